@@ -17,6 +17,7 @@ import (
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/secret"
+	"selenium-flow/shared/vault"
 )
 
 func secretCommand() *cobra.Command {
@@ -33,7 +34,8 @@ func secretSetCommand() *cobra.Command {
 one key takes all of standard input, and several take a line each. No value is ever
 an argument, where other users and your shell's history would see it.
 
-What is not given stays as it is. Adding an origin takes every value again.`,
+What is not given stays as it is. Adding an origin takes every value again. If somebody
+changes the secret while you type, nothing is saved.`,
 		Example: `  selenium-flow secret set shop username password --allow https://shop.example.com
   pass show shop | head -1 | selenium-flow secret set shop password
   selenium-flow secret set shop totp`,
@@ -43,7 +45,14 @@ What is not given stays as it is. Adding an origin takes every value again.`,
 			if err != nil {
 				return err
 			}
-			change := secret.Change{}
+			var change struct {
+				secret.Change
+				vault.Precondition
+			}
+			// Before the values, which a person may take minutes to type.
+			if change.Precondition, err = currentRevision(cmd, server, name); err != nil {
+				return err
+			}
 			if change.Keys, err = readValues(cmd, args[1:]); err != nil {
 				return err
 			}
@@ -67,11 +76,23 @@ What is not given stays as it is. Adding an origin takes every value again.`,
 			return nil
 		}),
 	}
-	cmd.Flags().StringSliceVar(&allowed, "allow", nil, "An `origin` where it may be typed, such as https://example.com; these replace its allowed_urls")
+	cmd.Flags().StringArrayVar(&allowed, "allow", nil, "An `origin` where it may be typed, such as https://example.com; these replace its allowed_urls")
 	cmd.Flags().StringVar(&description, "description", "", "What agents are told about it")
 	cmd.Flags().StringSliceVar(&unmasked, "unmasked", nil, "A `key` that need not be hidden in results, such as a user name")
 	cmd.Flags().StringSliceVar(&removed, "remove", nil, "A `key` to remove")
 	return cmd
+}
+
+// currentRevision expects the secret to stay as it is now, or to stay absent.
+func currentRevision(cmd *cobra.Command, server api, name string) (vault.Precondition, error) {
+	var all admin.Secrets
+	err := server.call(cmd.Context(), http.MethodGet, "/admin/secrets", nil, &all)
+	for _, s := range all.Secrets {
+		if s.Name == name {
+			return vault.Precondition{Revision: s.Revision}, err
+		}
+	}
+	return vault.Precondition{Create: true}, err
 }
 
 func sitesOf(entry secret.Entry) string {

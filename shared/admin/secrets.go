@@ -11,6 +11,8 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/library"
 	"selenium-flow/shared/secret"
+	"selenium-flow/shared/store"
+	"selenium-flow/shared/vault"
 )
 
 // Use is a flow that types a secret.
@@ -21,10 +23,12 @@ type Use struct {
 	Workspace string `json:"workspace"`
 }
 
-// Secret is a secret's entry, and the flows that use it.
+// Secret is a secret's entry, and what depends on it.
 type Secret struct {
-	secret.Entry
+	vault.Listed
 	Uses []Use `json:"uses"`
+	// KeysListing names the API keys whose lists of secrets have it.
+	KeysListing []string `json:"keys_listing"`
 }
 
 // Undefined is a name that flows use and no secret has.
@@ -56,11 +60,15 @@ func (p Parts) listSecrets() capability.Resource {
 		if err != nil {
 			return all, err
 		}
+		keys, err := p.Records.Keys(ctx)
+		if err != nil {
+			return all, err
+		}
 		users, err := p.Library.SecretUsers(ctx, maxUsers+1)
 		uses := usesAmong(users)
 		all.MoreUses = len(users) > maxUsers
 		for _, entry := range entries {
-			all.Secrets = append(all.Secrets, Secret{entry, append([]Use{}, uses[entry.Name]...)})
+			all.Secrets = append(all.Secrets, Secret{entry, append([]Use{}, uses[entry.Name]...), keysListing(keys, entry.Name)})
 			delete(uses, entry.Name)
 		}
 		for _, name := range slices.Sorted(maps.Keys(uses)) {
@@ -68,6 +76,16 @@ func (p Parts) listSecrets() capability.Resource {
 		}
 		return all, err
 	})
+}
+
+func keysListing(keys []store.Key, name string) []string {
+	listing := []string{}
+	for _, k := range keys {
+		if k.Secrets != nil && slices.Contains(*k.Secrets, name) {
+			listing = append(listing, k.Key)
+		}
+	}
+	return listing
 }
 
 func usesAmong(users []library.Summary) map[string][]Use {
@@ -80,12 +98,14 @@ func usesAmong(users []library.Summary) map[string][]Use {
 	return uses
 }
 
-type secretName struct {
-	Name string `json:"name" required:"true"`
+type secretRevision struct {
+	Name     string `json:"name" required:"true"`
+	Revision string `json:"revision" max:"64"`
 }
 
 type putSecretArgs struct {
-	secretName
+	secretRevision
+	Create      bool                       `json:"create"`
 	Description *string                    `json:"description"`
 	AllowedURLs *[]string                  `json:"allowed_urls"`
 	Keys        map[string]json.RawMessage `json:"keys"`
@@ -96,7 +116,7 @@ type putSecretArgs struct {
 type SavedSecret struct {
 	Saved   bool `json:"saved"`
 	Created bool `json:"created"`
-	secret.Entry
+	vault.Listed
 }
 
 func (p Parts) putSecret() capability.Row {
@@ -109,7 +129,7 @@ func (p Parts) putSecret() capability.Row {
 			}
 			change.Keys[name] = value
 		}
-		entry, created, err := p.Vault.Put(ctx, in.Name, change)
+		entry, created, err := p.Vault.Put(ctx, in.Name, change, vault.Precondition{Revision: in.Revision, Create: in.Create})
 		return SavedSecret{true, created, entry}, err
 	})
 }
@@ -121,8 +141,8 @@ type DeletedSecret struct {
 }
 
 func (p Parts) deleteSecret() capability.Row {
-	return change(http.MethodDelete, "/secrets/{name}", func(ctx context.Context, _ capability.Call, in secretName) (DeletedSecret, error) {
-		deleted, err := p.Vault.Delete(ctx, in.Name)
+	return change(http.MethodDelete, "/secrets/{name}", func(ctx context.Context, _ capability.Call, in secretRevision) (DeletedSecret, error) {
+		deleted, err := p.Vault.Delete(ctx, in.Name, in.Revision)
 		return DeletedSecret{deleted, in.Name}, err
 	})
 }

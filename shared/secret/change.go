@@ -36,12 +36,10 @@ func (c Change) Apply(was Secret, anySite bool) (Secret, error) {
 	if c.AllowedURLs != nil {
 		s.Allowed = *c.AllowedURLs
 	}
-	origins, rejected := s.leash()
+	origins, err := Origins(s.Allowed)
 	switch {
-	case len(s.Allowed) > MaxOrigins:
-		return refuse("a secret has at most %d allowed_urls.", MaxOrigins)
-	case len(rejected) > 0:
-		return refuse("allowed_urls has %s, and %v.", strings.Join(rejected, ", "), ErrOrigin)
+	case err != nil:
+		return refuse("%v.", err)
 	case len(origins) == 0 && !anySite:
 		return refuse("a secret needs allowed_urls, the origins where it may be typed, such as https://example.com.")
 	}
@@ -81,7 +79,7 @@ func (c Change) Apply(was Secret, anySite bool) (Secret, error) {
 
 // unproven lists the keys that the change would expose further without supplying them.
 func (c Change) unproven(was, is Secret) []string {
-	before, _ := was.leash()
+	before, _, _ := was.leash()
 	wider := was.Broken != "" || len(is.Allowed) == 0 && len(was.Allowed) > 0 ||
 		slices.ContainsFunc(is.Allowed, func(origin string) bool { return !slices.Contains(before, origin) })
 	return slices.DeleteFunc(is.keyNames(), func(name string) bool {

@@ -10,7 +10,7 @@ type Entry struct {
 	AllowedURLs    []string             `json:"allowed_urls" scrub:"-" doc:"The origins where it may be typed."`
 	Restricted     bool                 `json:"restricted" doc:"Whether it lists any."`
 	Source         string               `json:"source" scrub:"-" doc:"secrets_manager, filesystem or config."`
-	Rejected       []string             `json:"allowed_urls_rejected,omitempty" doc:"Entries that are not bare origins."`
+	Rejected       []string             `json:"allowed_urls_rejected,omitempty" doc:"Entries that name no one origin."`
 	Refused        string               `json:"refused,omitempty" doc:"Why it cannot be used."`
 	Origins        []Place              `json:"origins" scrub:"-" doc:"Where it is defined; a later place overlays an earlier."`
 	KeySources     map[string]KeySource `json:"key_sources" scrub:"-"`
@@ -31,7 +31,7 @@ func (s Secret) Entry(anySite bool) Entry {
 		Name: s.Name, Keys: s.keyNames(), Description: fault.Clip(s.Description, 4*MaxDescription), Restricted: len(s.Allowed) > 0,
 		Source: s.Places[len(s.Places)-1].Source, Refused: s.refusal(anySite), Origins: s.Places, KeySources: map[string]KeySource{},
 	}
-	e.AllowedURLs, e.Rejected = s.leash()
+	e.AllowedURLs, e.Rejected, _ = s.leash()
 	for _, name := range e.Keys {
 		key := s.Keys[name]
 		e.KeySources[name] = key.Source

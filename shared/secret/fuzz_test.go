@@ -28,7 +28,7 @@ func FuzzOrigins(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		text, _ = Text([]byte(text))
-		for _, entry := range List(text) {
+		for _, entry := range Addresses(text) {
 			origin, err := ParseOrigin(entry)
 			if again, _ := ParseOrigin(origin); err == nil && (again != origin || strings.ContainsAny(origin, "@?# ")) {
 				t.Errorf("%q is %q, which is %q", entry, origin, again)

@@ -1,34 +1,89 @@
 package secret
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
 
 	"selenium-flow/shared/fault"
 )
 
-const originRule = "a bare origin such as https://example.com or http://localhost:3000, with no path, query, credentials or wildcard, and an international host in its xn-- form"
+var (
+	errAddress  = errors.New("it is not an address such as https://example.com or http://localhost:3000")
+	errUser     = errors.New("it has a user name or password; give the address without them")
+	errWildcard = errors.New("it has a wildcard; list each origin by itself")
 
-// ErrOrigin is ParseOrigin's only error.
-var ErrOrigin = errors.New("each entry must be " + originRule)
+	webAddress = regexp.MustCompile(`(?i)^https?://`)
+	authority  = regexp.MustCompile(`^(?:[^/?#]*//)?([^/\\?#]*)`)
+	plainHost  = regexp.MustCompile(`^(?:[a-z0-9_](?:[a-z0-9_.-]*[a-z0-9_-])?|\[[0-9a-f:.]+\])$`)
+	// nextAddress is what parts two addresses on one line.
+	nextAddress = regexp.MustCompile(`(?i)([\s,]+)https?://`)
+)
 
-var bareOrigin = regexp.MustCompile(`^https?://(?:[a-z0-9_][a-z0-9_.-]*|\[[0-9a-f:.]+\])(?::([0-9]+))?$`)
+// maxOrigin is above the length of any host name with a scheme and a port.
+const maxOrigin = 300
 
-// ParseOrigin returns a leash's entry in lower case and without a closing slash.
-// Its port stays as written.
+// ParseOrigin cuts an address to its origin as a browser writes it, less a dot that
+// ends the host. Its errors do not quote the address.
 func ParseOrigin(entry string) (string, error) {
-	origin := strings.ToLower(strings.TrimSuffix(strings.TrimSpace(entry), "/"))
-	match := bareOrigin.FindStringSubmatch(origin)
-	if match == nil || len(origin) > 300 {
-		return "", ErrOrigin
+	entry = strings.TrimSpace(entry)
+	switch host := authority.FindStringSubmatch(entry)[1]; {
+	case strings.Contains(host, "@"):
+		return "", errUser
+	case strings.Contains(host, "*"):
+		return "", errWildcard
+	case host == "" || !webAddress.MatchString(entry) || strings.ContainsFunc(entry, unicode.IsControl):
+		// The parser would pass over these, and so find another host than a reader does.
+		return "", errAddress
 	}
-	if _, err := strconv.ParseUint("0"+match[1], 10, 16); err != nil {
-		return "", ErrOrigin
+	address, err := whatwg.Parse(entry)
+	if err != nil {
+		return "", errAddress
+	}
+	host := strings.TrimSuffix(address.Hostname(), ".")
+	origin := address.Scheme() + "://" + host
+	if port := address.Port(); port != "" {
+		origin += ":" + port
+	}
+	if !plainHost.MatchString(host) || len(origin) > maxOrigin {
+		return "", errAddress
 	}
 	return origin, nil
+}
+
+// leashOrigin is the origin of a browser's page as a leash would list it.
+func leashOrigin(origin string) string {
+	return strings.Replace(strings.TrimSuffix(origin, "."), ".:", ":", 1)
+}
+
+// Addresses reads those that stand on lines of their own, or have commas or spaces
+// between them. A line that starts with # is a comment, and a comma in a query belongs to it.
+func Addresses(text string) (addresses []string) {
+	add := func(address string) {
+		if address = strings.TrimSpace(strings.Trim(strings.TrimSpace(address), ",")); address != "" {
+			addresses = append(addresses, address)
+		}
+	}
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		start := 0
+		for _, gap := range nextAddress.FindAllStringSubmatchIndex(line, -1) {
+			if from, to := gap[2], gap[3]; strings.Trim(line[from:to], ",") != "" || !strings.ContainsAny(line[start:from], "?#") {
+				add(line[start:from])
+				start = to
+			}
+		}
+		add(line[start:])
+	}
+	return addresses
 }
 
 // ShowEntry is a bad entry without its credentials, query or fragment.
@@ -44,34 +99,59 @@ func ShowEntry(entry string) string {
 	return fault.Clip(scheme+rest, 200)
 }
 
-// leash sorts the entries into origins, and bad ones as they may be shown.
-func (s Secret) leash() (origins, rejected []string) {
+// maxEntries bounds the work on a leash. Several entries may be one origin.
+const maxEntries = 10 * MaxOrigins
+
+// leash sorts the entries into origins, and bad ones as they may be shown. problem
+// says why the secret cannot be used with them, if so.
+func (s Secret) leash() (origins, rejected []string, problem string) {
 	origins = []string{}
-	for _, entry := range s.Allowed[:min(len(s.Allowed), MaxOrigins)] {
-		if origin, err := ParseOrigin(entry); err != nil {
+	for _, entry := range s.Allowed[:min(len(s.Allowed), maxEntries)] {
+		origin, err := ParseOrigin(entry)
+		switch {
+		case err != nil:
 			rejected = append(rejected, ShowEntry(entry))
-		} else if !slices.Contains(origins, origin) {
+			problem = cmp.Or(problem, fmt.Sprintf("allowed_urls has %q, and %v", ShowEntry(entry), err))
+		case !slices.Contains(origins, origin):
 			origins = append(origins, origin)
 		}
 	}
-	return origins, rejected
+	if len(origins) > MaxOrigins || len(s.Allowed) > maxEntries {
+		problem = fmt.Sprintf("allowed_urls has more than %d origins", MaxOrigins)
+	}
+	return origins[:min(len(origins), MaxOrigins)], rejected[:min(len(rejected), MaxOrigins)], problem
+}
+
+// Origins cuts a leash's entries to their origins, each once, or says what is wrong with them.
+func Origins(entries []string) ([]string, error) {
+	var s Secret
+	for _, entry := range entries {
+		if several := Addresses(entry); len(several) > 0 {
+			s.Allowed = append(s.Allowed, several...)
+		} else {
+			// Dropped, it could leave a secret with no leash.
+			s.Allowed = append(s.Allowed, entry)
+		}
+	}
+	origins, _, problem := s.leash()
+	if problem != "" {
+		return nil, errors.New(problem)
+	}
+	return origins, nil
 }
 
 // Admit refuses to let a Usable secret be typed, unless the origins of both the
 // top page and the document that holds the field are on its leash.
 func (s Secret) Admit(top, document string) error {
-	origins, _ := s.leash()
+	origins, _, _ := s.leash()
 	for i, origin := range []string{top, document} {
 		web := strings.HasPrefix(origin, "http://") || strings.HasPrefix(origin, "https://")
-		if web && (len(s.Allowed) == 0 || slices.Contains(origins, origin)) {
+		if web && (len(s.Allowed) == 0 || slices.Contains(origins, leashOrigin(origin))) {
 			continue
 		}
 		place, allowed, remedy := "on "+fault.Clip(origin, 300), strings.Join(origins, ", "), "Go there first, or ask the operator to allow this origin."
-		switch {
-		case !web:
+		if !web {
 			place, remedy = "on a page that has no web origin", "Go there first."
-		case slices.Contains(origins, origin+":443") || slices.Contains(origins, origin+":80"):
-			remedy = "Origins are compared as written, and a browser leaves out a default port; the operator must too."
 		}
 		if i == 1 {
 			place = "in a frame " + place + ", though the top page is allowed"

@@ -132,14 +132,12 @@ func (s Secret) Usable(key string, anySite bool) (Key, error) {
 
 // refusal says why none of its keys can be used, if so.
 func (s Secret) refusal(anySite bool) string {
-	_, rejected := s.leash()
+	_, _, problem := s.leash()
 	switch {
 	case s.Broken != "":
 		return s.Broken
-	case len(rejected) > 0:
-		return fmt.Sprintf("its allowed_urls has %s, and each entry must be %s", strings.Join(rejected, ", "), originRule)
-	case len(s.Allowed) > MaxOrigins:
-		return fmt.Sprintf("it has more than %d allowed_urls", MaxOrigins)
+	case problem != "":
+		return "its " + problem
 	case len(s.Keys) == 0:
 		return "it has no keys"
 	case len(s.Keys) > MaxKeys:

@@ -27,7 +27,7 @@ func NewKnown(secrets []Secret) *Known {
 	k := &Known{byOrigin: map[string][]scrub.Value{}}
 	var long []scrub.Value
 	for _, s := range secrets {
-		origins, _ := s.leash()
+		origins, _, _ := s.leash()
 		for _, value := range s.values() {
 			if len(value.Text) >= distinctive {
 				long = append(long, value)
@@ -122,7 +122,7 @@ func (s *Shield) Visit(address string, framed bool) {
 	s.learn(func() bool {
 		entered := framed && !s.framed
 		s.framed = s.framed || framed
-		return add(&s.origins, pageurl.Origin(address)) || entered
+		return add(&s.origins, leashOrigin(pageurl.Origin(address))) || entered
 	})
 }
 

@@ -112,17 +112,25 @@ func readSecretEntry(path string, node *yaml.Node) (entry SecretEntry, err error
 }
 
 func readOrigins(path string, node *yaml.Node) ([]string, error) {
-	text, plain := node.Value, true
-	if node.Kind != yaml.ScalarNode {
-		text, plain = joinItems(node)
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		items = node.Content
 	}
-	origins := append([]string{}, secret.List(text)...)
-	for _, origin := range origins {
-		_, err := secret.ParseOrigin(origin)
-		plain = plain && err == nil
+	var entries []string
+	for _, item := range items {
+		if item = followAlias(item); item.Kind != yaml.ScalarNode {
+			return nil, at(item, "%s.allowed_urls takes a list of addresses, such as [https://example.com]", path)
+		}
+		for _, entry := range secret.Addresses(item.Value) {
+			if _, err := secret.ParseOrigin(entry); err != nil {
+				return nil, at(item, "an entry of %s.allowed_urls cannot be used: %v", path, err)
+			}
+			entries = append(entries, entry)
+		}
 	}
-	if !plain || len(origins) > secret.MaxOrigins {
-		return nil, at(node, "%s.allowed_urls takes a list of at most %d, and %v", path, secret.MaxOrigins, secret.ErrOrigin)
+	origins, err := secret.Origins(entries)
+	if err != nil {
+		return nil, at(node, "%s.%v", path, err)
 	}
 	return origins, nil
 }

@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/secret"
@@ -31,8 +30,13 @@ func catalogue(v *vault.Service) capability.Resource {
 		}
 		ctx, cancel := context.WithDeadline(ctx, call.AnswerBy)
 		defer cancel()
-		entries, err := v.Catalogue(ctx, call.Shield)
-		entries = slices.DeleteFunc(entries, func(e secret.Entry) bool { return call.Caller.Grant.AdmitSecret(e.Name) != nil })
+		all, err := v.Catalogue(ctx, call.Shield)
+		entries := []secret.Entry{}
+		for _, listed := range all {
+			if call.Caller.Grant.AdmitSecret(listed.Name) == nil {
+				entries = append(entries, listed.Entry)
+			}
+		}
 		return catalogueResult{call.Caller.Workspace, len(entries), entries}, err
 	})
 }

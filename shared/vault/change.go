@@ -11,16 +11,50 @@ import (
 // maxStored bounds what every function holds in memory.
 const maxStored = 500
 
+// Precondition is what a change expects to find. The zero value takes whatever is there.
+type Precondition struct {
+	// Revision is that of the secret as its editor read it.
+	Revision string `json:"revision,omitempty"`
+	// Create expects no secret of that name.
+	Create bool `json:"create,omitempty"`
+}
+
+func (p Precondition) check(name string, exists bool, revision string) error {
+	switch {
+	case p.Create && exists:
+		return fault.New(fault.Conflict, "Nothing was changed: a secret named %s exists already. Change that one, or choose another name.", name)
+	case p.Revision != "" && !exists:
+		return fault.New(fault.Conflict, "Nothing was changed: secret %s has been deleted since it was read. Create it anew if it is still wanted.", name)
+	case p.Revision != "" && p.Revision != revision:
+		return fault.New(fault.Conflict, "Nothing was changed: secret %s has changed since it was read. Look at it as it is now, and try again.", name)
+	}
+	return nil
+}
+
+// Listed is a secret's entry and, for a stored one, its revision: the random id of
+// its version in Secrets Manager, which a change in the console replaces too.
+type Listed struct {
+	secret.Entry
+	Revision string `json:"revision,omitempty"`
+}
+
 // Put creates or changes a stored secret, and reports whether it is new.
-func (s *Service) Put(ctx context.Context, name string, change secret.Change) (_ secret.Entry, created bool, err error) {
+func (s *Service) Put(ctx context.Context, name string, change secret.Change, expected Precondition) (_ Listed, created bool, err error) {
+	if expected.Create && expected.Revision != "" {
+		return Listed{}, false, fault.New(fault.Invalid, "Nothing was changed: create is for a new secret, and revision for one that exists. Give only one.")
+	}
 	if name, err = names.Secret(name); err != nil {
-		return secret.Entry{}, false, err
+		return Listed{}, false, err
 	}
 	if err := s.readOnly(name); err != nil {
-		return secret.Entry{}, false, err
+		return Listed{}, false, err
 	}
 	var changed secret.Secret
+	var revision string
 	err = s.manager.edit(ctx, name, func(was edit) (_ string, err error) {
+		if err := expected.check(name, was.exists, was.id); err != nil {
+			return "", err
+		}
 		if created = !was.exists; created {
 			was.Secret, err = parseDocument(name, s.manager.prefix, "{}"), s.checkRoom(ctx)
 		}
@@ -35,12 +69,13 @@ func (s *Service) Put(ctx context.Context, name string, change secret.Change) (_
 			return "", fault.New(fault.TooLarge, "Nothing was changed: a secret holds at most 64 KiB in all. Split it in two.")
 		}
 		// Its values and its leash go in one write, so nothing can pair them otherwise.
-		return was.token, s.manager.write(ctx, name, document, was.token, was.exists)
+		revision = was.token
+		return revision, s.manager.write(ctx, name, document, was, expected)
 	})
 	if err != nil {
-		return secret.Entry{}, false, err
+		return Listed{}, false, err
 	}
-	return changed.Entry(s.AnySite()), created, nil
+	return Listed{changed.Entry(s.AnySite()), revision}, created, nil
 }
 
 func (s *Service) checkRoom(ctx context.Context) error {
@@ -51,16 +86,21 @@ func (s *Service) checkRoom(ctx context.Context) error {
 	return err
 }
 
-// Delete removes a stored secret for good, and reports whether there was one.
-func (s *Service) Delete(ctx context.Context, name string) (deleted bool, err error) {
+// Delete removes a stored secret for good, and reports whether there was one. Unless
+// revision is empty, a secret that has another stays.
+func (s *Service) Delete(ctx context.Context, name, revision string) (deleted bool, err error) {
 	if name, err = names.Secret(name); err != nil {
 		return false, err
 	}
 	err = s.manager.edit(ctx, name, func(was edit) (string, error) {
-		if deleted = was.exists; !deleted {
-			if err := s.readOnly(name); err != nil {
-				return "", err
-			}
+		var refusal error
+		if deleted = was.exists; deleted {
+			refusal = Precondition{Revision: revision}.check(name, true, was.id)
+		} else {
+			refusal = s.readOnly(name)
+		}
+		if refusal != nil {
+			return "", refusal
 		}
 		// Even with none there: an earlier try may have stopped halfway.
 		return "", s.manager.remove(ctx, name)

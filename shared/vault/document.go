@@ -41,9 +41,9 @@ func parseDocument(name, location, document string) secret.Secret {
 		case descriptionPart:
 			s.Description = text
 		case unmaskedPart:
-			unmasked, _ = list(parts[part])
+			unmasked, _ = list(parts[part], secret.List)
 		case allowedPart:
-			if s.Allowed, plain = list(parts[part]); !plain {
+			if s.Allowed, plain = list(parts[part], secret.Addresses); !plain {
 				s.Broken = "its " + allowedPart + " is neither text nor a list of texts"
 			}
 		default:
@@ -70,9 +70,9 @@ func scalar(raw json.RawMessage) (text string, ok bool) {
 	return number.String(), err == nil
 }
 
-func list(raw json.RawMessage) (items []string, ok bool) {
+func list(raw json.RawMessage, split func(string) []string) (items []string, ok bool) {
 	if text, ok := scalar(raw); ok {
-		return secret.List(text), true
+		return split(text), true
 	}
 	err := json.Unmarshal(raw, &items)
 	return items, err == nil

@@ -77,7 +77,7 @@ func readFolder(name, dir string) secret.Secret {
 			unmasked = secret.List(text)
 		case part == allowedPart:
 			text, err := readText(path)
-			if s.Allowed = append(s.Allowed, secret.List(text)...); err != nil {
+			if s.Allowed = append(s.Allowed, secret.Addresses(text)...); err != nil {
 				s.Broken = fmt.Sprintf("its %s cannot be read: %v", allowedPart, err)
 			}
 		case isKey(file.Name()) && !isDir(path, file) && len(s.Keys) <= secret.MaxKeys:

@@ -141,8 +141,8 @@ func (m *Manager) list(ctx context.Context) (map[string]string, error) {
 const deletionTakes = 15 * time.Second
 
 // write is safe to repeat: the token is the id of the version that it makes.
-func (m *Manager) write(ctx context.Context, name, document, token string, exists bool) error {
-	id := new(m.prefix + name)
+func (m *Manager) write(ctx context.Context, name, document string, was edit, expected Precondition) error {
+	id, token, exists := new(m.prefix+name), was.token, was.exists
 	var err error
 	written, stopped := wait.Until(ctx, deletionTakes, func() (bool, error) {
 		if exists {
@@ -152,9 +152,15 @@ func (m *Manager) write(ctx context.Context, name, document, token string, exist
 		}
 		code := codeOf(err)
 		exists = code == "ResourceExistsException"
-		return !exists && code != notFound && code != deleting, nil
+		if !exists && code != notFound && code != deleting {
+			return true, nil
+		}
+		// The read was behind, and it is the write that shows what is there.
+		return false, expected.check(name, exists, was.id)
 	})
 	switch {
+	case fault.Is(stopped, fault.Conflict):
+		return stopped
 	case stopped == nil && !written:
 		return fault.New(fault.Conflict,
 			"Secrets Manager is still deleting an earlier secret of that name. Try again shortly; if it was deleted with a recovery window, restore it first.").Because(err)

@@ -186,7 +186,7 @@ func (s *Service) Secret(ctx context.Context, shield *secret.Shield, name string
 
 // Catalogue describes every secret as it is now, in the order of their names, and
 // tells the shield of them.
-func (s *Service) Catalogue(ctx context.Context, shield *secret.Shield) ([]secret.Entry, error) {
+func (s *Service) Catalogue(ctx context.Context, shield *secret.Shield) ([]Listed, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.readLocal()
@@ -194,15 +194,15 @@ func (s *Service) Catalogue(ctx context.Context, shield *secret.Shield) ([]secre
 		return nil, err
 	}
 	s.tell(shield)
-	entries := []secret.Entry{}
+	entries := []Listed{}
 	for _, found := range s.local {
-		entries = append(entries, found.Entry(s.AnySite()))
+		entries = append(entries, Listed{Entry: found.Entry(s.AnySite())})
 	}
 	for name, v := range s.stored {
 		if _, hidden := s.local[name]; !hidden {
-			entries = append(entries, v.Entry(s.AnySite()))
+			entries = append(entries, Listed{v.Entry(s.AnySite()), v.id})
 		}
 	}
-	slices.SortFunc(entries, func(a, b secret.Entry) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(entries, func(a, b Listed) int { return cmp.Compare(a.Name, b.Name) })
 	return entries, nil
 }

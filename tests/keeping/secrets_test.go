@@ -213,7 +213,7 @@ func TestOnlyTheAdminChangesSecrets(t *testing.T) {
 	for part, change := range map[string]object{
 		"Give password, user too": {"allowed_urls": []string{"https://a.example", "https://evil.example"}},
 		"Give password too":       {"unmasked": []string{"password"}},
-		"bare origin":             {"allowed_urls": []string{"https://a.example/login"}},
+		"wildcard":                {"allowed_urls": []string{"https://*.a.example"}},
 		"base32":                  {"keys": object{"totp": "not a seed!"}},
 		"quotes":                  {"keys": object{"pin": 1234}},
 	} {
