@@ -18,6 +18,7 @@ linters:
             - "**/shared/capability/**"
             - "**/shared/capture/**"
             - "**/shared/cascade/**"
+            - "**/shared/charset/**"
             - "**/shared/egress/**"
             - "**/shared/fault/**"
             - "**/shared/flow/**"
@@ -39,6 +40,7 @@ linters:
             - selenium-flow/shared/caller
             - selenium-flow/shared/capability
             - selenium-flow/shared/cascade
+            - selenium-flow/shared/charset
             - selenium-flow/shared/egress
             - selenium-flow/shared/fault
             - selenium-flow/shared/flow

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/flow"
 	"selenium-flow/shared/library"
 	"selenium-flow/shared/names"
@@ -66,7 +67,8 @@ func checkFile(out io.Writer, path string) (file flowFile, ok bool) {
 	file = flowFile{path: path, name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
 	opened, err := os.Open(path)
 	if err == nil {
-		file.source, err = io.ReadAll(io.LimitReader(opened, flow.MaxBytes+1))
+		// As UTF-16, a flow at the cap is twice as long.
+		file.source, err = io.ReadAll(io.LimitReader(opened, 2*flow.MaxBytes+8))
 		_ = opened.Close()
 	}
 	var document *flow.Document
@@ -76,6 +78,7 @@ func checkFile(out io.Writer, path string) (file flowFile, ok bool) {
 	problems, _ := errors.AsType[flow.Problems](err)
 	var warnings flow.Problems
 	if err == nil {
+		file.source, _ = charset.ForStorage(file.source) // Parse took it for text.
 		problems, warnings = document.Check(tools.StepRules())
 	} else if problems == nil {
 		fmt.Fprintln(out, err)
@@ -183,6 +186,12 @@ func flowPullCommand() *cobra.Command {
 	return cmd
 }
 
+// sameText holds for a UTF-16 file and the UTF-8 that it was saved as.
+func sameText(file, saved []byte) bool {
+	text, err := charset.ForStorage(file)
+	return err == nil && bytes.Equal(text, saved)
+}
+
 func (a api) pull(cmd *cobra.Command, name, dir string, replace bool) error {
 	name, err := names.Flow(name)
 	if err != nil {
@@ -193,7 +202,7 @@ func (a api) pull(cmd *cobra.Command, name, dir string, replace bool) error {
 		return err
 	}
 	path := filepath.Join(dir, name+".yaml")
-	if had, err := os.ReadFile(path); err == nil && !replace && !bytes.Equal(had, source) {
+	if had, err := os.ReadFile(path); err == nil && !replace && !sameText(had, source) {
 		return fmt.Errorf("%s differs from the saved flow: pass --force to replace it, or push it", path)
 	}
 	if err := writeWhole(path, bytes.NewReader(source)); err != nil {

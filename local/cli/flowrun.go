@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +41,9 @@ A FILE is pushed first, under its name. Ctrl-C cancels the run.`,
 				name, value, ok := strings.Cut(param, "=")
 				if !ok {
 					return errors.New("--param takes NAME=VALUE")
+				}
+				if !utf8.ValidString(param) {
+					return fmt.Errorf("--param %q is not UTF-8 text: set the terminal to UTF-8", name)
 				}
 				request.Params[name] = value
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"selenium-flow/local/cli/clients"
+	"selenium-flow/shared/charset"
 )
 
 func stdioCommand() *cobra.Command {
@@ -29,7 +31,7 @@ func stdioCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			client, err := (&mcp.StdioTransport{}).Connect(cmd.Context())
+			client, err := (&mcp.IOTransport{Reader: io.NopCloser(charset.NewReader(os.Stdin)), Writer: os.Stdout}).Connect(cmd.Context())
 			if err != nil {
 				return err
 			}

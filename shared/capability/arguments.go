@@ -6,8 +6,8 @@ import (
 	"errors"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/fault"
 )
 
@@ -65,23 +65,26 @@ func Text(value string) json.RawMessage {
 
 // ParseArguments reads a JSON object. Nothing at all, or null, is no arguments.
 func ParseArguments(body []byte) (Arguments, error) {
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	body, err := charset.Decode(body)
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "In the arguments, %v. Send a JSON object encoded as UTF-8.", err)
+	}
 	if len(bytes.TrimSpace(body)) == 0 {
 		return Arguments{}, nil
-	}
-	if !utf8.Valid(body) {
-		return nil, fault.New(fault.Invalid, "The arguments are not UTF-8 text. Send a JSON object encoded as UTF-8.")
 	}
 	if tooDeep(body) {
 		return nil, fault.New(fault.Invalid, "The arguments nest deeper than the limit of %d levels. Flatten them.", MaxDepth)
 	}
 	var given Arguments
-	err := json.Unmarshal(body, &given)
+	err = json.Unmarshal(body, &given)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fault.New(fault.Invalid, `The arguments are not valid JSON: it breaks at byte %d. Send one JSON object, such as {"name": "value"}, with double quotes.`, syntax.Offset)
 	}
 	if err != nil {
 		return nil, fault.New(fault.Invalid, `The arguments must be a JSON object, such as {"name": "value"}, not a list or a lone value.`)
+	}
+	if at := charset.HalfPair(body); at != nil {
+		return nil, fault.New(fault.Invalid, `In the arguments, the \u escape at line %d, column %d is half of a character. Do not cut a string inside an emoji.`, at.Line, at.Column)
 	}
 	if given == nil {
 		given = Arguments{}

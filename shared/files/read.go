@@ -1,17 +1,13 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/store"
 )
@@ -85,11 +81,13 @@ func (s *Service) Read(ctx context.Context, call capability.Call, ref Ref) (any,
 	if _, err := s.Browsers.LiveBrowser(ctx, call); err != nil {
 		return nil, err
 	}
+	// Without its NULs, UTF-16 that cannot be decoded still shows a secret.
+	searched := string(data) + strings.ReplaceAll(string(data), "\x00", "")
 	unknown := entry.ContentType == TypeOf("")
-	switch text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); {
-	case (unknown || !blob.Binary) && err == nil && utf8.Valid(text) && !bytes.ContainsRune(text, 0):
+	switch text, err := charset.Decode(data); {
+	case (unknown || !blob.Binary) && err == nil:
 		blob.Text, blob.Binary = new(string(text)), false
-	case call.Scrub(string(data)) == string(data) || entry.Image:
+	case entry.Image || call.Scrub(searched) == searched:
 		// The scrub cannot change bytes and leave a file whole, so one that holds a secret is withheld.
 		blob.Data, blob.Binary = data, true
 	}

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/fault"
 )
 
@@ -25,22 +26,21 @@ const (
 // Parse reads a flow's file. It fails only on one that is not a YAML mapping within
 // the limits; Check and Runnable say what is wrong with any other.
 func Parse(source []byte) (*Document, error) {
+	source, err := charset.Decode(source)
 	if len(source) > MaxBytes {
 		at := advance(Position{1, 1}, source[:MaxBytes])
 		problem := Problem{Position: at, Text: "the file passes the cap of 1 MiB here. Split the flow, or give upload_file a file in place of its content."}
 		return nil, fault.New(fault.TooLarge, "The flow is too large: %s", problem).Because(Problems{problem})
 	}
-	source = bytes.TrimPrefix(source, []byte("\uFEFF"))
-	if !utf8.Valid(source) {
-		good := 0
-		for r, size := utf8.DecodeRune(source); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRune(source[good:]) {
-			good += size
-		}
-		return nil, refuse(advance(Position{1, 1}, source[:good]), "this is not UTF-8 text. Save the file as UTF-8.")
+	if err != nil {
+		return nil, refuse(advance(Position{1, 1}, source), "this is not UTF-8 text, nor UTF-16 with a byte order mark. Save the file as UTF-8.")
 	}
 	read := readYAML
 	// JSON is not quite YAML: it has surrogate pairs, and numbers such as 1e3.
 	if json.Valid(source) {
+		if at := charset.HalfPair(source); at != nil {
+			return nil, refuse(Position{at.Line, at.Column}, "this escape is half of a character. Write both halves, or the character itself.")
+		}
 		read = func(source []byte) (*value, error) { return readJSON(source, Position{1, 1}) }
 	}
 	root, err := read(source)

@@ -18,6 +18,7 @@ import (
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/calllog"
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/guide"
 	"selenium-flow/shared/httpjson"
@@ -110,7 +111,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, line *calllog.Lin
 	if err != nil {
 		return err
 	}
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	if body, err = charset.Decode(body); err != nil {
+		return fault.New(fault.Invalid, "In the message, %v. Send JSON encoded as UTF-8.", err)
+	}
 
 	x := newExchange(w, r, principal, s.options.AnswerWithin, line)
 	x.size = len(body)

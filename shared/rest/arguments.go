@@ -9,8 +9,10 @@ import (
 	"mime/multipart"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/httpjson"
 )
@@ -59,6 +61,9 @@ func readForm(form *multipart.Reader, spec capability.Spec) (capability.Argument
 		// A form that is cut short gives a wrapped EOF, which is not the end.
 		if err == io.EOF { //nolint:errorlint // see above
 			if fileName != "" && !arguments.Has("filename") {
+				if !utf8.ValidString(fileName) {
+					return nil, fault.New(fault.Invalid, "The file's name is not UTF-8 text. Send its name in a field named filename, as UTF-8.")
+				}
 				arguments["filename"] = capability.Text(fileName)
 			}
 			return arguments, nil
@@ -74,6 +79,9 @@ func readForm(form *multipart.Reader, spec capability.Spec) (capability.Argument
 		case arguments.Has(name):
 			return nil, fault.New(fault.Invalid, "The form has %q twice. Send each argument once, and one file a call.", fault.Clip(name, 40))
 		case part.FileName() == "":
+			if value, err = charset.Decode(value); err != nil {
+				return nil, fault.New(fault.Invalid, "In the form's field %q, %v. Send it as UTF-8.", fault.Clip(name, 40), err)
+			}
 			if len(value) > 0 {
 				arguments[name] = capability.Text(string(value))
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/fault"
 )
 
@@ -18,9 +19,8 @@ func isYAML(mediaType string) bool {
 // readDocument gives the arguments of a row that takes its body as YAML or as JSON.
 func readDocument(r *http.Request, spec capability.Spec, body []byte) (arguments capability.Arguments, err error) {
 	if isYAML(r.Header.Get("Content-Type")) {
-		// Text would put U+FFFD for each bad byte, and the file must stay as it is.
-		if err := utf8Only(body); err != nil {
-			return nil, err
+		if body, err = charset.ForStorage(body); err != nil {
+			return nil, fault.New(fault.Invalid, "In the YAML, %v. Save the file as UTF-8.", err)
 		}
 		arguments = capability.Arguments{spec.YAML: capability.Text(string(body))}
 	} else if arguments, err = capability.ParseArguments(body); err != nil {
@@ -34,16 +34,6 @@ func readDocument(r *http.Request, spec capability.Spec, body []byte) (arguments
 		arguments["revision"] = capability.Text(revision)
 	}
 	return arguments, nil
-}
-
-func utf8Only(body []byte) error {
-	line := 0
-	for text := range strings.Lines(string(body)) {
-		if line++; strings.ToValidUTF8(text, "") != text {
-			return fault.New(fault.Invalid, "Line %d of the YAML is not UTF-8 text. Save the file as UTF-8.", line)
-		}
-	}
-	return nil
 }
 
 func wantsYAML(r *http.Request) bool {

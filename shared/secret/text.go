@@ -5,16 +5,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"selenium-flow/shared/charset"
 )
 
 // Text reads a file as editors save it: UTF-8, or UTF-16 with a byte order mark,
 // with any line ending. The white space around it is dropped.
 func Text(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := charset.Decode(data)
 	text := string(data)
-	if err != nil || strings.ContainsRune(text, utf8.RuneError) || strings.ContainsRune(text, 0) {
+	if err != nil || strings.ContainsRune(text, utf8.RuneError) {
 		return "", errors.New("it is not text; save it as UTF-8")
 	}
 	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)), nil

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"selenium-flow/shared/charset"
 )
 
 // Limits on a file once its aliases are expanded.
@@ -22,6 +24,10 @@ const (
 // parseYAML returns the file's one document, safe to walk and to decode, or nil
 // when it has none.
 func parseYAML(data []byte) (*yaml.Node, error) {
+	data, err := charset.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%w; save the file as plain UTF-8 text", err)
+	}
 	var root *yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(spellOutJSON(data)))
 	for {
@@ -53,7 +59,7 @@ var jsonOnlyEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\/|\\\\`)
 // spellOutJSON replaces the two escapes that JSON has and the YAML parser lacks:
 // a surrogate pair and \/.
 func spellOutJSON(data []byte) []byte {
-	if !json.Valid(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+	if !json.Valid(data) {
 		return data
 	}
 	return jsonOnlyEscape.ReplaceAllFunc(data, func(escape []byte) []byte {
@@ -71,7 +77,7 @@ func syntaxError(err error) error {
 	case strings.Contains(problem, "unknown anchor"):
 		// The parser's own message quotes the anchor, which may be a token.
 		return errors.New("a value starts with * but names no YAML anchor; put it in quotes")
-	case strings.Contains(problem, "UTF-"), strings.Contains(problem, "control characters"):
+	case strings.Contains(problem, "control characters"):
 		return fmt.Errorf("%s; save the file as plain UTF-8 text", problem)
 	case !strings.HasPrefix(problem, "line "):
 		// The parser numbers every line but the first.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"selenium-flow/shared/charset"
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/secret"
 )
@@ -24,7 +25,7 @@ const maxDocument = 65536
 func parseDocument(name, location, document string) secret.Secret {
 	s := secret.Secret{Name: name, Keys: map[string]secret.Key{}, Places: []secret.Place{{Source: secret.FromStore, Location: location}}}
 	var parts map[string]json.RawMessage
-	if json.Unmarshal([]byte(strings.TrimPrefix(document, "\uFEFF")), &parts) != nil {
+	if text, err := charset.Decode([]byte(document)); err != nil || json.Unmarshal(text, &parts) != nil {
 		s.Broken = "its value in Secrets Manager is not a JSON object of keys and values"
 	}
 	if checked, _ := names.Secret(name); checked != name {
