@@ -46,13 +46,26 @@ type oneFlow struct {
 	// Shared, if given, says which flow of that name is meant, so that a change to a
 	// workspace's own never lands on the shared one that it was hiding.
 	Shared *bool `json:"shared"`
+	libraryChange
+}
+
+// libraryChange is in the arguments of each change to a flow or a config.
+type libraryChange struct {
+	Revision       string `json:"revision" max:"64"`
+	BreakSchedules bool   `json:"break_schedules"`
+}
+
+// request has an operator's rights.
+func (c libraryChange) request() library.Request {
+	return library.Request{Revision: c.Revision, BreakSchedules: c.BreakSchedules}
 }
 
 type flowListing struct {
 	library.Listing
-	Key     string `json:"key"`
-	Enabled bool   `json:"enabled"`
-	Rev     string `json:"rev"`
+	Key     string   `json:"key"`
+	Enabled bool     `json:"enabled"`
+	Rev     string   `json:"rev"`
+	Hidden  []string `json:"hidden"`
 }
 
 func (p Parts) listFlows(ctx context.Context, _ capability.Call, vars variables) (out flowListing, err error) {
@@ -62,6 +75,7 @@ func (p Parts) listFlows(ctx context.Context, _ capability.Call, vars variables)
 	census, err := p.Library.Census(ctx, out.Key)
 	if out.Enabled, out.Rev = true, census.Rev; err == nil {
 		out.Listing, err = p.Library.List(ctx, out.Key)
+		out.Hidden = out.Listing.Hidden
 	}
 	return out, err
 }
@@ -71,6 +85,7 @@ type flowView struct {
 	Workspace string `json:"workspace"`
 	Shared    bool   `json:"shared"`
 	Revision  string `json:"revision"`
+	SavedBy   string `json:"saved_by,omitempty"`
 	flow.Content
 	YAML     string           `json:"yaml"`
 	Uses     map[string][]int `json:"uses"`
@@ -80,7 +95,7 @@ type flowView struct {
 
 func viewOf(f library.Flow) flowView {
 	return flowView{
-		Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision,
+		Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision, SavedBy: f.Authors.Name(),
 		Content: f.Document.Content(), YAML: string(f.YAML), Uses: f.Document.Uses(),
 	}
 }
@@ -136,8 +151,7 @@ func (p Parts) holder(ctx context.Context, in oneFlow) (string, error) {
 
 type putFlowArgs struct {
 	oneFlow
-	YAML     string `json:"yaml" required:"true"`
-	Revision string `json:"revision" max:"64"`
+	YAML string `json:"yaml" required:"true"`
 }
 
 func (p Parts) putFlow() capability.Row {
@@ -146,7 +160,7 @@ func (p Parts) putFlow() capability.Row {
 		if err != nil {
 			return flowView{}, err
 		}
-		f, warnings, err := p.Library.Save(ctx, holder, library.Draft{Name: in.Name, YAML: []byte(in.YAML), Revision: in.Revision}, tools.StepRules())
+		f, warnings, err := p.Library.Save(ctx, holder, library.Draft{Name: in.Name, YAML: []byte(in.YAML), Request: in.request(), Own: in.Shared != nil}, tools.StepRules())
 		if err != nil {
 			return flowView{}, err
 		}
@@ -162,7 +176,7 @@ func (p Parts) deleteFlow() capability.Row {
 		if err != nil {
 			return library.Deleted{}, err
 		}
-		return p.Library.Delete(ctx, holder, in.Name)
+		return p.Library.Delete(ctx, holder, in.Name, in.request())
 	})
 }
 
@@ -185,6 +199,6 @@ func (p Parts) moveFlow() capability.Row {
 		if in.Shared != nil && *in.Shared != (from == library.Global) {
 			return library.Moved{}, fault.New(fault.Conflict, "Nothing was moved: someone has moved or replaced that flow. Look at it again.")
 		}
-		return p.Library.Move(ctx, in.Key, in.Name, to, in.Replace)
+		return p.Library.Move(ctx, in.Key, in.Name, to, in.Replace, in.request())
 	})
 }

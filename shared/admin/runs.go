@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"selenium-flow/shared/capability"
-	"selenium-flow/shared/fault"
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/run"
 	"selenium-flow/shared/store"
@@ -28,7 +27,7 @@ func (p Parts) runRoutes() routes {
 		changes: []capability.Row{
 			change(http.MethodPost, one+"/flows/{name}/runs", func(ctx context.Context, call capability.Call, in startArgs) (run.Report, error) {
 				call.Caller.Client.Browser = in.Browser
-				return p.Runs.Start(ctx, p.as(call, in.Key), run.Request{Flow: in.Name, Params: in.Params, OwnBrowser: true, Key: call.Caller.IdempotencyKey})
+				return p.Runs.Start(ctx, p.as(call, in.Key), run.Request{Flow: in.Name, Revision: in.Revision, Params: in.Params, OwnBrowser: true, Key: call.Caller.IdempotencyKey})
 			}),
 			change(http.MethodDelete, one+"/runs/{run}", func(ctx context.Context, call capability.Call, in oneRun) (run.Report, error) {
 				return p.Runs.Cancel(ctx, p.as(call, in.Key), in.Run)
@@ -40,9 +39,10 @@ func (p Parts) runRoutes() routes {
 
 type startArgs struct {
 	inWorkspace
-	Name    string                     `json:"name" required:"true"`
-	Params  map[string]json.RawMessage `json:"params"`
-	Browser *string                    `json:"browser" enum:"chrome,firefox"`
+	Name     string                     `json:"name" required:"true"`
+	Params   map[string]json.RawMessage `json:"params"`
+	Revision string                     `json:"revision" max:"64"`
+	Browser  *string                    `json:"browser" enum:"chrome,firefox"`
 }
 
 type oneRun struct {
@@ -62,17 +62,13 @@ func (p Parts) board(ctx context.Context, _ capability.Call, vars variables) (ru
 	return p.Runs.Board(ctx, workspace, store.RunPage{Statuses: run.Statuses(vars["status"]), Before: vars["before"], Limit: limit})
 }
 
-// runAgain fires a scheduled run's schedule, if that still exists, so that it has its
-// site data and reaches its webhook.
 func (p Parts) runAgain(ctx context.Context, call capability.Call, in oneRun) (run.Summary, error) {
 	card, err := p.Runs.Card(ctx, in.Key, in.Run)
 	if err != nil {
 		return run.Summary{}, err
 	}
-	if card.Schedule != "" {
-		if fired, err := p.Schedules.RunNow(ctx, p.as(call, in.Key).Caller, card.Schedule); !fault.Is(err, fault.NotFound) {
-			return fired, err
-		}
+	if summary, fired, err := p.Schedules.Again(ctx, p.as(call, in.Key).Caller, card); fired || err != nil {
+		return summary, err
 	}
 	report, err := p.Runs.Again(ctx, p.as(call, in.Key), in.Run)
 	return report.Summary, err

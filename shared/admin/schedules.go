@@ -5,10 +5,9 @@ import (
 	"net/http"
 
 	"selenium-flow/shared/capability"
-	"selenium-flow/shared/fault"
+	"selenium-flow/shared/library"
 	"selenium-flow/shared/run"
 	"selenium-flow/shared/schedule"
-	"selenium-flow/shared/store"
 )
 
 // Schedules is a page of them, by workspace and name.
@@ -22,8 +21,13 @@ type oneSchedule struct {
 	Name string `json:"name" required:"true"`
 }
 
-type putScheduleArgs struct {
+type scheduleChange struct {
 	oneSchedule
+	Revision string `json:"revision" max:"64"`
+}
+
+type putScheduleArgs struct {
+	scheduleChange
 	schedule.Definition
 	// Create refuses to replace one.
 	Create bool `json:"create"`
@@ -32,8 +36,8 @@ type putScheduleArgs struct {
 func (p Parts) scheduleRoutes() routes {
 	const path = "/schedules/{name}"
 	enable := func(enabled bool) func(context.Context, capability.Call, oneSchedule) (schedule.Schedule, error) {
-		return func(ctx context.Context, _ capability.Call, in oneSchedule) (schedule.Schedule, error) {
-			return p.Schedules.Enable(ctx, in.Key, in.Name, enabled)
+		return func(ctx context.Context, call capability.Call, in oneSchedule) (schedule.Schedule, error) {
+			return p.Schedules.Enable(ctx, p.as(call, in.Key).Caller, in.Name, enabled)
 		}
 	}
 	return routes{
@@ -46,13 +50,13 @@ func (p Parts) scheduleRoutes() routes {
 				return page, err
 			}, "prefix", "after", "limit"),
 			readIn(p, path, func(ctx context.Context, call capability.Call, vars variables) (schedule.Schedule, error) {
-				return p.Schedules.Get(ctx, call.Caller.Workspace, vars["name"])
+				return p.Schedules.Get(ctx, call.Caller, vars["name"])
 			}),
 		},
 		changes: []capability.Row{
 			change(http.MethodPut, one+path, p.putSchedule),
-			change(http.MethodDelete, one+path, func(ctx context.Context, _ capability.Call, in oneSchedule) (schedule.Deleted, error) {
-				return p.Schedules.Delete(ctx, in.Key, in.Name)
+			change(http.MethodDelete, one+path, func(ctx context.Context, call capability.Call, in scheduleChange) (schedule.Deleted, error) {
+				return p.Schedules.Delete(ctx, p.as(call, in.Key).Caller, in.Name, in.Revision)
 			}),
 			change(http.MethodPut, one+path+"/paused", enable(false)),
 			change(http.MethodDelete, one+path+"/paused", enable(true)),
@@ -63,19 +67,9 @@ func (p Parts) scheduleRoutes() routes {
 	}
 }
 
-// putSchedule leaves an existing one's pause, rights and copy of the site data as they are.
 func (p Parts) putSchedule(ctx context.Context, call capability.Call, in putScheduleArgs) (schedule.Saved, error) {
-	signedInAs := store.SessionKey{Workspace: in.Key, Session: call.Caller.SessionName()}
-	switch was, err := p.Schedules.Get(ctx, in.Key, in.Name); {
-	case fault.Is(err, fault.NotFound):
-	case err != nil:
-		return schedule.Saved{}, err
-	case in.Create:
-		return schedule.Saved{}, fault.New(fault.Conflict, "Nothing was saved: %s has a schedule of that name. Choose another, or edit that one.", in.Key)
-	default:
-		if in.Enabled = was.Enabled; was.SiteData {
-			signedInAs.Session = ""
-		}
+	if in.Create {
+		in.Revision = library.NoRevision
 	}
-	return p.Schedules.Save(ctx, schedule.Saver{SessionKey: signedInAs, Amends: true}, in.Name, in.Definition)
+	return p.Schedules.Save(ctx, p.as(call, in.Key).Caller, in.Name, in.Definition, in.Revision)
 }

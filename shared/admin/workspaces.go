@@ -34,19 +34,23 @@ func (p Parts) workspaceRoutes() routes {
 			change(http.MethodPut, one+"/archived", p.archive(true)),
 			change(http.MethodDelete, one+"/archived", p.archive(false)),
 			change(http.MethodPut, one+"/config", func(ctx context.Context, _ capability.Call, in configArgs) (library.ConfigView, error) {
-				return p.Library.SetConfig(ctx, in.Key, in.Text, in.Revision)
+				return p.Library.SetConfig(ctx, in.Key, in.Text, in.request())
 			}),
-			change(http.MethodDelete, one+"/config", func(ctx context.Context, _ capability.Call, in inWorkspace) (library.ConfigView, error) {
-				return p.Library.SetConfig(ctx, in.Key, "", "")
+			change(http.MethodDelete, one+"/config", func(ctx context.Context, _ capability.Call, in configChange) (library.ConfigView, error) {
+				return p.Library.SetConfig(ctx, in.Key, "", in.request())
 			}),
 		},
 	}
 }
 
-type configArgs struct {
+type configChange struct {
 	inWorkspace
-	Text     string `json:"text" required:"true"`
-	Revision string `json:"revision" max:"64"`
+	libraryChange
+}
+
+type configArgs struct {
+	configChange
+	Text string `json:"text" required:"true"`
 }
 
 func (p Parts) listWorkspaces(ctx context.Context, _ capability.Call, vars variables) (list Workspaces, err error) {

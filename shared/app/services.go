@@ -53,7 +53,7 @@ func (a *App) wireServices(ctx context.Context) {
 	})
 	maxDelay, _ := time.ParseDuration(os.Getenv(topology.EnvScheduleMaxDelay)) // Unset, it is zero.
 	a.Schedules = schedule.New(schedule.Parts{
-		Tuning: a.Tuning, Store: a.records, Objects: a.objects, Library: a.Library, Runs: a.Runs, Bus: events.New(a.cloud),
+		Tuning: a.Tuning, Store: a.records, Objects: a.objects, Library: a.Library, Keys: a.Keys, Runs: a.Runs, Bus: events.New(a.cloud),
 		Timers: schedule.NewTimers(a.cloud, schedule.Place{
 			Group: os.Getenv(topology.EnvScheduleGroup), Role: os.Getenv(topology.EnvScheduleRole), Worker: os.Getenv(topology.EnvWorker),
 			MaxDelay: cmp.Or(maxDelay, usualMaxDelay),
@@ -61,7 +61,7 @@ func (a *App) wireServices(ctx context.Context) {
 	})
 	a.Runs.OnFinish(a.Schedules.Finished)
 	a.Runs.UseSiteData(a.Schedules)
-	a.Library.UseSchedules(a.Schedules.Running)
+	a.Library.UseSchedules(a.Schedules.ForLibrary)
 }
 
 // Records is the table, for the admin API.

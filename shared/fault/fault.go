@@ -53,6 +53,8 @@ type Error struct {
 	Text string
 	// RetryAfter is how long to hold off; zero gives no advice.
 	RetryAfter time.Duration
+	// Schedules names, as workspace/name, those that a refused change would have broken.
+	Schedules []string
 	// Cause is for errors.Is and the log. It never reaches the caller.
 	Cause error
 }

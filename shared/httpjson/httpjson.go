@@ -13,7 +13,8 @@ import (
 
 // Failure is the body of every error.
 type Failure struct {
-	Error string `json:"error" doc:"The cause, and what to do next."`
+	Error     string   `json:"error" doc:"The cause, and what to do next."`
+	Schedules []string `json:"schedules,omitempty" doc:"Those that the change would break, as workspace/name."`
 }
 
 // Begin sends the status and headers of a JSON answer.
@@ -45,6 +46,7 @@ func Fail(w http.ResponseWriter, err error) {
 
 // FailureBody is err as a Failure.
 func FailureBody(err error) json.RawMessage {
-	body, _ := capability.Encode(Failure{fault.From(err).Text})
+	failure := fault.From(err)
+	body, _ := capability.Encode(Failure{failure.Text, failure.Schedules})
 	return body
 }

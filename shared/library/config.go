@@ -57,6 +57,8 @@ func (c Config) offers(tags []string) bool {
 // ErrBadConfig is the cause when a stored config cannot be read.
 var ErrBadConfig = errors.New("the workspace's config is not valid")
 
+func isBadConfig(err error) bool { return errors.Is(err, ErrBadConfig) }
+
 func storedConfig(stored store.Library) (Config, error) {
 	c, err := parseConfig(stored.Config)
 	if err != nil {
@@ -102,25 +104,35 @@ func (s *Service) Config(ctx context.Context, workspace string) (ConfigView, err
 	return viewOfConfig(stored.Config), err
 }
 
-// SetConfig stores a valid text as it is; the empty one removes the config. revision,
-// if set, is the one that the editor read.
-func (s *Service) SetConfig(ctx context.Context, workspace, text, revision string) (ConfigView, error) {
+// SetConfig stores a valid text as it is; the empty one removes the config.
+func (s *Service) SetConfig(ctx context.Context, workspace, text string, request Request) (ConfigView, error) {
 	if len(text) > maxConfig {
 		return ConfigView{}, fault.New(fault.TooLarge, "A config is at most 16 KiB. Give the flows fewer, wider tags.")
 	}
-	if _, err := parseConfig(text); err != nil {
+	config, err := parseConfig(text)
+	if err != nil {
 		return ConfigView{}, err
 	}
 	was, err := s.Config(ctx, workspace)
-	if err == nil && text != "" {
-		err = s.store.KeepWorkspace(ctx, workspace)
+	if err != nil {
+		return ConfigView{}, err
 	}
-	swapped := false
-	if err == nil && (cmp.Or(revision, was.Revision) == was.Revision || was.Text == text) {
-		swapped, err = s.store.SwapConfig(ctx, workspace, was.Text, store.Library{Mark: rand.Text(), Config: text})
+	if cmp.Or(request.Revision, was.Revision) != was.Revision && was.Text != text {
+		return ConfigView{}, errConfigChanged
 	}
+	if _, err := s.admit(ctx, change{Request: request, configs: map[string]Config{workspace: config}}); err != nil {
+		return ConfigView{}, err
+	}
+	if text != "" {
+		if err := s.store.KeepWorkspace(ctx, workspace); err != nil {
+			return ConfigView{}, err
+		}
+	}
+	swapped, err := s.store.SwapConfig(ctx, workspace, was.Text, store.Library{Mark: rand.Text(), Config: text})
 	if err == nil && !swapped {
-		err = fault.New(fault.Conflict, "Nothing was saved: the config was changed since you read it. Read it again, and redo your edit.")
+		err = errConfigChanged
 	}
 	return viewOfConfig(text), err
 }
+
+var errConfigChanged = fault.New(fault.Conflict, "Nothing was saved: the config was changed since you read it. Read it again, and redo your edit.")

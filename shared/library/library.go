@@ -3,10 +3,13 @@
 package library
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
+	"slices"
 
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flow"
@@ -29,9 +32,6 @@ type Service struct {
 	placements placements
 }
 
-// Schedules names the schedules that would run a library's flow.
-type Schedules func(ctx context.Context, library, flow string) ([]string, error)
-
 // New sends no request.
 func New(st *store.Store, bucket *objects.Bucket) *Service {
 	return &Service{store: st, objects: bucket}
@@ -45,8 +45,9 @@ type Flow struct {
 	Name string
 	// Workspace is the library that holds it.
 	Workspace string
-	// Revision differs whenever YAML does.
+	// Revision is new when YAML changes, and when the flow moves.
 	Revision string
+	Authors  Authors
 	// YAML is the file as it was saved. flow.Parse gives Document from it again.
 	YAML     []byte
 	Document *flow.Document
@@ -54,6 +55,15 @@ type Flow struct {
 
 // Shared reports whether the flow is one of the global library.
 func (f Flow) Shared() bool { return f.Workspace == Global }
+
+func (f Flow) sameSteps(other Flow) bool {
+	return (f.Document == nil) == (other.Document == nil) && bytes.Equal(f.YAML, other.YAML)
+}
+
+// newRevision has the library in it, so that a flow that was shared meanwhile is not the one that an editor read.
+func (f Flow) newRevision() string {
+	return revisionOf(slices.Concat([]byte(f.Workspace+"\n"), f.YAML))
+}
 
 func revisionOf(source []byte) string {
 	sum := sha256.Sum256(source)
@@ -81,15 +91,12 @@ func (s *Service) Get(ctx context.Context, workspace, name string) (Flow, error)
 	if err != nil {
 		return Flow{}, err
 	}
-	for _, library := range readBy(workspace) {
-		f, _, err := s.read(ctx, library, name)
-		var config Config
-		if err == nil && f.Shared() {
-			config, err = s.config(ctx, workspace)
-		}
-		if err != nil || f.Document != nil && config.offers(f.Document.Tags) {
-			return f, err
-		}
+	switch f, hidden, err := s.view().find(ctx, workspace, name); {
+	case err != nil || f.Document != nil:
+		return f, err
+	case hidden:
+		return Flow{}, fault.New(fault.Invalid,
+			"The shared flow %s is hidden by this workspace's config. Ask the operator to offer its tags here.", name).Because(ErrNoFlow)
 	}
 	return Flow{}, fault.New(fault.Invalid,
 		"There is no flow named %s. Read flow://flows or GET /flows for the ones that there are, or save it with save_flow.", name).Because(ErrNoFlow)
@@ -111,8 +118,13 @@ func (s *Service) read(ctx context.Context, library, name string) (f Flow, objec
 		if err != nil {
 			return Flow{}, object, err
 		}
+		var summary Summary
+		if json.Unmarshal([]byte(item.Summary), &summary) != nil {
+			// Nobody can say who wrote it.
+			return Flow{}, object, nil
+		}
 		document, _ := flow.Parse(source)
-		return Flow{Name: name, Workspace: library, Revision: revisionOf(source), YAML: source, Document: document}, object, nil
+		return Flow{Name: name, Workspace: library, Revision: summary.Revision, Authors: summary.Authors, YAML: source, Document: document}, object, nil
 	}
 	return Flow{}, object, errContended
 }

@@ -21,6 +21,7 @@ type Entry struct {
 	StepCount   int             `json:"step_count"`
 	Shared      bool            `json:"shared" doc:"Whether it is in the global library."`
 	Revision    string          `json:"revision"`
+	SavedBy     string          `json:"saved_by,omitempty" doc:"The key or user that wrote it, unless the admin has saved it."`
 	flow.Scope
 }
 
@@ -31,6 +32,7 @@ type Summary struct {
 	Names    []string         `json:"names,omitempty"`
 	Required []string         `json:"required,omitempty"`
 	Secrets  []flow.SecretUse `json:"secrets,omitempty"`
+	Authors  Authors          `json:"authors,omitempty"`
 }
 
 func summarize(f Flow) (string, error) {
@@ -38,9 +40,9 @@ func summarize(f Flow) (string, error) {
 	encoded, err := capability.Encode(Summary{
 		Entry: Entry{
 			Name: f.Name, Workspace: f.Workspace, Description: d.Description, Parameters: d.Parameters.Schema,
-			StepCount: len(d.Steps), Shared: f.Shared(), Revision: f.Revision, Scope: d.Scope,
+			StepCount: len(d.Steps), Shared: f.Shared(), Revision: f.Revision, SavedBy: f.Authors.Name(), Scope: d.Scope,
 		},
-		Names: d.Parameters.Names, Required: d.Parameters.Required, Secrets: d.Secrets(),
+		Names: d.Parameters.Names, Required: d.Parameters.Required, Secrets: d.Secrets(), Authors: f.Authors,
 	})
 	return string(encoded), err
 }
@@ -71,6 +73,8 @@ type Listing struct {
 	Workspace string  `json:"workspace" doc:"global for a caller that named none."`
 	Count     int     `json:"count"`
 	Flows     []Entry `json:"flows"`
+	// Hidden names the shared flows that the workspace's config keeps from it.
+	Hidden []string `json:"-"`
 }
 
 // List gives the flows that a workspace sees, by name. Its own hide shared ones.
@@ -80,15 +84,17 @@ func (s *Service) List(ctx context.Context, workspace string) (Listing, error) {
 		return Listing{}, err
 	}
 	libraries, err := fromEach(ctx, workspace, s.Summaries)
-	entries := []Entry{}
+	entries, hidden := []Entry{}, []string{}
 	for _, summary := range slices.Concat(libraries...) {
 		if !summary.Shared || config.offers(summary.Tags) {
 			entries = append(entries, summary.Entry)
+		} else {
+			hidden = append(hidden, summary.Name)
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.Name == b.Name })
-	return Listing{Workspace: readBy(workspace)[0], Count: len(entries), Flows: entries}, err
+	return Listing{Workspace: readBy(workspace)[0], Count: len(entries), Flows: entries, Hidden: hidden}, err
 }
 
 // fromEach asks the libraries that a workspace reads side by side, and gives the

@@ -17,9 +17,10 @@ type Card struct {
 	// Key is the workspace that the run is in.
 	Key     string   `json:"key"`
 	Current *Heading `json:"current,omitempty"`
+	Origin  Origin   `json:"-"`
 }
 
-func (r record) card() Card { return Card{r.Summary, r.item.Workspace, r.Current} }
+func (r record) card() Card { return Card{r.Summary, r.item.Workspace, r.Current, r.origin()} }
 
 // Board is a page of cards, newest first.
 type Board struct {
@@ -81,7 +82,7 @@ func keptParams(params map[string]json.RawMessage) json.RawMessage {
 }
 
 // Again starts the flow as it now is, with an earlier run's parameters and client
-// settings, in a browser of its own.
+// settings, in a browser of its own. A key's parameters keep to that key's rights.
 func (s *Service) Again(ctx context.Context, call capability.Call, id string) (Report, error) {
 	r, err := s.read(ctx, call.Caller.Workspace, id)
 	if err != nil {
@@ -91,7 +92,7 @@ func (s *Service) Again(ctx context.Context, call capability.Call, id string) (R
 	if r.Params != nil && json.Unmarshal(r.Params, &request.Params) != nil {
 		return Report{}, fault.New(fault.Invalid, "That run's parameters were over 4 KiB, so they were not kept. Run the flow with them again.")
 	}
-	call.Caller.Client = *cmp.Or(r.Settings, &r.Caller.Client)
+	call.Caller.Client, call.Caller.Grant = *cmp.Or(r.Settings, &r.Caller.Client), r.Caller.Grant
 	return s.Start(ctx, call, request)
 }
 

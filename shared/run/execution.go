@@ -88,12 +88,15 @@ func (x *execution) proceed(ctx context.Context) error {
 		return wait.ErrPaused
 	}
 	turn, err := x.prepare(ctx)
+	if err == nil && x.StartedAt.IsZero() {
+		err = x.admitSteps(turn)
+	}
 	switch {
 	case err == nil:
 		return x.steps(turn)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case x.StartedAt.IsZero() && time.Now().Before(x.RetryUntil) && fault.From(err).Kind != fault.Invalid:
+	case x.StartedAt.IsZero() && time.Now().Before(x.RetryUntil) && !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.Forbidden):
 		x.Error = "Still trying to start: " + fault.From(err).Text
 		return errLater
 	}
@@ -138,7 +141,7 @@ func (x *execution) openBrowser(ctx context.Context) error {
 	}
 	if x.Schedule != "" && x.siteData != nil {
 		var err error
-		if request.Seed, err = x.siteData.Seed(ctx, x.item.Workspace, x.Summary); err != nil {
+		if request.Seed, err = x.siteData.Seed(ctx, x.origin()); err != nil {
 			return err
 		}
 	}

@@ -93,7 +93,7 @@ func (o *owner) followUp(ctx context.Context) {
 	if o.onFinish != nil && !o.Told {
 		report, err := o.report(ctx, caller.Caller{Workspace: o.item.Workspace}, o.record)
 		if err == nil {
-			err = o.onFinish(ctx, Finished{Workspace: o.item.Workspace, Report: report})
+			err = o.onFinish(ctx, Finished{Origin: o.origin(), Report: report})
 		}
 		note(ctx, o.record, "could not announce a run's end", err)
 		o.Told = err == nil

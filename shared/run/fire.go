@@ -21,15 +21,18 @@ type Firing struct {
 	Params       map[string]json.RawMessage
 	Settings     cascade.Settings
 	Record       bool
-	// Grant is that of the key that saved the schedule, if one did.
+	// Owner saved the schedule, and Grant is set if that is a key.
+	Owner *caller.Principal
 	Grant *caller.Grant
+	// Approved is a revision of the flow that may run signed in, whoever wrote it.
+	Approved string
 	// RetryUntil is how long a failure before step 1 leaves the run queued.
 	RetryUntil time.Time
 }
 
 func (s *Service) draftFiring(f Firing, p *plan) record {
 	r := s.draft(caller.Caller{Workspace: f.Workspace, Grant: f.Grant, Principal: &caller.Principal{Kind: caller.KindSchedule, Subject: &f.Schedule}}, p, true)
-	r.Params, r.Settings = keptParams(f.Params), &f.Settings
+	r.Params, r.Settings, r.ScheduleOwner = keptParams(f.Params), &f.Settings, f.Owner
 	r.Trigger, r.Schedule, r.ScheduledFor, r.RetryUntil = BySchedule, f.Schedule, f.ScheduledFor.UTC(), f.RetryUntil
 	return r
 }
@@ -51,6 +54,7 @@ func (s *Service) Fire(ctx context.Context, f Firing) (Summary, error) {
 		return s.Record(ctx, f, Failed, p.Refusal)
 	}
 	p.Settings, p.Record = f.Settings, f.Record
+	p.runBy(caller.RightsOf(f.Owner, f.Grant), f.Approved)
 	o, first, err := s.create(ctx, s.draftFiring(f, p), key, p)
 	if o == nil {
 		return first.Summary, err

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"selenium-flow/shared/browser"
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/cascade"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flow"
+	"selenium-flow/shared/library"
 )
 
 // plan is a flow as it was when its run began, with the parameters put in. It holds
@@ -25,6 +27,10 @@ type plan struct {
 	// Settings and Record are for a browser of the run's own.
 	Settings cascade.Settings `json:"settings"`
 	Record   bool             `json:"record,omitempty"`
+	// Stranger is who wrote the flow, if their steps may not run with this run's sign-ins.
+	Stranger *caller.Rights `json:"stranger,omitempty"`
+	// saved is zero in a plan that was read back.
+	saved library.Flow
 	// Refusal says why the flow cannot be run at all.
 	Refusal string `json:"-"`
 }
@@ -50,7 +56,7 @@ func (s *Service) plan(ctx context.Context, workspace, name string, given map[st
 		return nil, err
 	}
 	document, rows := saved.Document, s.parts.Steps()
-	p := &plan{Flow: saved.Name, Library: saved.Workspace, Timeout: document.Timeout}
+	p := &plan{Flow: saved.Name, Library: saved.Workspace, Timeout: document.Timeout, saved: saved}
 	if err := document.Runnable(rows); err != nil {
 		p.Refusal = fault.From(err).Text
 		return p, nil

@@ -34,6 +34,9 @@ func (s *Service) Cancel(ctx context.Context, call capability.Call, id string) (
 	}
 	r, err := s.read(ctx, call.Caller.Workspace, id)
 	if err == nil && !r.Status.Final() {
+		err = r.admitCancel(call.Caller.Rights())
+	}
+	if err == nil && !r.Status.Final() {
 		if err = s.parts.Records.CancelRun(ctx, r.item.Workspace, r.Run); err == nil {
 			r, err = s.read(ctx, r.item.Workspace, r.Run)
 		}

@@ -26,6 +26,8 @@ type record struct {
 	Summary     `json:"summary"`
 	Whereabouts `json:"whereabouts"`
 	Caller      caller.Caller `json:"caller"`
+	// ScheduleOwner is who saved the schedule that fired it. Nil is the server's token.
+	ScheduleOwner *caller.Principal `json:"schedule_owner,omitempty"`
 	// Params is the JSON of what the run was given, or false if that is too large.
 	Params json.RawMessage `json:"params,omitempty"`
 	// Settings are those that a schedule gave the browser, which Again repeats.

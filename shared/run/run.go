@@ -65,9 +65,9 @@ func New(parts Parts) *Service { return &Service{parts: parts} }
 
 // Finished is a run that has a final status.
 type Finished struct {
-	// Workspace is the run's own. The report's is the flow's library.
-	Workspace string
-	Report    Report
+	// Origin has the run's own workspace. The report's is the flow's library.
+	Origin
+	Report Report
 }
 
 // OnFinish has the worker call hook at least once for every run that ends. If the
@@ -78,9 +78,9 @@ func (s *Service) OnFinish(hook func(context.Context, Finished) error) { s.onFin
 // SiteData moves a schedule's sign-ins into its run's hidden session, and back.
 type SiteData interface {
 	// Seed names the object of the snapshot that the browser starts with, if any.
-	Seed(ctx context.Context, workspace string, r Summary) (object string, err error)
+	Seed(ctx context.Context, firing Origin) (object string, err error)
 	// Harvest follows each save_site_data step that worked.
-	Harvest(ctx context.Context, workspace string, r Summary, hidden store.SessionKey) error
+	Harvest(ctx context.Context, firing Origin, hidden store.SessionKey) error
 }
 
 // UseSiteData must come before the first run.

@@ -15,7 +15,9 @@ import (
 
 // Request is what a caller asks of a run.
 type Request struct {
-	Flow       string
+	Flow string
+	// Revision, if set, is the one that the caller has read, and so answers for.
+	Revision   string
 	Params     map[string]json.RawMessage
 	Verbose    bool
 	OwnBrowser bool
@@ -60,9 +62,13 @@ func (s *Service) start(ctx context.Context, call capability.Call, request Reque
 		return first, err
 	}
 	p, err := s.plan(ctx, call.Caller.Workspace, request.Flow, request.Params)
+	if err == nil {
+		err = p.saved.Expect(request.Revision)
+	}
 	if err != nil {
 		return record{}, err
 	}
+	p.runBy(call.Caller.Rights(), request.Revision)
 	if p.Verbose, p.Record = request.Verbose, request.Record; p.Record {
 		if err := s.parts.Sessions.MayRecord(call.Caller.Client); err != nil {
 			return record{}, err

@@ -134,7 +134,7 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 	case err != nil && resumed:
 		err = fault.Append(err, fmt.Sprintf("The step had already waited %.0f s before that.", waited.Seconds()))
 	case err == nil && s.Tool == saveSiteData && x.Schedule != "" && x.siteData != nil:
-		err = x.siteData.Harvest(ctx, x.item.Workspace, x.Summary, x.hidden())
+		err = x.siteData.Harvest(ctx, x.origin(), x.hidden())
 	}
 	return result, stepped, err
 }

@@ -49,7 +49,7 @@ func (s *Service) Finished(ctx context.Context, f run.Finished) error {
 	if f.Report.Schedule == "" {
 		return s.announce(ctx, f)
 	}
-	record, err := s.parts.Store.Schedule(ctx, f.Workspace, f.Report.Schedule)
+	record, err := s.firedBy(ctx, f.Origin)
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,10 @@ func firingAt(schedule string, at time.Time) firing {
 	return firing{key: fmt.Sprintf("schedule %s at %d", schedule, at.Unix()), at: at}
 }
 
+func firingNow(schedule, idempotencyKey string) firing {
+	return firing{key: fmt.Sprintf("schedule %s now %s", schedule, cmp.Or(idempotencyKey, rand.Text())), at: time.Now()}
+}
+
 // Fire is the worker's answer to a timer. It waits out a store that is not answering.
 func (s *Service) Fire(ctx context.Context, event Firing) error {
 	at, err := time.Parse(time.RFC3339, event.At)
@@ -71,13 +75,24 @@ func (s *Service) fire(ctx context.Context, event Firing, f firing) error {
 // RunNow fires a schedule at once, paused or not. Calls with one idempotency key are one firing.
 func (s *Service) RunNow(ctx context.Context, by caller.Caller, name string) (run.Summary, error) {
 	record, err := s.existing(ctx, by.Workspace, name)
-	if own := record.Plan.Grant; err == nil && by.Grant != nil && (own == nil || own.ID != by.Grant.ID) {
+	if err == nil && !by.Rights().ActsFor(record.Plan.Rights()) {
 		err = fault.New(fault.Forbidden, "A key may fire only the schedules that it saved, since each runs with its saver's rights. Use run_flow.")
 	}
 	if err != nil {
 		return run.Summary{}, err
 	}
-	return s.start(ctx, record, firing{key: fmt.Sprintf("schedule %s now %s", record.Name, cmp.Or(by.IdempotencyKey, rand.Text())), at: time.Now()})
+	return s.start(ctx, record, firingNow(record.Name, by.IdempotencyKey))
+}
+
+// Again fires the schedule of an earlier run, so that the new one has its site data and
+// reaches its webhook. It is false if that schedule is gone, or now runs another flow.
+func (s *Service) Again(ctx context.Context, by caller.Caller, earlier run.Card) (_ run.Summary, fired bool, err error) {
+	record, err := s.firedBy(ctx, earlier.Origin)
+	if d, _ := definitionOf(record.Plan); err != nil || d.Flow != earlier.Flow {
+		return run.Summary{}, false, err
+	}
+	summary, err := s.start(ctx, record, firingNow(record.Name, by.IdempotencyKey))
+	return summary, true, err
 }
 
 // start gives a firing its one run, and makes that the schedule's last.
@@ -99,7 +114,7 @@ func (s *Service) newRun(ctx context.Context, record store.Schedule, f firing) (
 	}
 	request := run.Firing{
 		Workspace: record.Workspace, Flow: d.Flow, Key: f.key, Schedule: record.Name, ScheduledFor: f.at.UTC(),
-		Settings: d.Settings, Record: d.Record, Grant: record.Plan.Grant, RetryUntil: f.at.Add(retryFor),
+		Settings: d.Settings, Record: d.Record, Owner: record.Plan.Owner, Grant: record.Plan.Grant, Approved: record.Plan.Approved, RetryUntil: f.at.Add(retryFor),
 	}
 	if request.Params, err = d.paramsAt(f.at); err != nil {
 		return run.Summary{}, err

@@ -6,8 +6,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/library"
+	"selenium-flow/shared/pageurl"
 	"selenium-flow/shared/run"
 	"selenium-flow/shared/store"
 )
@@ -24,9 +25,10 @@ type Schedule struct {
 	Workspace string `json:"workspace"`
 	Name      string `json:"name"`
 	Definition
-	SavedAt time.Time   `json:"saved_at"`
-	Next    []time.Time `json:"next" doc:"The next three firings, in the schedule's time zone. A paused schedule has none."`
-	LastRun *LastRun    `json:"last_run" doc:"Null before the first firing, and once that run has expired."`
+	Revision string      `json:"revision" doc:"Pass it to a save, so that another editor's change is not lost."`
+	SavedAt  time.Time   `json:"saved_at"`
+	Next     []time.Time `json:"next" doc:"The next three firings, in the schedule's time zone. A paused schedule has none."`
+	LastRun  *LastRun    `json:"last_run" doc:"Null before the first firing, and once that run has expired."`
 }
 
 // LastRun is the run of a schedule's latest firing.
@@ -43,22 +45,22 @@ type Listing struct {
 }
 
 // Get reads one schedule.
-func (s *Service) Get(ctx context.Context, workspace, name string) (Schedule, error) {
-	record, err := s.existing(ctx, workspace, name)
+func (s *Service) Get(ctx context.Context, by caller.Caller, name string) (Schedule, error) {
+	record, err := s.existing(ctx, by.Workspace, name)
 	if err != nil {
 		return Schedule{}, err
 	}
-	return s.describe(ctx, record)
+	return s.describe(ctx, by.Rights(), record)
 }
 
 // List reads a workspace's schedules.
-func (s *Service) List(ctx context.Context, workspace string) (Listing, error) {
-	records, err := s.parts.Store.Schedules(ctx, workspace)
+func (s *Service) List(ctx context.Context, by caller.Caller) (Listing, error) {
+	records, err := s.parts.Store.Schedules(ctx, by.Workspace)
 	if err != nil {
 		return Listing{}, err
 	}
-	shown, err := s.describeAll(ctx, records)
-	return Listing{Workspace: workspace, Count: len(shown), Schedules: shown}, err
+	shown, err := s.describeAll(ctx, by.Rights(), records)
+	return Listing{Workspace: by.Workspace, Count: len(shown), Schedules: shown}, err
 }
 
 // Page reads up to 100 schedules of the workspaces whose names start with prefix, by
@@ -68,31 +70,35 @@ func (s *Service) Page(ctx context.Context, prefix, after string, limit int) (pa
 	if err != nil {
 		return nil, "", err
 	}
-	page, err = s.describeAll(ctx, records)
+	page, err = s.describeAll(ctx, caller.Rights{}, records)
 	return page, next, err
 }
 
-func (s *Service) describeAll(ctx context.Context, records []store.Schedule) ([]Schedule, error) {
+func (s *Service) describeAll(ctx context.Context, reader caller.Rights, records []store.Schedule) ([]Schedule, error) {
 	shown := make([]Schedule, len(records))
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(readsAtOnce)
 	for i, record := range records {
 		reads.Go(func() (err error) {
-			shown[i], err = s.describe(ctx, record)
+			shown[i], err = s.describe(ctx, reader, record)
 			return err
 		})
 	}
 	return shown, reads.Wait()
 }
 
-func (s *Service) describe(ctx context.Context, record store.Schedule) (Schedule, error) {
+func (s *Service) describe(ctx context.Context, reader caller.Rights, record store.Schedule) (Schedule, error) {
 	d, err := definitionOf(record.Plan)
 	if err != nil {
 		return Schedule{}, err
 	}
 	shown := Schedule{
-		Workspace: record.Workspace, Name: record.Name, Definition: d.Definition,
+		Workspace: record.Workspace, Name: record.Name, Definition: d.Definition, Revision: d.revision(record.Plan),
 		SavedAt: time.UnixMilli(record.Plan.Saved).UTC(), Next: []time.Time{},
+	}
+	if !reader.Covers(record.Plan.Rights(), false) {
+		// Many receivers take the path or the query as their password.
+		shown.Webhook = pageurl.Origin(d.Webhook)
 	}
 	if d.Enabled {
 		shown.Next = d.rule.Upcoming(time.Now(), nextTimes)
@@ -109,47 +115,4 @@ func (s *Service) describe(ctx context.Context, record store.Schedule) (Schedule
 		shown.LastRun.Webhook, err = s.delivery(ctx, record.Workspace, last)
 	}
 	return shown, err
-}
-
-// Running names the schedules that run a library's flow. Those of a global flow
-// are named as workspace/name.
-func (s *Service) Running(ctx context.Context, from, flow string) ([]string, error) {
-	if from == library.Global {
-		return s.runningGlobal(ctx, flow)
-	}
-	records, err := s.parts.Store.Schedules(ctx, from)
-	var found []string
-	for _, record := range records {
-		if runs(record, flow) {
-			found = append(found, record.Name)
-		}
-	}
-	return found, err
-}
-
-func (s *Service) runningGlobal(ctx context.Context, flow string) (found []string, err error) {
-	for after, more := "", true; more; more = after != "" {
-		var page []store.Schedule
-		if page, after, err = s.parts.Store.AllSchedules(ctx, "", after, 10*maxPage); err != nil {
-			return nil, err
-		}
-		for _, record := range page {
-			if !runs(record, flow) {
-				continue
-			}
-			own, err := s.parts.Store.Flow(ctx, record.Workspace, flow)
-			if err != nil {
-				return nil, err
-			}
-			if own.Object == "" {
-				found = append(found, record.Workspace+"/"+record.Name)
-			}
-		}
-	}
-	return found, nil
-}
-
-func runs(record store.Schedule, flow string) bool {
-	d, _ := definitionOf(record.Plan) // One that cannot be read runs nothing.
-	return d.Flow == flow
 }

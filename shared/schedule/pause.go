@@ -3,15 +3,16 @@ package schedule
 import (
 	"context"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/store"
 )
 
 // Enable pauses or resumes a schedule, and leaves the rest of it alone. A pause
 // works even if the schedule could no longer be saved, as when its flow is gone.
-func (s *Service) Enable(ctx context.Context, workspace, name string, enabled bool) (Schedule, error) {
+func (s *Service) Enable(ctx context.Context, operator caller.Caller, name string, enabled bool) (Schedule, error) {
 	for range attempts {
-		record, err := s.existing(ctx, workspace, name)
+		record, err := s.existing(ctx, operator.Workspace, name)
 		if err != nil {
 			return Schedule{}, err
 		}
@@ -20,9 +21,11 @@ func (s *Service) Enable(ctx context.Context, workspace, name string, enabled bo
 			return Schedule{}, err
 		}
 		if d.Enabled = enabled; enabled {
-			// No session has that key, so the schedule keeps its own site data.
-			saved, err := s.Save(ctx, Saver{SessionKey: store.SessionKey{Workspace: workspace}, Amends: true}, name, d.Definition)
-			return saved.Schedule, err
+			saved, done, err := s.replace(ctx, operator, record, d.Definition)
+			if done || err != nil {
+				return saved.Schedule, err
+			}
+			continue
 		}
 		encoded, err := capability.Encode(d.Definition)
 		if err != nil {
@@ -34,7 +37,7 @@ func (s *Service) Enable(ctx context.Context, workspace, name string, enabled bo
 		case err != nil:
 			return Schedule{}, err
 		case done:
-			return s.describe(ctx, after)
+			return s.describe(ctx, operator.Rights(), after)
 		}
 	}
 	return Schedule{}, errContended

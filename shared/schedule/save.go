@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"selenium-flow/shared/cascade"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flow"
+	"selenium-flow/shared/library"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/webhook"
 )
@@ -32,55 +34,62 @@ type Saved struct {
 type draft struct {
 	timed
 	encoded string
-	// savesSiteData is set if the flow can build up a snapshot by itself.
-	savesSiteData bool
+	flow    library.Flow
 }
 
-// Saver is who saves a schedule: the session whose site data it may copy, and the rights that it will run with.
-type Saver struct {
-	store.SessionKey
-	Grant *caller.Grant
-	Owner *caller.Principal
-	// Amends leaves an existing schedule the rights and the owner that it has.
-	Amends bool
+// savesSiteData reports whether the flow can build up a snapshot by itself.
+func (d draft) savesSiteData() bool {
+	return slices.ContainsFunc(d.flow.Document.Steps, func(step flow.Step) bool { return step.Tool == "save_site_data" })
 }
 
-// Save creates or replaces a schedule in the saver's workspace. If it fails, the
-// schedule is as it was or as it was asked to be.
-func (s *Service) Save(ctx context.Context, saver Saver, name string, given Definition) (Saved, error) {
-	d, err := s.check(ctx, saver.Workspace, given)
-	if err != nil {
-		return Saved{}, err
-	}
+// Save creates or replaces a schedule in the caller's workspace. It then has the
+// caller's rights, but an operator's edit leaves its rights, its pause and its copy of
+// the site data alone. revision, if set, is the one that the caller read. If the save
+// fails, the schedule is as it was or as it was asked to be.
+func (s *Service) Save(ctx context.Context, by caller.Caller, name string, given Definition, revision string) (Saved, error) {
 	for range attempts {
-		before, err := s.read(ctx, saver.Workspace, name)
-		if err == nil && !before.Exists() {
-			err = s.makeRoom(ctx, saver.Workspace)
-		}
+		before, err := s.read(ctx, by.Workspace, name)
 		if err != nil {
 			return Saved{}, err
 		}
-		plan, err := s.prepare(ctx, saver, before, &d)
-		if err != nil {
+		if old, err := definitionOf(before.Plan); err == nil && by.Operator && before.Exists() {
+			given.Enabled = old.Enabled
+		}
+		if err := cmp.Or(s.admitChange(ctx, by.Rights(), before), expect(revision, before, by.Operator)); err != nil {
 			return Saved{}, err
 		}
-		after, ok, err := s.swap(ctx, before, plan)
-		if err != nil {
-			return Saved{}, err
+		if saved, done, err := s.replace(ctx, by, before, given); done || err != nil {
+			return saved, err
 		}
-		if !ok {
-			continue
-		}
-		// A timer that fired before its record was written started nothing.
-		if first, fires := d.rule.Next(time.UnixMilli(plan.Timer.Made)); plan.Timer != before.Plan.Timer && d.Enabled && fires && first.Before(time.Now()) {
-			if _, err := s.start(ctx, after, firingAt(after.Name, first)); err != nil {
-				return Saved{}, err
-			}
-		}
-		shown, err := s.describe(ctx, after)
-		return Saved{Saved: true, Schedule: shown, WebhookSecret: plan.WebhookSecret}, err
 	}
 	return Saved{}, errContended
+}
+
+// replace is false if the schedule has changed since it was read.
+func (s *Service) replace(ctx context.Context, by caller.Caller, before store.Schedule, given Definition) (_ Saved, done bool, err error) {
+	d, err := s.check(ctx, by.Workspace, given)
+	if err == nil && !before.Exists() {
+		err = s.makeRoom(ctx, by.Workspace)
+	}
+	if err != nil {
+		return Saved{}, false, err
+	}
+	plan, err := s.prepare(ctx, by, before, &d)
+	if err != nil {
+		return Saved{}, false, err
+	}
+	after, done, err := s.swap(ctx, before, plan)
+	if !done || err != nil {
+		return Saved{}, false, err
+	}
+	// A timer that fired before its record was written started nothing.
+	if first, fires := d.rule.Next(time.UnixMilli(plan.Timer.Made)); plan.Timer != before.Plan.Timer && d.Enabled && fires && first.Before(time.Now()) {
+		if _, err := s.start(ctx, after, firingAt(after.Name, first)); err != nil {
+			return Saved{}, true, err
+		}
+	}
+	shown, err := s.describe(ctx, by.Rights(), after)
+	return Saved{Saved: true, Schedule: shown, WebhookSecret: plan.WebhookSecret}, true, err
 }
 
 // check reports every problem at once.
@@ -114,13 +123,11 @@ func (s *Service) check(ctx context.Context, workspace string, given Definition)
 	if d.encoded = string(encoded); len(encoded) > maxDefinition {
 		return d, fault.New(fault.TooLarge, "A schedule is at most 32 KiB as JSON. Shorten its params, or give the flow defaults for them.")
 	}
-	_, err = d.paramsAt(time.Now())
-	problems = append(problems, bad("params", err))
+	params, badDates := d.paramsAt(time.Now())
+	problems = append(problems, bad("params", badDates))
 
-	saved, err := s.parts.Library.Get(ctx, workspace, d.Flow)
-	if err == nil {
-		_, err = saved.Document.Bind(d.Params)
-		d.savesSiteData = slices.ContainsFunc(saved.Document.Steps, func(step flow.Step) bool { return step.Tool == "save_site_data" })
+	if d.flow, err = s.parts.Library.Get(ctx, workspace, d.Flow); err == nil && badDates == nil {
+		_, err = d.flow.Document.Bind(params)
 	}
 	if err != nil && !fault.Is(err, fault.Invalid) {
 		return d, err
@@ -144,12 +151,17 @@ func (s *Service) makeRoom(ctx context.Context, workspace string) error {
 
 // prepare makes all that the new plan points to. An unchanged timing keeps its timer,
 // so that a save neither loses a firing that is on its way nor restarts a rate.
-func (s *Service) prepare(ctx context.Context, saver Saver, before store.Schedule, d *draft) (store.Plan, error) {
-	plan := store.Plan{Definition: d.encoded, Saved: time.Now().UnixMilli(), Grant: saver.Grant, Owner: saver.Owner}
-	if saver.Amends && before.Exists() {
+func (s *Service) prepare(ctx context.Context, by caller.Caller, before store.Schedule, d *draft) (store.Plan, error) {
+	plan := store.Plan{Definition: d.encoded, Saved: time.Now().UnixMilli()}
+	switch {
+	case by.Operator && before.Exists():
 		plan.Grant, plan.Owner = before.Plan.Grant, before.Plan.Owner
-	} else if !saver.Owner.Owns(before.Plan.Owner) {
-		before.Plan.SiteData, before.Plan.SiteDataSaved, before.Plan.WebhookSecret = "", 0, ""
+	case !by.Operator:
+		plan.Grant, plan.Owner = by.Grant, by.Principal
+	}
+	// With auth off, everyone is the owner.
+	if by.Principal != nil && !plan.Rights().Is(before.Plan.Rights()) {
+		before.Plan = store.Plan{Definition: before.Plan.Definition, Timer: before.Plan.Timer}
 	}
 	// A definition that cannot be read is one to replace.
 	old, _ := definitionOf(before.Plan)
@@ -171,15 +183,12 @@ func (s *Service) prepare(ctx context.Context, saver Saver, before store.Schedul
 	}
 	var err error
 	if d.SiteData {
-		if plan.SiteData, plan.SiteDataSaved, err = s.copySiteData(ctx, saver.SessionKey, before); err != nil {
-			return plan, err
-		}
-		if plan.SiteData == "" && !d.savesSiteData {
-			return plan, fault.New(fault.Invalid,
-				"Bad argument site_data: you have none saved. Sign in and call save_site_data first, or give the flow a save_site_data step.")
-		}
+		err = s.signIn(ctx, by, before, d, &plan)
 	}
-	if err = s.parts.Timers.ensure(ctx, before, plan.Timer, d.rule); err != nil {
+	if err == nil {
+		err = s.parts.Timers.ensure(ctx, before, plan.Timer, d.rule)
+	}
+	if err != nil {
 		s.discard(ctx, plan, before.Plan)
 	}
 	return plan, err
@@ -226,11 +235,14 @@ type Deleted struct {
 }
 
 // Delete leaves a run that is going to finish.
-func (s *Service) Delete(ctx context.Context, workspace, name string) (Deleted, error) {
+func (s *Service) Delete(ctx context.Context, by caller.Caller, name, revision string) (Deleted, error) {
 	for range attempts {
-		record, err := s.read(ctx, workspace, name)
-		result := Deleted{Workspace: workspace, Name: record.Name}
+		record, err := s.read(ctx, by.Workspace, name)
+		result := Deleted{Workspace: by.Workspace, Name: record.Name}
 		if err != nil || !record.Exists() {
+			return result, err
+		}
+		if err := cmp.Or(s.admitChange(ctx, by.Rights(), record), expect(revision, record, true)); err != nil {
 			return result, err
 		}
 		if _, result.Deleted, err = s.swap(ctx, record, store.Plan{}); result.Deleted || err != nil {

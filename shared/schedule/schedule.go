@@ -12,6 +12,7 @@ import (
 
 	"selenium-flow/shared/events"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/keys"
 	"selenium-flow/shared/library"
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/objects"
@@ -32,6 +33,7 @@ type Parts struct {
 	Store   *store.Store
 	Objects *objects.Bucket
 	Library *library.Service
+	Keys    *keys.Service
 	Runs    *run.Service
 	Timers  *Timers
 	Bus     *events.Bus

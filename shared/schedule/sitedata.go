@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/objects"
 	"selenium-flow/shared/run"
@@ -14,12 +15,43 @@ import (
 	"selenium-flow/shared/topology"
 )
 
+// signIn gives a plan its copy of the saver's site data, and refuses steps that may not run with it.
+func (s *Service) signIn(ctx context.Context, by caller.Caller, before store.Schedule, d *draft, plan *store.Plan) (err error) {
+	var session store.Session
+	if old, _ := definitionOf(before.Plan); !by.Operator || !old.SiteData {
+		if session, err = s.parts.Store.Session(ctx, store.KeyOf(by)); err != nil {
+			return err
+		}
+	}
+	if d.flow.Revision == before.Plan.Approved {
+		plan.Approved = before.Plan.Approved
+	}
+	owner := plan.Rights()
+	if by.Operator && session.SiteData != nil {
+		holder := caller.RightsOf(session.State.Holder, nil)
+		if !owner.ActsFor(holder) {
+			return fault.New(fault.Forbidden, "Nothing was saved: the schedule belongs to %s, and those sign-ins to %s. Make a new schedule for them.", owner, holder)
+		}
+		if !owner.Is(holder) && d.flow.Authors.ActFor(holder) {
+			plan.Approved = d.flow.Revision
+		}
+	}
+	if !maySignIn(*plan, d.flow) {
+		return fault.New(fault.Forbidden,
+			"Nothing was saved: %s wrote the flow %s, and does not have the sign-ins that it would run with. Read the flow and save it yourself, unchanged if you trust it. Then save the schedule.",
+			d.flow.Authors[0], d.Flow)
+	}
+	if plan.SiteData, plan.SiteDataSaved, err = s.copySiteData(ctx, session, before); err == nil && plan.SiteData == "" && !d.savesSiteData() {
+		err = fault.New(fault.Invalid, "Bad argument site_data: you have none saved. Sign in and call save_site_data first, or give the flow a save_site_data step.")
+	}
+	return err
+}
+
 // copySiteData gives a schedule a copy of a session's snapshot that never expires. If
 // the session has none that is newer, the schedule keeps the one that it has.
-func (s *Service) copySiteData(ctx context.Context, from store.SessionKey, to store.Schedule) (object string, saved int64, err error) {
-	session, err := s.parts.Store.Session(ctx, from)
-	if err != nil || session.SiteData == nil || session.SiteData.Saved <= to.Plan.SiteDataSaved {
-		return to.Plan.SiteData, to.Plan.SiteDataSaved, err
+func (s *Service) copySiteData(ctx context.Context, session store.Session, to store.Schedule) (object string, saved int64, err error) {
+	if session.SiteData == nil || session.SiteData.Saved <= to.Plan.SiteDataSaved {
+		return to.Plan.SiteData, to.Plan.SiteDataSaved, nil
 	}
 	object = path.Join(topology.ScheduleDataFolder, to.Workspace, rand.Text())
 	if err := s.suspect(ctx, object); err != nil {
@@ -45,20 +77,24 @@ func (s *Service) removeSiteData(ctx context.Context, object string) {
 }
 
 // Seed names the snapshot that a schedule's run starts with, if it has one.
-func (s *Service) Seed(ctx context.Context, workspace string, r run.Summary) (string, error) {
-	record, err := s.parts.Store.Schedule(ctx, workspace, r.Schedule)
+func (s *Service) Seed(ctx context.Context, firing run.Origin) (string, error) {
+	record, err := s.firedBy(ctx, firing)
 	return record.Plan.SiteData, err
 }
 
 // Harvest makes what a run has just saved the snapshot of its schedule, if that has site_data.
-func (s *Service) Harvest(ctx context.Context, workspace string, r run.Summary, hidden store.SessionKey) error {
+func (s *Service) Harvest(ctx context.Context, firing run.Origin, hidden store.SessionKey) error {
 	for range attempts {
-		record, err := s.parts.Store.Schedule(ctx, workspace, r.Schedule)
+		record, err := s.firedBy(ctx, firing)
 		if d, _ := definitionOf(record.Plan); err != nil || !d.SiteData {
 			return err
 		}
+		session, err := s.parts.Store.Session(ctx, hidden)
+		if err != nil {
+			return err
+		}
 		plan := record.Plan
-		if plan.SiteData, plan.SiteDataSaved, err = s.copySiteData(ctx, hidden, record); err != nil {
+		if plan.SiteData, plan.SiteDataSaved, err = s.copySiteData(ctx, session, record); err != nil {
 			return err
 		}
 		if _, done, err := s.swap(ctx, record, plan); done || err != nil {

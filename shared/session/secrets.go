@@ -133,6 +133,7 @@ func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Tar
 			if err := (audit.Log{Records: r.store}).Add(ctx, r.call.Caller, use); err != nil {
 				return "", err
 			}
+			r.state.Browser.SecretTyped = true
 			typed, err := toType(ctx, ref, key.Value)
 			if typed.Framed = r.state.Browser.Tabs.InFrame; err == nil && !key.Unmasked {
 				err = r.noteTyped(ctx, typed)

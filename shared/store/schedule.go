@@ -51,7 +51,12 @@ type Plan struct {
 	Grant *caller.Grant `json:"grant,omitempty"`
 	// Owner is whose site data and webhook secret it has. Nil is the server's token.
 	Owner *caller.Principal `json:"owner,omitempty"`
+	// Approved is a revision of the flow that may run with SiteData, whoever wrote it.
+	Approved string `json:"approved,omitempty"`
 }
+
+// Rights are those that the schedule runs with.
+func (p Plan) Rights() caller.Rights { return caller.RightsOf(p.Owner, p.Grant) }
 
 // Timer is the one schedule of EventBridge Scheduler's whose firings count.
 type Timer struct {

@@ -102,6 +102,8 @@ type Browser struct {
 	Recording string `json:"recording,omitempty"`
 	// LeftAt is the page, without its query, that a person took it to.
 	LeftAt string `json:"left_at,omitempty"`
+	// SecretTyped is set once a secret has been typed into it.
+	SecretTyped bool `json:"secret_typed,omitempty"`
 	// SecretsRevision is that of the stored secrets when it started.
 	SecretsRevision int64 `json:"secrets_revision,omitempty"`
 }

@@ -36,17 +36,23 @@ type flowFields struct {
 	Steps       json.RawMessage `json:"steps,omitempty" type:"object[]" required:"true"`
 }
 
+// breaking is in the arguments of each change to a flow.
+type breaking struct {
+	BreakSchedules bool `json:"break_schedules" doc:"Go ahead though schedules would fail."`
+}
+
 type saveFlowArgs struct {
 	Name string `json:"name" required:"true"`
 	flowFields
-	Revision string  `json:"revision" max:"64" doc:"As you read it; refuses if it has changed since."`
-	YAML     *string `json:"yaml"`
+	Revision string `json:"revision" max:"64" doc:"As you read it; refuses if it has changed since."`
+	breaking
+	YAML *string `json:"yaml"`
 }
 
 // draft also gives the warnings of a flow that came as JSON, since lines of the
 // YAML that is written for it would mean nothing to its author.
 func (a saveFlowArgs) draft() (draft library.Draft, warnings flow.Problems, err error) {
-	draft = library.Draft{Name: a.Name, Revision: strings.TrimSpace(a.Revision)}
+	draft = library.Draft{Name: a.Name, Request: library.Request{Revision: strings.TrimSpace(a.Revision), BreakSchedules: a.BreakSchedules}}
 	fields, err := capability.Encode(a.flowFields)
 	switch {
 	case err != nil:
@@ -75,12 +81,13 @@ type flowView struct {
 	Workspace string `json:"workspace" doc:"The library that holds it."`
 	Shared    bool   `json:"shared" doc:"Whether that is the global one."`
 	Revision  string `json:"revision" doc:"Pass it to a save, so that another editor's change is not lost."`
+	SavedBy   string `json:"saved_by,omitempty" doc:"The key or user that wrote it, unless the admin has saved it."`
 	flow.Content
 	YAML string `json:"yaml,omitempty" doc:"The file as it was saved, if asked for."`
 }
 
 func viewOf(f library.Flow) flowView {
-	return flowView{Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision, Content: f.Document.Content()}
+	return flowView{Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision, SavedBy: f.Authors.Name(), Content: f.Document.Content()}
 }
 
 type savedFlow struct {
@@ -100,7 +107,7 @@ func saveFlow(l *library.Service) capability.Row {
 		Hints: capability.Hints{Idempotent: true},
 		YAML:  "yaml",
 		// So that what was read can be sent back.
-		Ignored: []string{"workspace", "shared", "saved", "warnings"},
+		Ignored: []string{"workspace", "shared", "saved", "saved_by", "warnings"},
 	}, func(ctx context.Context, call capability.Call, in saveFlowArgs) (savedFlow, error) {
 		if err := ownLibrary(call); err != nil {
 			return savedFlow{}, err
@@ -109,7 +116,7 @@ func saveFlow(l *library.Service) capability.Row {
 		if err != nil {
 			return savedFlow{}, err
 		}
-		draft.Grant = call.Caller.Grant
+		draft.By, draft.Grant = call.Caller.Rights(), call.Caller.Grant
 		ctx, cancel := storeTime(ctx, call)
 		defer cancel()
 		f, inFile, err := l.Save(ctx, call.Caller.Workspace, draft, StepRules())
@@ -132,6 +139,7 @@ func ownLibrary(call capability.Call) error {
 
 type deleteFlowArgs struct {
 	Name string `json:"name" required:"true"`
+	breaking
 }
 
 func deleteFlow(l *library.Service) capability.Row {
@@ -147,7 +155,7 @@ func deleteFlow(l *library.Service) capability.Row {
 		}
 		ctx, cancel := storeTime(ctx, call)
 		defer cancel()
-		return l.Delete(ctx, call.Caller.Workspace, in.Name)
+		return l.Delete(ctx, call.Caller.Workspace, in.Name, library.Request{By: call.Caller.Rights(), BreakSchedules: in.BreakSchedules})
 	})
 }
 

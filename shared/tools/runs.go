@@ -32,6 +32,7 @@ type runFlowArgs struct {
 	OwnBrowser bool                       `json:"own_browser" default:"false" doc:"Use a clean browser, ended afterwards."`
 	Record     bool                       `json:"record" doc:"Film that browser."`
 	Key        string                     `json:"idempotency_key" doc:"A repeat with this key gets the first run."`
+	Revision   string                     `json:"revision" max:"64" doc:"As you read it. Lets another's flow use your sign-ins."`
 }
 
 func (a runFlowArgs) Validate() error {
@@ -70,7 +71,7 @@ func runFlow(runs *run.Service) capability.Row {
 			return startedRun{}, fault.New(fault.Invalid, "An idempotency key is at most %d bytes. Use a shorter one, such as a UUID.", maxIdempotencyKey)
 		}
 		report, err := runs.Start(ctx, call, run.Request{
-			Flow: strings.TrimSpace(in.Name), Params: in.Params, Verbose: in.Verbose, OwnBrowser: in.OwnBrowser, Record: in.Record, Wait: in.Wait, Key: key,
+			Flow: strings.TrimSpace(in.Name), Revision: strings.TrimSpace(in.Revision), Params: in.Params, Verbose: in.Verbose, OwnBrowser: in.OwnBrowser, Record: in.Record, Wait: in.Wait, Key: key,
 		})
 		return startedRun{report}, err
 	})

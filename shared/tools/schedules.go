@@ -3,12 +3,12 @@ package tools
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/run"
 	"selenium-flow/shared/schedule"
 	"selenium-flow/shared/session"
-	"selenium-flow/shared/store"
 )
 
 const schedulePath = "/schedules/{name}"
@@ -28,6 +28,7 @@ type scheduleName struct {
 type saveScheduleArgs struct {
 	scheduleName
 	schedule.Definition
+	Revision string `json:"revision" max:"64" doc:"As you read it; refuses if it has changed since."`
 }
 
 func saveSchedule(s *schedule.Service, sessions *session.Service) capability.Row {
@@ -46,8 +47,7 @@ func saveSchedule(s *schedule.Service, sessions *session.Service) capability.Row
 				return schedule.Saved{}, err
 			}
 		}
-		own := store.KeyOf(call.Caller)
-		return s.Save(ctx, schedule.Saver{SessionKey: own, Grant: call.Caller.Grant, Owner: call.Caller.Principal}, in.Name, in.Definition)
+		return s.Save(ctx, call.Caller, in.Name, in.Definition, strings.TrimSpace(in.Revision))
 	}))
 }
 
@@ -72,7 +72,7 @@ func deleteSchedule(s *schedule.Service) capability.Row {
 		Route:       capability.Route{Method: http.MethodDelete, Path: schedulePath},
 		Hints:       capability.Hints{Destructive: true, Idempotent: true, ClosedWorld: true},
 	}, inWorkspace(func(ctx context.Context, call capability.Call, in scheduleName) (schedule.Deleted, error) {
-		return s.Delete(ctx, call.Caller.Workspace, in.Name)
+		return s.Delete(ctx, call.Caller, in.Name, "")
 	}))
 }
 
@@ -83,7 +83,7 @@ func schedules(s *schedule.Service) capability.Resource {
 		Description: "Your workspace's schedules, each with its next three times and its last run.",
 		Route:       capability.Route{Method: http.MethodGet, Path: "/schedules"},
 	}, inWorkspace(func(ctx context.Context, call capability.Call, _ map[string]string) (schedule.Listing, error) {
-		return s.List(ctx, call.Caller.Workspace)
+		return s.List(ctx, call.Caller)
 	}))
 }
 
@@ -94,6 +94,6 @@ func oneSchedule(s *schedule.Service) capability.Resource {
 		Description: "One of schedule://schedules.",
 		Route:       capability.Route{Method: http.MethodGet, Path: schedulePath},
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars map[string]string) (schedule.Schedule, error) {
-		return s.Get(ctx, call.Caller.Workspace, vars["name"])
+		return s.Get(ctx, call.Caller, vars["name"])
 	}))
 }

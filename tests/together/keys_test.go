@@ -90,16 +90,3 @@ func TestOpensAtOnceKeepToAKeysCap(t *testing.T) {
 	endAll()
 	c.OK(http.MethodPost, "/browser", object{"session": "e"})
 }
-
-func TestAKeyGetsNothingFromAnothersSchedule(t *testing.T) {
-	t.Parallel()
-	owner := stack.Client(t)
-	c := withKey(t, stack, owner, "newcomer", nil)
-	owner.Open(object{"url": fixture.Start(t).Page(`<script>document.cookie = "account=1"</script>`)})
-	owner.Act("save-site-data", nil)
-	owner.OK(http.MethodPut, "/flows/look", object{"steps": []object{{"tool": "screenshot"}}})
-	daily := object{"flow": "look", "when": "0 3 * * *", "site_data": true}
-	owner.OK(http.MethodPut, "/schedules/daily", daily)
-	c.Post("/schedules/daily/runs", nil).Refused(t, http.StatusForbidden, "only the schedules that it saved")
-	c.Do(http.MethodPut, "/schedules/daily", daily).Refused(t, http.StatusBadRequest, "you have none saved")
-}

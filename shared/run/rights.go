@@ -1,0 +1,59 @@
+package run
+
+import (
+	"cmp"
+	"context"
+
+	"selenium-flow/shared/caller"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/session"
+)
+
+// Origin is where a run came from, and whose rights it has.
+type Origin struct {
+	Workspace string
+	// Schedule is empty unless one fired it.
+	Schedule string
+	Rights   caller.Rights
+}
+
+func (r record) origin() Origin {
+	return Origin{r.item.Workspace, r.Schedule, caller.RightsOf(cmp.Or(r.ScheduleOwner, r.Caller.Principal), r.Caller.Grant)}
+}
+
+// runBy notes steps that may not have the runner's sign-ins, unless it has approved that revision.
+func (p *plan) runBy(runner caller.Rights, approved string) {
+	if authors := p.saved.Authors; !authors.ActFor(runner) && approved != p.saved.Revision {
+		p.Stranger = &authors[0]
+	}
+}
+
+// admitSteps keeps a stranger's steps out of a browser that may be signed in. Every
+// run passes it, with the turn in hand, so nothing can sign in between this and step 1.
+func (x *execution) admitSteps(ctx context.Context) (err error) {
+	if x.plan.Stranger == nil {
+		return nil
+	}
+	call := x.parts.Shield(x.call(x.by))
+	call.Held = x.held
+	var signedIn bool
+	stepped := x.held.Step(session.Step{}, func() { signedIn, err = x.parts.Sessions.SignedIn(ctx, call) })
+	x.notice(stepped.Outcome)
+	if err != nil || !signedIn {
+		return err
+	}
+	next := "Read the flow and, if you trust it, pass its revision or save it yourself. Or run it with own_browser."
+	if x.Schedule != "" {
+		next = "Read the flow and save it yourself, unchanged if you trust it."
+	}
+	return fault.New(fault.Forbidden, "The flow %s was written by %s, who does not have this browser's sign-ins. %s", x.Flow, x.plan.Stranger, next)
+}
+
+// admitCancel counts a session's browser, and any schedule's, as signed in.
+func (r record) admitCancel(by caller.Rights) error {
+	owner := r.origin().Rights
+	if by.Covers(owner, !r.OwnBrowser || r.Schedule != "") {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "That run belongs to %s, and has rights that you lack, so you cannot cancel it. Ask the operator.", owner)
+}

@@ -1,0 +1,93 @@
+package schedule
+
+import (
+	"context"
+	"time"
+
+	"selenium-flow/shared/caller"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/library"
+	"selenium-flow/shared/run"
+	"selenium-flow/shared/store"
+)
+
+// admitChange refuses a credential that lacks something which the schedule has. One
+// whose key has ended has nothing.
+func (s *Service) admitChange(ctx context.Context, by caller.Rights, record store.Schedule) error {
+	d, _ := definitionOf(record.Plan)
+	owner := record.Plan.Rights()
+	if !record.Exists() || by.Covers(owner, d.SiteData || record.Plan.SiteData != "") {
+		return nil
+	}
+	switch err := s.parts.Keys.Check(ctx, record.Plan.Grant); {
+	case fault.Is(err, fault.Forbidden):
+		return nil
+	case err != nil:
+		return err
+	}
+	return fault.New(fault.Forbidden, "The schedule %s belongs to %s, and has rights that you lack, so you cannot change it.", record.Name, owner)
+}
+
+// maySignIn reports whether a flow's steps may run with the plan's site data.
+func maySignIn(plan store.Plan, f library.Flow) bool {
+	return f.Authors.ActFor(plan.Rights()) || f.Revision == plan.Approved
+}
+
+// firedBy reads the schedule that started a run. One that another credential has since
+// saved under its name reads as absent, so the run gets nothing of that one's.
+func (s *Service) firedBy(ctx context.Context, firing run.Origin) (store.Schedule, error) {
+	if firing.Schedule == "" {
+		return store.Schedule{}, nil
+	}
+	record, err := s.parts.Store.Schedule(ctx, firing.Workspace, firing.Schedule)
+	if err != nil || !record.Plan.Rights().Is(firing.Rights) {
+		return store.Schedule{}, err
+	}
+	return record, nil
+}
+
+// ForLibrary lists the schedules that a change to a library may touch.
+func (s *Service) ForLibrary(ctx context.Context, name string) (all []library.Schedule, err error) {
+	records, err := s.reading(ctx, name)
+	for _, record := range records {
+		d, unreadable := definitionOf(record.Plan)
+		if unreadable != nil {
+			continue
+		}
+		all = append(all, library.Schedule{
+			Workspace: record.Workspace, Name: record.Name, Flow: d.Flow,
+			AdmitChange: func(ctx context.Context, by caller.Rights) error { return s.admitChange(ctx, by, record) },
+			Breaks:      func(f library.Flow) bool { return d.breaksWith(record.Plan, f) },
+		})
+	}
+	return all, err
+}
+
+// reading lists the schedules of the workspaces that read a library.
+func (s *Service) reading(ctx context.Context, name string) (all []store.Schedule, err error) {
+	if name != library.Global {
+		return s.parts.Store.Schedules(ctx, name)
+	}
+	for after, more := "", true; more; more = after != "" {
+		var page []store.Schedule
+		if page, after, err = s.parts.Store.AllSchedules(ctx, "", after, 10*maxPage); err != nil {
+			return nil, err
+		}
+		all = append(all, page...)
+	}
+	return all, nil
+}
+
+// breaksWith counts a paused schedule too, but not one that has no time left.
+func (d timed) breaksWith(plan store.Plan, f library.Flow) bool {
+	next, fires := d.rule.Next(time.Now())
+	if !fires {
+		return false
+	}
+	params, err := d.paramsAt(next)
+	if err != nil || f.Document == nil {
+		return true
+	}
+	_, err = f.Document.Bind(params)
+	return err != nil || d.SiteData && !maySignIn(plan, f)
+}
