@@ -127,7 +127,7 @@ func TestOneFiringIsOneRunAndLateOnesAreSkipped(t *testing.T) {
 	}
 	want(t, "runs and clicks", []int{len(runsOf(t, c, 4)), len(site.Events())}, []int{4, 1})
 
-	want(t, "the deleted flow's schedules", c.OK(http.MethodDelete, "/flows/gated", nil).Body["schedules"], any([]any{"s"}))
+	want(t, "the deleted flow's schedules", c.OK(http.MethodDelete, "/flows/gated", object{"break_schedules": true}).Body["schedules"], any([]any{"s"}))
 	gone := decoded[run.Summary](t, c.OK(http.MethodPost, "/schedules/s/runs", nil))
 	want(t, "a firing with no flow", []any{gone.Status, strings.Contains(gone.Error, "gated")}, []any{run.Failed, true})
 }
