@@ -114,7 +114,7 @@ func dayOfWeek(text string, week field) (weekdaysAs, error) {
 	slices.Sort(values)
 	values = slices.Compact(values)
 	return weekdaysAs{
-		scheduler: weekdays.write(values, func(n int) string { return weekdayNames[n] }),
+		scheduler: weekdays.write(values, func(n int) string { return weekdayNames[n][:3] }),
 		crontab:   weekdays.write(values, strconv.Itoa),
 	}, err
 }

@@ -11,17 +11,17 @@ import (
 type field struct {
 	name        string
 	least, most int
-	// words are the names of the values from least on.
+	// words are the names of the values from least on. Three letters or more stand for one.
 	words []string
 }
 
 var (
-	weekdayNames = strings.Fields("SUN MON TUE WED THU FRI SAT")
+	weekdayNames = strings.Fields("SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY")
 
 	minutes  = field{name: "minute", most: 59}
 	hours    = field{name: "hour", most: 23}
 	days     = field{name: "day of the month", least: 1, most: 31}
-	months   = field{name: "month", least: 1, most: 12, words: strings.Fields("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC")}
+	months   = field{name: "month", least: 1, most: 12, words: strings.Fields("JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER")}
 	weekdays = field{name: "day of the week", least: 1, most: 7, words: weekdayNames}
 	years    = field{name: "year", least: 1970, most: 2099}
 	// crontabWeekdays has Sunday as both 0 and 7, where Scheduler has it as 1.
@@ -29,7 +29,7 @@ var (
 )
 
 func (f field) value(text string) (int, bool) {
-	if i := slices.Index(f.words, text); i >= 0 {
+	if i := slices.IndexFunc(f.words, func(word string) bool { return len(text) >= 3 && strings.HasPrefix(word, text) }); i >= 0 {
 		return f.least + i, true
 	}
 	n, err := strconv.ParseUint(text, 10, 16)
@@ -44,7 +44,7 @@ func (f field) values(text string) ([]int, error) {
 		if !ok {
 			accepts := fmt.Sprintf("%d to %d", f.least, f.most)
 			if f.words != nil {
-				accepts += fmt.Sprintf(" or %s to %s", f.words[0], f.words[len(f.words)-1])
+				accepts += fmt.Sprintf(" or %.3s to %.3s", f.words[0], f.words[len(f.words)-1])
 			}
 			return nil, fmt.Errorf("the %s cannot be %q. It takes %s, with * , - and a /step within that range", f.name, part, accepts)
 		}

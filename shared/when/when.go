@@ -3,6 +3,7 @@
 package when
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -36,8 +37,12 @@ type Rule struct {
 
 var (
 	wrapped = regexp.MustCompile(`(?i)^(cron|rate|at) ?\((.*)\)$`)
-	rate    = regexp.MustCompile(`(?i)^(\d{1,9}) ?(minute|hour|day)s?$`)
+	rate    = regexp.MustCompile(`(?i)^(\d{1,9}) ?([a-z]+)$`)
 	units   = map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
+	// unitNames leaves out m, which could be a month.
+	unitNames = map[string]string{"min": "minute", "h": "hour", "hr": "hour", "d": "day"}
+	// punctuation is what a word processor makes of a hyphen, and a writer of a list.
+	punctuation = strings.NewReplacer("–", "-", "‑", "-", ", ", ",")
 )
 
 // Parse takes cron(), rate(), at(), or the five fields or the @name of a crontab.
@@ -46,7 +51,7 @@ func Parse(text string, zone *time.Location) (Rule, error) {
 	if len(text) > maxLength {
 		return Rule{}, fmt.Errorf("it is longer than %d characters", maxLength)
 	}
-	text = strings.Join(strings.Fields(text), " ")
+	text = strings.Trim(punctuation.Replace(strings.Join(strings.Fields(text), " ")), "\"'` ")
 	var kind string
 	if parts := wrapped.FindStringSubmatch(text); parts != nil {
 		kind, text = strings.ToLower(parts[1]), strings.TrimSpace(parts[2])
@@ -71,11 +76,18 @@ func Parse(text string, zone *time.Location) (Rule, error) {
 
 func (r *Rule) readRate(text string) error {
 	parts := rate.FindStringSubmatch(text)
-	if parts == nil {
+	var count int
+	var unit string
+	if parts != nil {
+		count, _ = strconv.Atoi(parts[1]) // The pattern holds it to nine digits.
+		unit = strings.TrimSuffix(strings.ToLower(parts[2]), "s")
+	}
+	if unit = cmp.Or(unitNames[unit], unit); unit == "week" {
+		count, unit = 7*count, "day"
+	}
+	if units[unit] == 0 {
 		return errors.New("rate() takes a whole number of minutes, hours or days, such as rate(15 minutes)")
 	}
-	count, _ := strconv.Atoi(parts[1]) // The pattern holds it to nine digits.
-	unit := strings.ToLower(parts[2])
 	if count < 1 || count > int(maxRate/units[unit]) {
 		return errors.New("a rate is from 1 minute to 366 days")
 	}

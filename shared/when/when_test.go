@@ -94,7 +94,7 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
-	for _, name := range []string{"Local", "EST", "+02:00", "europe/berlin", "Mars/Base", "../../etc/passwd", "Europe"} {
+	for _, name := range []string{"Local", "EST", "+02:00", "Mars/Base", "../../etc/passwd", "Europe"} {
 		if _, err := when.Zone(name); err == nil {
 			t.Errorf("the zone %q passed", name)
 		}

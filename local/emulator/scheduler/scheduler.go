@@ -56,6 +56,9 @@ func (s *schedule) prepare() error {
 	if err != nil {
 		return err
 	}
+	if name := s.Request.ScheduleExpressionTimezone; name != "" && name != zone.String() {
+		return errors.New("the time zone is not spelled as IANA spells it")
+	}
 	if s.rule, err = when.Parse(s.Request.ScheduleExpression, zone); err != nil {
 		return err
 	}
