@@ -134,6 +134,11 @@ func printStep(out io.Writer, step run.Entry, total int) {
 		outcome = "FAILED"
 	}
 	fmt.Fprintf(out, "%3d/%d %-7s %s (%.1f s)\n", step.N, total, outcome, plain(step.Summary), float64(step.DurationMS)/1000)
+	for _, line := range [][2]string{{"error", step.Error}, {"warning", step.Warning}, {"received by", step.ReceivedBy}, {"hint", step.Hint}} {
+		if line[1] != "" {
+			fmt.Fprintf(out, "        %s: %s\n", line[0], plain(line[1]))
+		}
+	}
 	for _, text := range step.PageErrors {
 		fmt.Fprintln(out, "        page:", plain(text))
 	}
@@ -150,6 +155,21 @@ func filesOf(report run.Report) []files.Entry {
 		}
 	}
 	return all
+}
+
+// counts is empty for a run in which nothing went wrong.
+func counts(summary run.Summary) string {
+	var parts []string
+	if summary.StepsFailed > 0 {
+		parts = append(parts, fmt.Sprintf("steps_failed: %d of %d", summary.StepsFailed, summary.StepsTotal))
+	}
+	if summary.Warnings > 0 {
+		parts = append(parts, fmt.Sprintf("warnings: %d", summary.Warnings))
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
 }
 
 func present(cmd *cobra.Command, report run.Report, asJSON bool, dir string) error {
@@ -173,9 +193,9 @@ func present(cmd *cobra.Command, report run.Report, asJSON bool, dir string) err
 		fmt.Fprintln(cmd.ErrOrStderr(), plain(why))
 	}
 	if report.Status != run.OK {
-		problems = append(problems, fmt.Errorf("the run ended as %s. %s", report.Status, plain(report.Error)))
+		problems = append(problems, fmt.Errorf("the run ended as %s%s. %s", report.Status, counts(report.Summary), plain(report.Error)))
 	} else {
-		fmt.Fprintf(cmd.ErrOrStderr(), "The run ended ok, in %.1f s.\n", report.EndedAt.Sub(report.CreatedAt).Seconds())
+		fmt.Fprintf(cmd.ErrOrStderr(), "The run ended ok, in %.1f s%s.\n", report.EndedAt.Sub(report.CreatedAt).Seconds(), counts(report.Summary))
 	}
 	return errors.Join(problems...)
 }

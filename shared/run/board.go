@@ -56,7 +56,7 @@ func (s *Service) Board(ctx context.Context, workspace string, page store.RunPag
 		items, board.Next = items[:size], items[size-1].ID
 	}
 	for _, item := range items {
-		r, err := decode(item)
+		r, err := s.decodeCounted(ctx, item)
 		if err != nil {
 			return Board{}, err
 		}

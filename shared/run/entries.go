@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +18,8 @@ import (
 // The limits on what a run keeps, in bytes.
 const (
 	maxError = 4000
+	// maxNotice is for a hint or a warning.
+	maxNotice = 500
 	// maxResults is for all the results of one run.
 	maxResults = 8 << 20
 	// maxTail keeps a step's write small: DynamoDB charges for the whole item.
@@ -61,6 +65,7 @@ func plain(raw json.RawMessage) string {
 // arrive notes where a step left the browser.
 func (x *execution) arrive(entry *Entry, stepped session.Stepped) {
 	x.notice(stepped.Outcome)
+	entry.Hint = fault.Clip(stepped.Outcome.Hint, maxNotice)
 	moved := false
 	if stepped.URL != "" {
 		address := fault.Clip(stepped.URL, maxError)
@@ -94,6 +99,7 @@ func (x *execution) keepResult(entry *Entry, result any, wanted bool) {
 	if err == nil {
 		err = json.Unmarshal(encoded, &fields)
 	}
+	entry.keepNotices(fields)
 	if made := fields["file"]; made != nil {
 		err = json.Unmarshal(made, &entry.File)
 		x.Awaited = x.Awaited || entry.Tool == "wait_for_download"
@@ -114,6 +120,20 @@ func (x *execution) keepResult(entry *Entry, result any, wanted bool) {
 		entry.Result = encoded
 		x.ResultBytes += len(encoded)
 	}
+}
+
+// keepNotices keeps what a result, which is scrubbed, says against its own success.
+func (e *Entry) keepNotices(result capability.Arguments) {
+	warnings := []string{result.Text("warning")}
+	if why := result.Text("file_error"); why != "" {
+		warnings = append(warnings, "The file was not saved. "+why)
+	}
+	if status := number(result["status"]); status >= http.StatusBadRequest {
+		warnings = append(warnings, fmt.Sprintf("The site answered with HTTP status %.0f.", status))
+	}
+	e.Hint = cmp.Or(fault.Clip(result.Text("hint"), maxNotice), e.Hint)
+	e.Warning = fault.Clip(strings.TrimSpace(strings.Join(warnings, " ")), maxNotice)
+	e.ReceivedBy = fault.Clip(result.Text("received_by"), maxShown)
 }
 
 // spill moves the entries to the bucket once they would make the record large.

@@ -231,5 +231,6 @@ func (x *execution) conclude(verdict Status, why string) {
 // add ends the current step.
 func (x *execution) add(entry Entry) {
 	x.Tail, x.StepsRun = append(x.Tail, entry), entry.N
+	x.tally(entry)
 	x.Current, x.Began, x.Acting = nil, time.Time{}, false
 }

@@ -26,7 +26,9 @@ func (x *execution) finish(ctx context.Context) {
 	}
 	x.leaveSession(ctx)
 	if x.OwnBrowser {
+		counted := len(x.FilesOmitted)
 		x.keepDownloads(ctx)
+		x.Warnings += len(x.FilesOmitted) - counted
 		note(ctx, x.record, "could not store what became of a run's downloads", x.save(ctx))
 		x.endBrowser(ctx)
 	} else if !x.URLRedacted && x.URL != "" {
@@ -34,7 +36,7 @@ func (x *execution) finish(ctx context.Context) {
 	}
 	x.Status, x.Verdict, x.EndedAt = x.Verdict, "", now()
 	slog.InfoContext(ctx, "run", "workspace", x.item.Workspace, "run", x.Run, "trigger", x.Trigger, "result", string(x.Status),
-		"steps", x.StepsRun, "duration_ms", x.EndedAt.Sub(x.CreatedAt).Milliseconds())
+		"steps", x.StepsRun, "steps_failed", x.StepsFailed, "duration_ms", x.EndedAt.Sub(x.CreatedAt).Milliseconds())
 	if !x.inWorker {
 		x.leaveToWorker(ctx)
 	} else if x.insist(ctx, x.save) {

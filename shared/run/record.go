@@ -50,6 +50,12 @@ type record struct {
 	Tail        []Entry `json:"tail,omitempty"`
 	ResultBytes int     `json:"result_bytes,omitempty"`
 
+	// Tallied is set once an entry is counted. A run that an earlier release stored has no counts.
+	Tallied bool `json:"tallied,omitempty"`
+	// Worked is set once a step has worked. Until then, FirstFailure is the first that did not.
+	Worked       bool     `json:"worked,omitempty"`
+	FirstFailure *failure `json:"first_failure,omitempty"`
+
 	// HasFiles is set once its folder may hold a file.
 	HasFiles bool `json:"has_files,omitempty"`
 	// Awaited is set once a step has waited for a download, and Collected once the
@@ -92,7 +98,7 @@ func (s *Service) read(ctx context.Context, workspace, id string) (record, error
 	case item.ID == "":
 		return record{}, errNoRun
 	}
-	return decode(item)
+	return s.decodeCounted(ctx, item)
 }
 
 const uriPrefix = "run://runs/"

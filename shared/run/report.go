@@ -47,7 +47,9 @@ type Summary struct {
 	Status       Status    `json:"status" scrub:"-" doc:"queued, running, ok, failed, cancelled, interrupted or skipped."`
 	Error        string    `json:"error,omitempty" doc:"Why the run did not end ok."`
 	StepsRun     int       `json:"steps_run"`
+	StepsFailed  int       `json:"steps_failed" doc:"Above 0 in a run that is ok, if steps failed with onError: continue."`
 	StepsTotal   int       `json:"steps_total"`
+	Warnings     int       `json:"warnings,omitempty" doc:"How many entries have a warning, and downloads were not kept."`
 	Trigger      string    `json:"trigger" scrub:"-" doc:"call or schedule."`
 	Schedule     string    `json:"schedule,omitempty"`
 	ScheduledFor time.Time `json:"scheduled_for,omitzero"`
@@ -102,6 +104,9 @@ type Entry struct {
 	OK                bool            `json:"ok"`
 	Skipped           bool            `json:"skipped,omitempty" doc:"The element of its if was not visible."`
 	Error             string          `json:"error,omitempty"`
+	Hint              string          `json:"hint,omitempty" doc:"What to know about the page that it left."`
+	Warning           string          `json:"warning,omitempty" doc:"Why it may not have done what was meant."`
+	ReceivedBy        string          `json:"received_by,omitempty" doc:"The element that took the press instead."`
 	URL               string          `json:"url,omitempty" doc:"When the page changed or the step failed, unless it holds a secret."`
 	DurationMS        int64           `json:"duration_ms"`
 	File              *files.Entry    `json:"file,omitempty" doc:"The file that it made."`
@@ -121,20 +126,31 @@ type Hint struct {
 	} `json:"arguments"`
 }
 
-// report reads the entries that have left the record.
-func (s *Service) report(ctx context.Context, who caller.Caller, r record) (Report, error) {
-	report := Report{Summary: r.Summary, Steps: []Entry{}, Whereabouts: r.Whereabouts}
+// entries also reads those that have left the record. It is not whole if some have expired.
+func (s *Service) entries(ctx context.Context, r record) (all []Entry, whole bool, err error) {
+	all, whole = []Entry{}, true
 	for _, last := range r.Chunks {
-		var entries []Entry
-		switch err := s.getObject(ctx, r.chunkKey(last), &entries); {
+		var chunk []Entry
+		switch err := s.getObject(ctx, r.chunkKey(last), &chunk); {
 		case errors.Is(err, objects.ErrMissing):
-			report.Note = "The entries of some steps have expired."
+			whole = false
 		case err != nil:
-			return Report{}, err
+			return nil, false, err
 		}
-		report.Steps = append(report.Steps, entries...)
+		all = append(all, chunk...)
 	}
-	report.Steps = append(report.Steps, r.Tail...)
+	return append(all, r.Tail...), whole, nil
+}
+
+func (s *Service) report(ctx context.Context, who caller.Caller, r record) (Report, error) {
+	entries, whole, err := s.entries(ctx, r)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Summary: r.Summary, Steps: entries, Whereabouts: r.Whereabouts}
+	if !whole {
+		report.Note = "The entries of some steps have expired."
+	}
 	switch {
 	case !r.Status.Final():
 		report.Current, report.Note = r.Current, "The run goes on by itself: do not start it again. Call get_run (GET /runs/"+r.Run+"?wait=30) for its report."
@@ -142,6 +158,6 @@ func (s *Service) report(ctx context.Context, who caller.Caller, r record) (Repo
 		report.Hint = &Hint{Prompt: "repair_flow"}
 		report.Hint.Arguments.Flow, report.Hint.Arguments.Step = r.Flow, strconv.Itoa(r.Blamed)
 	}
-	err := s.link(ctx, who, r, &report)
+	err = s.link(ctx, who, r, &report)
 	return report, err
 }

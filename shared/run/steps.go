@@ -26,7 +26,7 @@ func (x *execution) steps(ctx context.Context) error {
 	for first := true; x.Verdict == ""; first = false {
 		switch {
 		case x.StepsRun == len(x.plan.Steps):
-			x.Verdict = OK
+			x.complete()
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case x.Current == nil && time.Since(x.StartedAt) >= x.plan.Timeout:

@@ -32,7 +32,9 @@ type detail struct {
 	ScheduledFor time.Time  `json:"scheduled_for,omitzero"`
 	EndedAt      time.Time  `json:"ended_at"`
 	StepsRun     int        `json:"steps_run"`
+	StepsFailed  int        `json:"steps_failed"`
 	StepsTotal   int        `json:"steps_total"`
+	Warnings     int        `json:"warnings"`
 }
 
 // payload is the body of a webhook's POST.
@@ -81,7 +83,7 @@ func (s *Service) announce(ctx context.Context, f run.Finished) error {
 	return s.parts.Bus.Put(ctx, topology.EventRunFinished, detail{
 		Stack: s.parts.Tuning.Known().Stack.Name, Workspace: f.Workspace, Run: r.Run, URI: r.URI, Flow: r.Flow, Status: r.Status,
 		Trigger: r.Trigger, Schedule: r.Schedule, ScheduledFor: r.ScheduledFor, EndedAt: r.EndedAt,
-		StepsRun: r.StepsRun, StepsTotal: r.StepsTotal,
+		StepsRun: r.StepsRun, StepsFailed: r.StepsFailed, StepsTotal: r.StepsTotal, Warnings: r.Warnings,
 	})
 }
 
