@@ -93,7 +93,7 @@ func (p *Provider) admit(ctx context.Context, text string) (*caller.Principal, e
 	case len(p.roles) > 0 && !slices.ContainsFunc(rolesIn(all, p.settings.RolesClaim), func(role string) bool { return slices.Contains(p.roles, role) }):
 		return nil, fault.New(fault.Forbidden, "You are signed in, but have none of the roles that this needs: %s. Ask whoever runs your identity provider.", strings.Join(p.roles, ", "))
 	}
-	principal := &caller.Principal{Kind: caller.KindOIDC, Subject: &c.Subject}
+	principal := &caller.Principal{Kind: caller.KindOIDC, Subject: &c.Subject, ID: c.Issuer, Expires: c.Expiry.Time()}
 	if c.Username != "" {
 		principal.Username = &c.Username
 	}

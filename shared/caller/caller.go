@@ -3,6 +3,7 @@
 package caller
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -23,6 +24,9 @@ type Caller struct {
 	Pin string
 	// Session is the one that the call names; empty when it names none.
 	Session string
+	// OwnSession is the one that a call which names none acts in, once that has been
+	// looked up. No request can set it.
+	OwnSession string `json:",omitempty"`
 	// Principal is nil with auth off.
 	Principal *Principal
 	// Grant is nil unless the caller's rights are those of a key.
@@ -38,6 +42,14 @@ type Caller struct {
 	Operator bool `json:"-"`
 	// BaseURL is where this request reached the server. It is not stored with a run.
 	BaseURL string `json:"-"`
+}
+
+// UnmarshalJSON reads a caller that was stored with a run.
+func (c *Caller) UnmarshalJSON(stored []byte) error {
+	type fields Caller
+	err := json.Unmarshal(stored, (*fields)(c))
+	c.Principal.Restore(c.Grant)
+	return err
 }
 
 // BaseURL is a request's origin and stage.

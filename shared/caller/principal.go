@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"time"
 
 	"selenium-flow/shared/fault"
 )
@@ -18,11 +19,55 @@ const (
 
 // Principal is whose credential a request carried.
 type Principal struct {
+	Kind     string  `json:"kind"`
+	Subject  *string `json:"subject"`
+	Username *string `json:"username"`
+	// ID tells it from others of its Subject: it is a key's id, or a user's issuer.
+	// What 0.1.0 stored has none.
+	ID string `json:"id,omitempty"`
+	// Created is when a key was made, in epoch milliseconds.
+	Created int64 `json:"created,omitempty"`
+	// Expires is zero for a credential that never does, and for one that was stored.
+	Expires time.Time `json:"-"`
+	// Grant is set for a key.
+	Grant *Grant `json:"-"`
+}
+
+// Description is what a caller is told of its principal.
+type Description struct {
 	Kind     string  `json:"kind" doc:"admin for the server's token, oidc or key."`
 	Subject  *string `json:"subject" doc:"Null for the server's token."`
 	Username *string `json:"username" doc:"Null for the server's token."`
-	// Grant is set for a key.
-	Grant *Grant `json:"-"`
+}
+
+// Describe is nil with auth off.
+func (p *Principal) Describe() *Description {
+	if p == nil {
+		return nil
+	}
+	return &Description{p.Kind, p.Subject, p.Username}
+}
+
+// Restore gives a key's principal that was stored the grant that was stored beside it.
+func (p *Principal) Restore(grant *Grant) {
+	if p != nil && p.Kind == KindKey && grant != nil {
+		p.Grant, p.ID = grant, grant.ID
+	}
+}
+
+// Identity is the same for every request of one key or user, whatever it is called, and for no other.
+func (p *Principal) Identity() string {
+	return p.Kind + "\n" + p.id() + "\n" + p.subject()
+}
+
+func (p *Principal) subject() string { return *cmp.Or(p.Subject, &p.Kind) }
+
+// id also serves a principal that was given only its grant.
+func (p *Principal) id() string {
+	if p.Kind == KindKey && p.Grant != nil {
+		return p.Grant.ID
+	}
+	return p.ID
 }
 
 // Admin is the principal of whoever holds the server's token.
@@ -37,10 +82,18 @@ func (p *Principal) Name() string {
 }
 
 // Owns reports whether the principal is the holder of something. With auth off everyone
-// is, and what was made then is afterwards the server's token's.
+// is, and what was made then is afterwards the server's token's. A key owns nothing of an
+// earlier key of its name, and a user's name plays no part.
 func (p *Principal) Owns(holder *Principal) bool {
 	other := cmp.Or(holder, Admin())
-	return p == nil || p.Kind == other.Kind && *cmp.Or(p.Subject, &p.Kind) == *cmp.Or(other.Subject, &other.Kind)
+	switch {
+	case p == nil:
+		return true
+	case p.Kind != other.Kind || p.subject() != other.subject():
+		return false
+	}
+	// A user who was stored with no issuer is the configured one's.
+	return p.id() == other.id() || p.Kind == KindOIDC && (p.ID == "" || other.ID == "")
 }
 
 // Grant is what a key allows. It never changes, and the nil Grant allows everything.

@@ -14,8 +14,13 @@ func (c Caller) SessionName() string {
 	if c.Run != "" {
 		return "run:" + c.Run
 	}
-	return cmp.Or(c.Pin, c.Session, c.Principal.Name())
+	return cmp.Or(c.Pin, c.Session, c.ownSession())
 }
+
+func (c Caller) ownSession() string { return cmp.Or(c.OwnSession, c.Principal.Name()) }
+
+// NamesSession reports whether the request, or its run, chose the session.
+func (c Caller) NamesSession() bool { return c.Run != "" || c.Pin != "" || c.Session != "" }
 
 // In returns the caller with the session named.
 func (c Caller) In(session string) (_ Caller, err error) {
@@ -40,7 +45,7 @@ var ofOwnSession = regexp.MustCompile(`^(keep_file\(")?(?:workspace://(console|n
 
 // Elsewhere reports whether the call acts outside the session that the caller's plain URIs mean.
 func (c Caller) Elsewhere() bool {
-	return c.Run == "" && !c.Operator && c.Pin == "" && c.SessionName() != c.Principal.Name()
+	return c.Run == "" && !c.Operator && c.Pin == "" && c.SessionName() != c.ownSession()
 }
 
 // Point makes a pointer at the caller's own session one at the call's.

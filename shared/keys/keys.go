@@ -69,11 +69,12 @@ func (s *Service) Revoke(ctx context.Context, name string) (bool, error) {
 	if err != nil || k.ID == "" {
 		return false, err
 	}
+	defer s.seen.Delete(name)
 	return true, s.records.RemoveKey(ctx, k)
 }
 
 // find returns the key of that name if it is the one meant and has not expired.
-func (s *Service) find(ctx context.Context, name string, meant func(store.Key) bool) (_ *caller.Grant, err error) {
+func (s *Service) find(ctx context.Context, name string, meant func(store.Key) bool) (_ *store.Key, err error) {
 	now := time.Now()
 	cached, _ := s.seen.Load(name)
 	t, _ := cached.(trusted)
@@ -84,10 +85,10 @@ func (s *Service) find(ctx context.Context, name string, meant func(store.Key) b
 		}
 		s.seen.Store(name, t)
 	}
-	if t.key.Lapses != 0 && t.key.Lapses <= now.UnixMilli() {
+	if t.key.Expired(now) {
 		return nil, nil
 	}
-	return &t.key.Grant, nil
+	return &t.key, nil
 }
 
 var form = regexp.MustCompile(`^` + Prefix + `([A-Za-z0-9._-]{1,64})_[A-Z2-7]{26}$`)
@@ -99,11 +100,11 @@ func (s *Service) Admit(ctx context.Context, text string) (*caller.Principal, er
 		return nil, nil
 	}
 	given := []byte(digest(text))
-	grant, err := s.find(ctx, parts[1], func(k store.Key) bool { return subtle.ConstantTimeCompare(given, []byte(k.Digest)) == 1 })
-	if grant == nil {
+	k, err := s.find(ctx, parts[1], func(k store.Key) bool { return subtle.ConstantTimeCompare(given, []byte(k.Digest)) == 1 })
+	if k == nil {
 		return nil, err
 	}
-	return &caller.Principal{Kind: caller.KindKey, Subject: &grant.Key, Username: &grant.Key, Grant: grant}, nil
+	return k.Principal(), nil
 }
 
 // Check refuses work that goes on for a key which has since been revoked, or has expired.

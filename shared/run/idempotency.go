@@ -2,12 +2,14 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/store"
 )
@@ -26,6 +28,38 @@ func keyFor(trigger, key string, request ...any) idempotencyKey {
 		k.request = digest(request)
 	}
 	return k
+}
+
+// findRepeat gives a request's idempotency key, and the run that the same caller has
+// already started with it. Two agents, or two sessions, may well choose one key.
+func (s *Service) findRepeat(ctx context.Context, c caller.Caller, request Request) (key idempotencyKey, first record, found bool, err error) {
+	if request.Key == "" {
+		return key, first, false, nil
+	}
+	scoped := func(who any, session string) idempotencyKey {
+		return keyFor(ByCall, digest([]any{who, session, request.Key}), request.Flow, request.Params, request.OwnBrowser, request.Record)
+	}
+	key = scoped(c.Principal.Describe(), c.SessionName())
+	if p := c.Principal; p != nil && p.ID != "" {
+		// A key or a user can lose its name to another. 0.1.0 went by the name, so such a key counts if its run is this caller's.
+		taken, err := s.parts.Records.RunKey(ctx, c.Workspace, key.digest)
+		if err == nil && taken.Run != "" {
+			first, err = s.read(ctx, c.Workspace, taken.Run)
+		}
+		if err != nil && !errors.Is(err, errNoRun) {
+			return key, first, false, err
+		}
+		if !p.Owns(first.Caller.Principal) {
+			// The own session's name may change until it is opened.
+			session := c.SessionName()
+			if session == cmp.Or(c.OwnSession, p.Name()) {
+				session = ""
+			}
+			key = scoped(p.Identity(), session)
+		}
+	}
+	first, found, err = s.find(ctx, c.Workspace, key)
+	return key, first, found, err
 }
 
 // digest takes no account of spacing, escapes or the order of keys.

@@ -53,12 +53,8 @@ func (s *Service) start(ctx context.Context, call capability.Call, request Reque
 	if len(request.Params) == 0 {
 		request.Params = nil
 	}
-	if c := call.Caller; request.Key != "" {
-		// Two agents, or two sessions, may well choose one key.
-		request.Key = digest([]any{c.Principal, c.SessionName(), request.Key})
-	}
-	key := keyFor(ByCall, request.Key, request.Flow, request.Params, request.OwnBrowser, request.Record)
-	if first, found, err := s.find(ctx, call.Caller.Workspace, key); found || err != nil {
+	key, first, found, err := s.findRepeat(ctx, call.Caller, request)
+	if found || err != nil {
 		return first, err
 	}
 	p, err := s.plan(ctx, call.Caller.Workspace, request.Flow, request.Params)

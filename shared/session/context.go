@@ -19,7 +19,7 @@ import (
 type Context struct {
 	Workspace   string              `json:"workspace"`
 	NamedBy     string              `json:"named_by" doc:"header or query."`
-	Principal   *caller.Principal   `json:"principal" doc:"Null with auth off."`
+	Principal   *caller.Description `json:"principal" doc:"Null with auth off."`
 	Session     string              `json:"session"`
 	Main        bool                `json:"main"`
 	Sessions    []Listed            `json:"sessions" doc:"All of the workspace's, the main one first."`
@@ -51,7 +51,7 @@ func (s *Service) Context(ctx context.Context, call capability.Call) (Context, e
 		return Context{}, err
 	}
 	c := Context{
-		Workspace: key.Workspace, NamedBy: call.Caller.NamedBy, Principal: call.Caller.Principal,
+		Workspace: key.Workspace, NamedBy: call.Caller.NamedBy, Principal: call.Caller.Principal.Describe(),
 		Session: key.Session, Main: true, Store: "dynamodb", Guidance: guide.First, Tabs: []browser.ListedTab{},
 	}
 	w, err := s.store.Workspace(ctx, key.Workspace)

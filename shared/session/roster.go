@@ -17,7 +17,7 @@ import (
 const maxSessions = 50
 
 func foreign(call capability.Call, record store.Session) bool {
-	return record.Exists() && !call.Caller.Operator && !call.Caller.Principal.Owns(record.State.Holder)
+	return record.Exists() && !call.Caller.Operator && !record.HeldBy(call.Caller.Principal)
 }
 
 // ErrNoSession is the cause of the refusal of a session that was never opened, or has expired.

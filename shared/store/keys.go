@@ -24,6 +24,32 @@ type Key struct {
 	Lapses int64 `json:"lapses"`
 }
 
+// Expired reports whether its time is up.
+func (k Key) Expired(now time.Time) bool { return k.Lapses != 0 && k.Lapses <= now.UnixMilli() }
+
+// Principal is whoever calls with it.
+func (k Key) Principal() *caller.Principal {
+	p := &caller.Principal{Kind: caller.KindKey, Subject: &k.Key, Username: &k.Key, ID: k.ID, Created: k.Created, Grant: &k.Grant}
+	if k.Lapses != 0 {
+		p.Expires = time.UnixMilli(k.Lapses)
+	}
+	return p
+}
+
+// KeyRef names one key, and no later one of its name. The zero KeyRef names none.
+type KeyRef struct {
+	Name string `json:"name"`
+	ID   string `json:"id"`
+}
+
+// RefOf is zero for the nil grant.
+func RefOf(grant *caller.Grant) KeyRef {
+	if grant == nil {
+		return KeyRef{}
+	}
+	return KeyRef{grant.Key, grant.ID}
+}
+
 type keyItem struct {
 	Key Key `json:"entry"`
 }
