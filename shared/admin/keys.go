@@ -10,6 +10,7 @@ import (
 
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/fault"
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/store"
 )
@@ -103,10 +104,28 @@ func (p Parts) keyRoutes() routes {
 				k, text, err := p.Keys.Create(ctx, store.Key{Grant: grant, CreatedBy: call.Caller.Principal.Name(), Lapses: in.lapses})
 				return CreatedKey{describeKey(k), text}, err
 			}),
-			change(http.MethodDelete, "/keys/{name}", func(ctx context.Context, _ capability.Call, in keyName) (RevokedKey, error) {
-				revoked, err := p.Keys.Revoke(ctx, in.Name)
-				return RevokedKey{revoked, in.Name}, err
-			}),
+			change(http.MethodDelete, "/keys/{name}", p.revokeKey),
 		},
 	}
+}
+
+// uploadsFinishWithin is how long a revocation waits for the files that the key has sent.
+const uploadsFinishWithin = 10 * time.Second
+
+// revokeKey lets nothing but the table's failure stop it. Reconcile ends any browser that it leaves.
+func (p Parts) revokeKey(ctx context.Context, call capability.Call, in keyName) (RevokedKey, error) {
+	k, err := p.Records.Key(ctx, in.Name)
+	if err != nil || k.ID == "" {
+		return RevokedKey{Name: in.Name}, err
+	}
+	brief, cancel := context.WithTimeout(ctx, uploadsFinishWithin)
+	defer cancel()
+	fault.Note(ctx, "could not finish a key's uploads", p.Files.FinishUploadsOf(brief, store.RefOf(&k.Grant)))
+	browsers, err := p.Records.KeyBrowsers(ctx, k.ID)
+	fault.Note(ctx, "could not list a key's browsers", err)
+	revoked, err := p.Keys.Revoke(ctx, in.Name)
+	if err == nil {
+		fault.Note(ctx, "could not end a key's browsers", p.Sessions.EndOrphans(ctx, call, browsers.Claims))
+	}
+	return RevokedKey{revoked, in.Name}, err
 }

@@ -26,7 +26,7 @@ type Entry struct {
 func (s *Service) entry(who caller.Caller, ref Ref, within string, size, created int64) Entry {
 	e := Entry{
 		Name: ref.File, URI: ref.URI(), Size: size, Created: created, ContentType: TypeOf(ref.File),
-		URL: s.Links.to(who.BaseURL, Target{Kind: ref.links, Workspace: who.Workspace, Within: within, Name: ref.File}),
+		URL: s.Links.to(who, Target{Kind: ref.links, Workspace: who.Workspace, Within: within, Name: ref.File}),
 	}
 	e.Image = strings.HasPrefix(e.ContentType, "image/")
 	if ref.Folder != Kept {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"selenium-flow/shared/caller"
 )
 
 func FuzzURI(f *testing.F) {
@@ -26,8 +28,8 @@ func FuzzURI(f *testing.F) {
 
 func FuzzLink(f *testing.F) {
 	links, signed := Links{Key: "key", TTL: time.Hour}, Target{Kind: "kept", Workspace: "shop", Name: "a b.txt"}
-	f.Add(links.to("http://localhost", signed))
-	f.Add(strings.Replace(links.to("", signed), "shop", "shop/x", 1))
+	f.Add(links.to(caller.Caller{BaseURL: "http://localhost"}, signed))
+	f.Add(strings.Replace(links.to(caller.Caller{}, signed), "shop", "shop/x", 1))
 	f.Fuzz(func(t *testing.T, link string) {
 		parsed, err := url.Parse(link)
 		if err != nil {

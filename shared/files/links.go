@@ -12,8 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/names"
+	"selenium-flow/shared/store"
 )
 
 // Links makes and checks signed links.
@@ -32,6 +34,8 @@ type Target struct {
 	// Within is a run's id or a download's token, and otherwise empty.
 	Within string
 	Name   string
+	// Key is the one that the link was made for, and ends with.
+	Key store.KeyRef
 }
 
 // path is escaped in one way, whatever a client or a proxy did to it.
@@ -39,24 +43,40 @@ func (t Target) path() string {
 	return "/" + path.Join(t.Kind, t.Workspace, t.Within, strings.ReplaceAll(url.QueryEscape(t.Name), "+", "%20"))
 }
 
-func (l Links) to(requestBase string, t Target) string {
-	link := cmp.Or(l.Public, requestBase, l.Gateway) + l.RoutePrefix + t.path()
+func (l Links) to(who caller.Caller, t Target) string {
+	link := cmp.Or(l.Public, who.BaseURL, l.Gateway) + l.RoutePrefix + t.path()
 	if l.Key == "" {
 		return link
 	}
-	expiry := strconv.FormatInt(time.Now().Add(l.TTL+time.Second-1).Unix(), 10)
-	return link + "?exp=" + expiry + "&sig=" + l.sign(t, expiry)
+	expiry := strconv.FormatInt(endWith(who, time.Now().Add(l.TTL+time.Second-1)).Unix(), 10)
+	link += "?exp=" + expiry
+	if t.Key = store.RefOf(who.Grant); who.Grant != nil {
+		link += "&for=" + t.Key.Name + "~" + t.Key.ID
+	}
+	return link + "&sig=" + l.sign(t, expiry)
+}
+
+// endWith brings a link's end forward to that of the caller's credential. The admin site
+// is spared: it renews its tokens every few minutes, and keeps showing its links.
+func endWith(who caller.Caller, end time.Time) time.Time {
+	if p := who.Principal; p != nil && !who.Operator && !p.Expires.IsZero() && p.Expires.Before(end) {
+		return p.Expires
+	}
+	return end
 }
 
 func (l Links) sign(t Target, expiry string) string {
 	mac := hmac.New(sha256.New, []byte(l.Key))
 	mac.Write([]byte(t.path() + "\n" + expiry))
+	if t.Key != (store.KeyRef{}) {
+		mac.Write([]byte("\n" + t.Key.Name + "\n" + t.Key.ID))
+	}
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
 var errBadLink = fault.New(fault.Forbidden, "This link is not valid. Check that it was copied whole, or ask for a new one.")
 
-// Check reads a link, and says how long it has left.
+// Check reads a link, and says how long it has left. Whether its key still stands is for Serve to say.
 func (l Links) Check(link *url.URL) (t Target, left time.Duration, err error) {
 	parts := strings.Split(strings.TrimPrefix(link.Path, l.RoutePrefix+"/"), "/")
 	if len(parts) < 3 || len(parts) > 4 || slices.ContainsFunc(parts, func(part string) bool { return names.File(part) != nil }) {
@@ -70,6 +90,7 @@ func (l Links) Check(link *url.URL) (t Target, left time.Duration, err error) {
 		return t, l.TTL, nil
 	}
 	query := link.Query()
+	t.Key.Name, t.Key.ID, _ = strings.Cut(query.Get("for"), "~")
 	expiry, err := strconv.ParseInt(query.Get("exp"), 10, 64)
 	if err != nil || !hmac.Equal([]byte(query.Get("sig")), []byte(l.sign(t, query.Get("exp")))) {
 		return t, 0, errBadLink

@@ -11,6 +11,7 @@ import (
 
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/grid"
+	"selenium-flow/shared/keys"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/topology"
 )
@@ -19,6 +20,8 @@ import (
 type Served struct {
 	Content  []byte
 	Location string
+	// Lasts is how long a copy of the content may be shown.
+	Lasts time.Duration
 }
 
 const (
@@ -30,17 +33,28 @@ const (
 
 // Serve follows a link that has been checked. A Location is answered with the disposition.
 func (s *Service) Serve(ctx context.Context, t Target, disposition string, left time.Duration) (Served, error) {
+	if t.Key.ID != "" {
+		k, err := s.Records.Key(ctx, t.Key.Name)
+		if err != nil {
+			return Served{}, err
+		}
+		if k.ID != t.Key.ID || k.Expired(time.Now()) {
+			return Served{}, fault.New(fault.Forbidden, "This link was made for a key that has been revoked or has expired. Ask for a new one with another credential.")
+		}
+		// Nothing recalls a redirect or a cached copy. Both are rounded to whole seconds.
+		left = min(left, keys.TrustFor-time.Second)
+	}
 	var f store.File
 	var err error
 	if t.Kind == topology.DownloadLinks {
 		var content []byte
 		if f, content, err = s.stageDownload(ctx, t); err != nil || f.Object == "" {
-			return Served{Content: content}, err
+			return Served{Content: content, Lasts: left}, err
 		}
 	} else if f, err = s.linked(ctx, t); err != nil {
 		return Served{}, err
 	}
-	var served Served
+	served := Served{Lasts: left}
 	if f.Size > maxServed {
 		served.Location, err = s.Objects.ReadURL(ctx, f.Object, TypeOf(t.Name), disposition, min(left+time.Second, redirectLasts))
 	} else {

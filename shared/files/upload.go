@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"path"
+	"slices"
 	"time"
 
 	"selenium-flow/shared/caller"
@@ -58,13 +59,14 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 	if f, err = s.claim(ctx, who.Workspace, Kept, f); err != nil {
 		return Upload{}, err
 	}
-	a := store.Arrival{Workspace: who.Workspace, ID: id, Source: f, Target: f.Name, Until: until.UnixMilli()}
+	a := store.Arrival{Workspace: who.Workspace, ID: id, Source: f, Target: f.Name, Until: until.UnixMilli(), Key: store.RefOf(who.Grant)}
 	if _, err := s.Records.MarkArrival(ctx, a); err != nil {
 		return Upload{}, err
 	}
-	link, err := s.Objects.WriteURL(ctx, uploadKey(a), size, uploadStartsWithin)
+	startBy := endWith(who, time.Now().Add(uploadStartsWithin+time.Second))
+	link, err := s.Objects.WriteURL(ctx, uploadKey(a), size, max(time.Until(startBy).Truncate(time.Second), time.Second))
 	return Upload{
-		URL: link, Method: http.MethodPut, Expires: time.Now().Add(uploadStartsWithin).Unix(), MaxBytes: MaxSize,
+		URL: link, Method: http.MethodPut, Expires: min(startBy.Unix(), time.Now().Add(uploadStartsWithin).Unix()), MaxBytes: MaxSize,
 		Name: f.Name, URI: Ref{Kept, f.Name}.URI(),
 	}, err
 }
@@ -72,21 +74,43 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 // uploadKey is not the file's own, which a second PUT could otherwise change.
 func uploadKey(a store.Arrival) string { return path.Join(topology.UploadsFolder, a.Workspace, a.ID) }
 
+// FinishUploadsOf takes in what has arrived for a key. It comes before the key is revoked,
+// after which nothing more is taken.
+func (s *Service) FinishUploadsOf(ctx context.Context, key store.KeyRef) error {
+	listed, err := s.Records.AllArrivals(ctx)
+	if err != nil {
+		return err
+	}
+	return s.finish(ctx, slices.DeleteFunc(listed, func(a store.Arrival) bool { return a.Key != key }))
+}
+
+// revoked is how an upload ends with its key, since S3 cannot recall a URL. For a key that
+// has only expired, the URL has too, so whatever has arrived was sent in time.
+func (s *Service) revoked(ctx context.Context, a store.Arrival) (bool, error) {
+	if a.Key.ID == "" {
+		return false, nil
+	}
+	k, err := s.Records.Key(ctx, a.Key.Name)
+	return err == nil && k.ID != a.Key.ID, err
+}
+
 // finishUpload leaves the mark while the upload may still come.
 func (s *Service) finishUpload(ctx context.Context, a store.Arrival) error {
 	folder := Kept.in(a.Workspace)
 	size, err := s.Objects.Size(ctx, uploadKey(a))
 	missing := errors.Is(err, objects.ErrMissing)
-	switch {
-	case missing && time.Now().UnixMilli() < a.Until:
-		return nil
-	case err != nil && !missing:
+	if err != nil && !missing {
+		return err
+	}
+	// Asked after the size, so that a key which stands now stood when the bytes came.
+	revoked, err := s.revoked(ctx, a)
+	if err != nil || missing && !revoked && time.Now().UnixMilli() < a.Until {
 		return err
 	}
 	held, err := s.Records.File(ctx, folder, a.Target)
 	switch {
 	case err != nil || !held.Awaited || held.Object != a.Source.Object:
-	case missing:
+	case missing, revoked:
 		err = s.Records.DropFile(ctx, folder, held)
 	case size > MaxSize:
 		// The claim stays until it expires, to say why there is no file.

@@ -80,7 +80,7 @@ func (s Server) serve(w http.ResponseWriter, r *http.Request, line *calllog.Line
 	w.Header().Set("Content-Type", kind)
 	w.Header().Set("Content-Disposition", disposition("inline", target.Name))
 	// A name can come to mean another file, so a copy is not trusted for long.
-	w.Header().Set("Cache-Control", fmt.Sprintf("private, max-age=%.0f", math.Floor(min(left, time.Minute).Seconds())))
+	w.Header().Set("Cache-Control", fmt.Sprintf("private, max-age=%.0f", math.Floor(min(served.Lasts, time.Minute).Seconds())))
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(served.Content))
 	return nil
 }

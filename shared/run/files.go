@@ -62,6 +62,20 @@ func (x *execution) keepDownloads(ctx context.Context) {
 	}
 }
 
+// relinkFile gives a step's file, in its result too, the link that this reader may have. The
+// stored one ends with the run's key and not the reader's, and a download is its session's alone.
+func (s *Service) relinkFile(who caller.Caller, r record, entry *Entry) {
+	stored, file := entry.File.URL, s.parts.Files.Relink(who, *entry.File)
+	if p := who.Principal; strings.HasPrefix(file.URI, "session://") && !who.Operator && !p.Owns(nil) && !p.Owns(r.Caller.Principal) {
+		file.URL = ""
+	}
+	entry.File = &file
+	if entry.Result != nil && stored != "" {
+		// A link holds nothing that JSON must escape, but an encoder may escape its ampersands.
+		entry.Result = []byte(strings.NewReplacer(stored, file.URL, strings.ReplaceAll(stored, "&", `\u0026`), file.URL).Replace(string(entry.Result)))
+	}
+}
+
 // link gives a report its files, and links that are new.
 func (s *Service) link(ctx context.Context, who caller.Caller, r record, report *Report) error {
 	if r.Place != nil && r.Place.Recording != "" {
@@ -87,7 +101,7 @@ func (s *Service) link(ctx context.Context, who caller.Caller, r record, report 
 		if entry.File == nil {
 			continue
 		}
-		entry.File = new(s.parts.Files.Relink(who, *entry.File))
+		s.relinkFile(who, r, entry)
 		// A download of the run's own browser is now among the run's files.
 		kept := slices.IndexFunc(report.Files, func(e files.Entry) bool { return e.Name == entry.File.Name })
 		if kept >= 0 && strings.HasPrefix(entry.File.URI, files.Downloads.URI) {

@@ -93,7 +93,7 @@ func (o *owner) followUp(ctx context.Context) {
 	}
 	o.count(ctx)
 	if o.onFinish != nil && !o.Told {
-		report, err := o.report(ctx, caller.Caller{Workspace: o.item.Workspace}, o.record)
+		report, err := o.report(ctx, caller.Caller{Workspace: o.item.Workspace, Grant: o.Caller.Grant}, o.record)
 		if err == nil {
 			err = o.onFinish(ctx, Finished{Origin: o.origin(), Report: report})
 		}

@@ -35,8 +35,9 @@ func firingAt(schedule string, at time.Time) firing {
 	return firing{key: fmt.Sprintf("schedule %s at %d", schedule, at.Unix()), at: at}
 }
 
-func firingNow(schedule, idempotencyKey string) firing {
-	return firing{key: fmt.Sprintf("schedule %s now %s", schedule, cmp.Or(idempotencyKey, rand.Text())), at: time.Now()}
+// firingNow keeps the idempotency keys of one owner's schedule from those of the next of its name.
+func firingNow(record store.Schedule, idempotencyKey string) firing {
+	return firing{key: fmt.Sprintf("schedule %s now%s %s", record.Name, record.Plan.Rights().ID, cmp.Or(idempotencyKey, rand.Text())), at: time.Now()}
 }
 
 // Fire is the worker's answer to a timer. It waits out a store that is not answering.
@@ -81,7 +82,7 @@ func (s *Service) RunNow(ctx context.Context, by caller.Caller, name string) (ru
 	if err != nil {
 		return run.Summary{}, err
 	}
-	return s.start(ctx, record, firingNow(record.Name, by.IdempotencyKey))
+	return s.start(ctx, record, firingNow(record, by.IdempotencyKey))
 }
 
 // Again fires the schedule of an earlier run, so that the new one has its site data and
@@ -91,7 +92,7 @@ func (s *Service) Again(ctx context.Context, by caller.Caller, earlier run.Card)
 	if d, _ := definitionOf(record.Plan); err != nil || d.Flow != earlier.Flow {
 		return run.Summary{}, false, err
 	}
-	summary, err := s.start(ctx, record, firingNow(record.Name, by.IdempotencyKey))
+	summary, err := s.start(ctx, record, firingNow(record, by.IdempotencyKey))
 	return summary, true, err
 }
 

@@ -29,7 +29,7 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 	ctx, cancel := inTime(ctx, call, time.Second)
 	defer cancel()
 	quit := true
-	record, err := s.store.Session(ctx, key)
+	record, err := s.find(ctx, call, key)
 	if err == nil && record.State.Browser == nil && s.nodes != nil && !foreign(call, record) {
 		fault.Note(ctx, "could not give up the starting node", s.nodes.Forgo(ctx, key))
 	}

@@ -48,7 +48,7 @@ func (s *Service) Admit(ctx context.Context, call capability.Call, ticket string
 	if err != nil {
 		return Place{}, err
 	}
-	record, err := s.store.Session(ctx, key)
+	record, err := s.find(ctx, call, key)
 	if err = cmp.Or(err, mayUse(call, record), mayAct(call, record)); err != nil {
 		return Place{}, err
 	}

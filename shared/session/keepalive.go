@@ -28,7 +28,7 @@ const (
 )
 
 // KeepAlive keeps the Grid from ending the browsers that were used within
-// session.keep_alive, and ends the others. It must be called every
+// session.keep_alive, and ends the others, and those of dead keys. It must be called every
 // topology.ReconcileEvery. With a keep-alive of zero it leaves them all to the Grid.
 func (s *Service) KeepAlive(ctx context.Context) error {
 	now, err := s.parts.Tuning.Read(ctx)
@@ -63,6 +63,10 @@ func (s *Service) tend(ctx context.Context, key store.SessionKey) error {
 	if err != nil || b == nil || b.Reaped {
 		return err
 	}
+	reconcile := capability.Call{AnswerBy: time.Now().Add(topology.ReconcileEvery)}
+	if ended, err := s.endIfOrphaned(ctx, reconcile, key, record); ended || err != nil {
+		return err
+	}
 	idle := time.Since(time.UnixMilli(record.State.LastUsed))
 	if idle < s.settings().Session.KeepAlive {
 		if idle+touchAhead >= time.Duration(b.IdleLimit)*time.Second {
@@ -82,7 +86,7 @@ func (s *Service) tend(ctx context.Context, key store.SessionKey) error {
 	// lose its browser midway.
 	reaped, err := s.store.Reap(ctx, key, record.State)
 	if reaped {
-		s.quit(ctx, capability.Call{AnswerBy: time.Now().Add(topology.ReconcileEvery)}, b)
+		s.quit(ctx, reconcile, b)
 	}
 	return err
 }

@@ -90,7 +90,7 @@ func (s *Service) Open(ctx context.Context, call capability.Call, request OpenRe
 var errChanged = errors.New("the session changed under an open")
 
 func (s *Service) open(ctx context.Context, call capability.Call, key store.SessionKey, request OpenRequest) (_ Opened, err error) {
-	record, err := s.store.Session(ctx, key)
+	record, err := s.find(ctx, call, key)
 	if err == nil && record.Lapsed {
 		err = s.store.ClearLapsed(ctx, key)
 		if err == nil && record.LapsedSiteData != "" {
@@ -102,7 +102,7 @@ func (s *Service) open(ctx context.Context, call capability.Call, key store.Sess
 	case record.Exists():
 		err = cmp.Or(mayUse(call, record), mayAct(call, record))
 	case !hidden(key):
-		err = cmp.Or(s.mayName(ctx, call, key.Session), s.makeRoom(ctx, key))
+		err = s.prepareNew(ctx, call, key)
 	}
 	if err == nil {
 		err = s.recallSecrets(ctx, call, record)
@@ -150,6 +150,7 @@ func (s *Service) openNew(ctx context.Context, call capability.Call, key store.S
 		return Opened{}, err
 	}
 	state := store.State{Browser: started.Browser, Cascade: resolved, Seed: request.Seed, Holder: call.Caller.Principal}
+	state.Own = !call.Caller.NamesSession() || isOwn(key.Session, record)
 	r := &Running{turn: &turn{Service: s, call: call, ticket: store.Ticket{SessionKey: key}}, record: record, state: state}
 	err = r.firstPage(ctx, request)
 	pages := r.withoutSecrets(r.browser.Trail().Pages)

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/metrics"
@@ -25,7 +26,7 @@ func (s *Service) claimBrowser(ctx context.Context, call capability.Call, key st
 	err = s.editClaims(ctx, grant.ID, func(claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
 		others, err := slices.DeleteFunc(claims, func(c store.KeyBrowser) bool { return c.SessionKey == key }), error(nil)
 		if len(others) >= grant.MaxBrowsers {
-			others, err = s.stillOpen(ctx, others)
+			others, err = s.stillOpen(ctx, call, others)
 		}
 		if err == nil && len(others) >= grant.MaxBrowsers {
 			err = busy("The key %s may have %d browsers open, and has. End one with end_browser, or wait for a run to finish.", grant.Key, grant.MaxBrowsers)
@@ -72,15 +73,21 @@ func (s *Service) editClaims(ctx context.Context, id string, edit func([]store.K
 	}
 }
 
-// stillOpen leaves out the claims whose browsers have gone.
-func (s *Service) stillOpen(ctx context.Context, claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
+// ofKey may go by the name, since only the key that has it now opens browsers.
+func ofKey(record store.Session, grant *caller.Grant) bool {
+	holder := record.State.Holder
+	return holder != nil && holder.Kind == caller.KindKey && holder.Name() == grant.Key
+}
+
+// stillOpen leaves out the claims whose browsers have gone, or whose sessions' names have passed to another.
+func (s *Service) stillOpen(ctx context.Context, call capability.Call, claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
 	browsers := make([]*store.Browser, len(claims))
 	var reads errgroup.Group
 	reads.SetLimit(16)
 	for i, claim := range claims {
 		reads.Go(func() error {
 			record, err := s.store.Session(ctx, claim.SessionKey)
-			if record.State.Live() {
+			if record.State.Live() && (hidden(claim.SessionKey) || ofKey(record, call.Caller.Grant)) {
 				browsers[i] = record.State.Browser
 			}
 			return err

@@ -23,48 +23,77 @@ func foreign(call capability.Call, record store.Session) bool {
 // ErrNoSession is the cause of the refusal of a session that was never opened, or has expired.
 var ErrNoSession = errors.New("no such session")
 
+// errForeign is the cause of the refusal of another's session.
+var errForeign = errors.New("another's session")
+
 // mayUse refuses another's session, and one that a call names and nobody has opened.
 func mayUse(call capability.Call, record store.Session) error {
 	switch c := call.Caller; {
 	case foreign(call, record):
-		return fault.New(fault.Forbidden, "The session %s belongs to %s. Pass another name as session, and open_session makes it yours.", c.SessionName(), record.State.Holder.Name())
+		return fault.New(fault.Forbidden, "The session %s belongs to %s. Pass another name as session, and open_session makes it yours.", c.SessionName(), record.State.Holder.Name()).Because(errForeign)
 	case !record.Exists() && c.Elsewhere():
 		return fault.New(fault.Invalid, "Workspace %s has no session named %s, or it has expired. open_session makes one, and workspace://current lists them.", c.Workspace, c.Session).Because(ErrNoSession)
 	}
 	return nil
 }
 
-// mayName keeps the server's token and each key from finding its own session taken.
-func (s *Service) mayName(ctx context.Context, call capability.Call, name string) error {
-	p := call.Caller.Principal
-	taken := name == caller.KindAdmin && !p.Owns(nil)
-	if p != nil && name != p.Name() && !taken {
-		k, err := s.store.Key(ctx, name)
-		if err != nil {
-			return err
-		}
-		taken = k.ID != ""
+// reserved reports whether the name is kept for the own session of the server's token, or of a key, that p is not.
+func (s *Service) reserved(ctx context.Context, p *caller.Principal, name string) (bool, error) {
+	switch {
+	case name == caller.KindAdmin:
+		return !p.Owns(nil), nil
+	case p == nil, p.Kind == caller.KindKey && name == p.Name():
+		return false, nil
 	}
-	if taken {
-		return fault.New(fault.Forbidden, "The session %s is kept for the credential of that name. Pass another name as session.", name)
-	}
-	return nil
+	k, err := s.store.Key(ctx, name)
+	return k.ID != "", err
 }
 
-// makeRoom refuses a new session in a workspace that is full.
-func (s *Service) makeRoom(ctx context.Context, key store.SessionKey) error {
+// prepareNew refuses a session that the caller may not make, and removes what an earlier
+// one of its name, which may have been another's, has left.
+func (s *Service) prepareNew(ctx context.Context, call capability.Call, key store.SessionKey) error {
+	taken, err := s.reserved(ctx, call.Caller.Principal, key.Session)
+	if taken {
+		return fault.New(fault.Forbidden, "The session %s is kept for the credential of that name. Pass another name as session.", key.Session)
+	}
+	if err == nil {
+		err = s.makeRoom(ctx, call, key)
+	}
+	if err != nil {
+		return err
+	}
+	return s.store.DeleteHistory(ctx, key)
+}
+
+// makeRoom refuses a new session in a workspace that is full. Orphans give way.
+func (s *Service) makeRoom(ctx context.Context, call capability.Call, key store.SessionKey) error {
 	w, err := s.store.Workspace(ctx, key.Workspace)
 	if err != nil || len(w.Sessions) < maxSessions {
 		return err
 	}
-	members, expired, err := s.store.Members(ctx, w)
-	for _, name := range expired {
+	members, gone, err := s.store.Members(ctx, w)
+	if err != nil {
+		return err
+	}
+	for _, m := range members {
+		if !foreign(call, m.Session) {
+			continue
+		}
+		record, err := s.find(ctx, call, store.SessionKey{Workspace: key.Workspace, Session: m.Name})
+		if err != nil {
+			return err
+		}
+		if !record.Exists() {
+			gone = append(gone, m.Name)
+		}
+	}
+	for _, name := range gone {
 		fault.Note(ctx, "could not unlist a session", s.store.Unlist(ctx, store.SessionKey{Workspace: key.Workspace, Session: name}))
 	}
-	if len(members) >= maxSessions {
+	if len(w.Sessions)-len(gone) >= maxSessions {
 		return busy("A workspace has at most %d sessions. Use one of yours, or another workspace; an unused one expires after session.sub_ttl.", maxSessions)
 	}
-	return err
+	return nil
 }
 
 // enrol lists a session that has just been given a browser, and returns the workspace's
@@ -106,22 +135,32 @@ type Listed struct {
 	Main     bool    `json:"main"`
 	Live     bool    `json:"live" doc:"Whether it has a browser on record."`
 	LastUsed int64   `json:"last_used" doc:"Epoch milliseconds."`
-	URL      *string `json:"url" doc:"Without its query, for any session but the call's."`
+	URL      *string `json:"url" doc:"Without its query, for any session but the call's. Null unless it is yours."`
 	URI      string  `json:"uri" scrub:"-"`
 	Yours    bool    `json:"yours"`
 }
 
-// listed describes a workspace's sessions to a caller.
+// listed describes a workspace's sessions to a caller, without the orphans.
 func (s *Service) listed(ctx context.Context, call capability.Call, w store.Workspace) ([]Listed, error) {
 	members, _, err := s.store.Members(ctx, w)
-	all := make([]Listed, len(members))
-	for i, m := range members {
-		all[i] = Listed{Name: m.Name, Main: m.Main, Live: m.State.Live(), LastUsed: m.State.LastUsed, URI: "session://" + m.Name, Yours: !foreign(call, m.Session)}
-		if page := m.State.Page; page != "" && m.Name == call.Caller.SessionName() {
-			all[i].URL = &page
-		} else if page != "" {
-			all[i].URL = new(pageurl.Bare(page))
+	all := make([]Listed, 0, len(members))
+	for _, m := range members {
+		one := Listed{Name: m.Name, Main: m.Main, Live: m.State.Live(), LastUsed: m.State.LastUsed, URI: "session://" + m.Name, Yours: !foreign(call, m.Session)}
+		switch page := m.State.Page; {
+		case !one.Yours:
+			orphan, err := s.orphaned(ctx, m.Session)
+			if err != nil {
+				return nil, err
+			}
+			if orphan {
+				continue
+			}
+		case page != "" && m.Name == call.Caller.SessionName():
+			one.URL = &page
+		case page != "":
+			one.URL = new(pageurl.Bare(page))
 		}
+		all = append(all, one)
 	}
 	return all, err
 }
@@ -131,6 +170,9 @@ func (s *Service) listed(ctx context.Context, call capability.Call, w store.Work
 func (s *Service) placeIn(ctx context.Context, call capability.Call, opened *Opened, entry func() (store.Workspace, error)) {
 	if call.Caller.Run != "" {
 		return
+	}
+	if sharesNames(call.Caller) {
+		s.ownNames.put(call.Caller, opened.Session, s.expiryOf(store.State{Sub: true}))
 	}
 	w, err := entry()
 	opened.Main = w.Main == "" || w.Main == opened.Session

@@ -61,7 +61,7 @@ func (s *Service) read(ctx context.Context, call capability.Call) (key store.Ses
 	if key, err = keyOf(call); err != nil {
 		return key, record, err
 	}
-	record, err = s.store.Session(ctx, key)
+	record, err = s.find(ctx, call, key)
 	if err = cmp.Or(err, mayUse(call, record)); err != nil {
 		return key, store.Session{}, err
 	}

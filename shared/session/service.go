@@ -18,7 +18,7 @@ import (
 	"selenium-flow/shared/vault"
 )
 
-// Service keeps nothing between calls, and is safe for concurrent use.
+// Service keeps no state between calls, and is safe for concurrent use.
 type Service struct {
 	store *store.Store
 	grid  *grid.Grid
@@ -28,6 +28,8 @@ type Service struct {
 	nodes Nodes
 	// room is how many calls a session's queue holds, the running one included.
 	room int
+
+	ownNames ownNames
 }
 
 // NewService sends no request.

@@ -99,7 +99,7 @@ func (s *Service) takeTurn(ctx context.Context, call capability.Call, key store.
 	if errors.Is(err, errLostTurn) {
 		err = fault.Append(err, "Nothing was done; call again.")
 	}
-	return nil, store.Session{}, err
+	return nil, store.Session{}, s.unlessOrphaned(ctx, call, key, err)
 }
 
 // join makes room, if the queue is full of calls that have died.

@@ -24,6 +24,8 @@ type Arrival struct {
 	Target string `json:"target"`
 	// Until is when, in epoch milliseconds, an upload that has not come is given up.
 	Until int64 `json:"awaited_until"`
+	// Key is the one that asked for an upload, if one did.
+	Key KeyRef `json:"asked_by"`
 }
 
 func (a Arrival) item() item { return inWorkspace(a.Workspace, arrivalPrefix+a.ID) }
@@ -31,12 +33,12 @@ func (a Arrival) item() item { return inWorkspace(a.Workspace, arrivalPrefix+a.I
 // MarkArrival returns the mark as it is stored, which may be an earlier one's.
 func (s *Store) MarkArrival(ctx context.Context, a Arrival) (Arrival, error) {
 	_, err := s.apply(ctx, a.item(), change{
-		update: "SET v = :format, #workspace = :workspace, id = :id, origin = :origin, original = :original, awaited_until = :until, " +
+		update: "SET v = :format, #workspace = :workspace, id = :id, origin = :origin, original = :original, awaited_until = :until, asked_by = :key, " +
 			"#target = if_not_exists(#target, :target), #list = :list, #order = :order",
 		aliases: aliases{"#workspace": "workspace", "#target": "target", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
 		values: values{
 			":format": number(format), ":workspace": text(a.Workspace), ":id": text(a.ID), ":origin": text(a.From), ":original": encode(a.Source),
-			":until": number(a.Until), ":target": text(a.Target), ":list": text(allArrivals), ":order": text(a.Workspace + " " + a.ID),
+			":until": number(a.Until), ":key": encode(a.Key), ":target": text(a.Target), ":list": text(allArrivals), ":order": text(a.Workspace + " " + a.ID),
 		},
 	}, &a)
 	return a, err

@@ -59,6 +59,8 @@ type State struct {
 	Cascade cascade.Resolved `json:"cascade"`
 	// Holder is who opened it, and nil with auth off.
 	Holder *caller.Principal `json:"holder,omitempty"`
+	// Own is set if it is the one that its holder uses by default, whatever it is called.
+	Own bool `json:"own,omitempty"`
 	// Sub is set unless it is its workspace's main session. Another session's open may set it.
 	Sub bool `json:"sub,omitempty"`
 	// Seed is the object of a schedule's snapshot, which stands in until the session saves its own.

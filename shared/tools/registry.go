@@ -38,7 +38,7 @@ func Registry(s Services) *capability.Registry {
 			all.rows[i] = s.Audit.Around(row, action)
 		}
 	}
-	return shielded(s, withSessions(all))
+	return shielded(s, withSessions(s.Sessions, all))
 }
 
 // audited gives the audit log's name for what a tool does.

@@ -29,8 +29,13 @@ func uriIn(own string) string {
 }
 
 // withSessions lets a group's tools and resources act in a session that the call names.
-func withSessions(g group) group {
+func withSessions(s *session.Service, g group) group {
+	for i, resource := range g.resources {
+		g.resources[i] = resource.Around(s.InOwnSession)
+	}
 	for i, row := range g.rows {
+		row = row.Around(s.InOwnSession)
+		g.rows[i] = row
 		looks := slices.Contains(looking, row.Name)
 		if row.Step || slices.Contains(inSession, row.Name) {
 			g.rows[i] = row.Around(func(_ context.Context, call capability.Call, handler func(capability.Call) (any, error)) (any, error) {

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"selenium-flow/shared/caller"
+	"selenium-flow/shared/capability"
+	"selenium-flow/shared/store"
+)
+
+// orphaned reports whether the session is that of a key which has been revoked or has
+// expired. It asks the table: a process that still trusts an old key must not take its
+// successor for the dead one.
+func (s *Service) orphaned(ctx context.Context, record store.Session) (bool, error) {
+	holder := record.State.Holder
+	if holder == nil || holder.Kind != caller.KindKey {
+		return false, nil
+	}
+	k, err := s.store.Key(ctx, holder.Name())
+	return err == nil && (k.ID == "" || k.Expired(time.Now()) || !record.HeldBy(k.Principal())), err
+}
+
+// find reads a session for a caller. An orphan is deleted first, so that its name is
+// free and nothing of it passes on.
+func (s *Service) find(ctx context.Context, call capability.Call, key store.SessionKey) (store.Session, error) {
+	// It goes round again only after a change to the record, which a dead key soon stops making.
+	for {
+		record, err := s.store.Session(ctx, key)
+		if err != nil || !foreign(call, record) {
+			return record, err
+		}
+		if orphan, err := s.orphaned(ctx, record); !orphan {
+			return record, err
+		}
+		if record.State.Browser != nil {
+			_, _, err = s.end(ctx, call, key, record)
+		} else {
+			err = s.deleteOrphan(ctx, key, record)
+		}
+		if err != nil {
+			return store.Session{}, err
+		}
+	}
+}
+
+func (s *Service) deleteOrphan(ctx context.Context, key store.SessionKey, record store.Session) error {
+	if deleted, err := s.store.DeleteSession(ctx, key, record); !deleted {
+		return err
+	}
+	if record.SiteData != nil {
+		s.discard(ctx, record.SiteData.Object)
+	}
+	if record.Capture != nil {
+		s.discard(ctx, record.Capture.Object)
+	}
+	return s.store.DeleteHistory(ctx, key)
+}
+
+// unlessOrphaned turns the refusal of an orphan into that of a session which was never opened.
+func (s *Service) unlessOrphaned(ctx context.Context, call capability.Call, key store.SessionKey, refusal error) error {
+	if !errors.Is(refusal, errForeign) {
+		return refusal
+	}
+	record, err := s.find(ctx, call, key)
+	if err == nil {
+		err = mayUse(call, record)
+	}
+	if err == nil {
+		err = errNoBrowser(key)
+	}
+	return err
+}
+
+// EndOrphans ends the browsers of a key that has just been revoked. One that is in use is
+// left to KeepAlive, and a run's own to its run, so that a run fails with the true reason.
+func (s *Service) EndOrphans(ctx context.Context, call capability.Call, browsers []store.KeyBrowser) error {
+	ctx, cancel := inTime(ctx, call, 3*time.Second)
+	defer cancel()
+	var ends errgroup.Group
+	ends.SetLimit(tendAtOnce)
+	for _, b := range browsers {
+		ends.Go(func() error {
+			record, err := s.store.Session(ctx, b.SessionKey)
+			now := time.Now().UnixMilli()
+			inUse := slices.ContainsFunc(record.Queue, func(call string) bool { return record.Leases[call] > now })
+			if err == nil && !inUse && !hidden(b.SessionKey) {
+				_, err = s.endIfOrphaned(ctx, call, b.SessionKey, record)
+			}
+			return err
+		})
+	}
+	return ends.Wait()
+}
+
+func (s *Service) endIfOrphaned(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (bool, error) {
+	orphan, err := s.orphaned(ctx, record)
+	if orphan {
+		_, _, err = s.end(ctx, call, key, record)
+	}
+	return orphan, err
+}
