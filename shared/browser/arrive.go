@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"selenium-flow/shared/grid"
@@ -60,7 +59,7 @@ func (b *Browser) readUntil(ctx context.Context, afterAction bool, settled func(
 }
 
 func (b *Browser) stillLoading() {
-	b.result.Hint = fmt.Sprintf("The page had not finished loading after %.0f s. Read it to see how far it got.", b.PageLoad.Seconds())
+	b.result.Hint = b.say("The page had not finished loading after %.0f s. Read it to see how far it got.", b.PageLoad.Seconds())
 }
 
 // loaded follows the session's page-load strategy. An error page never completes.
@@ -145,9 +144,9 @@ func (b *Browser) act(ctx context.Context, likelyNavigates bool, send func() err
 		b.result.Navigated, b.arrived = true, true
 		return s, failure(s)
 	case s.Busy == "request":
-		b.result.Hint = fmt.Sprintf("A request that the action started had no answer after %.0f s. Wait for what it brings with the next call's selector, or with assert.", workPatience.Seconds())
+		b.result.Hint = b.say("A request that the action started had no answer after %.0f s. Wait for what it brings with the next call's selector, or with assert.", workPatience.Seconds())
 	case s.keptBack():
-		b.result.Hint = "The browser kept the form back, because of " + s.Invalid
+		b.result.Hint = b.say("The browser kept the form back, because of %s", s.Invalid)
 	}
 	b.result.Navigated = b.result.Navigated || s.Watched && s.Moved
 	return s, nil

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -110,14 +109,14 @@ func (b *Browser) find(ctx context.Context, t Target, n need) (*located, error) 
 }
 
 // nearest advises on a selector that matched nothing.
-func (b *Browser) nearest(ctx context.Context, selector Selector) string {
+func (b *Browser) nearest(ctx context.Context, selector Selector) fault.Own {
 	var around struct {
 		Near   []string
 		Frames bool
 	}
-	advice := "Use outline to see what is there, or allow a longer wait_timeout."
+	advice := fault.Own("Use outline to see what is there, or allow a longer wait_timeout.")
 	if b.run(ctx, page.Nearest, &around, selector) == nil && len(around.Near) > 0 {
-		advice = "The nearest are: " + strings.Join(around.Near, "; ") + "."
+		advice = b.say("The nearest are: %s.", strings.Join(around.Near, "; "))
 	}
 	if around.Frames {
 		advice += " The page has frames, which a selector does not enter; outline lists them, and frame goes in."
@@ -136,24 +135,25 @@ func selectorProblem(message string) string {
 }
 
 // why completes "the element ..." with the cause and the remedy.
-func (l *located) why() string {
+func (l *located) why() fault.Phrase {
 	by := l.Problem.By
 	switch l.Problem.Reason {
 	case "covered":
-		return fmt.Sprintf("is covered by %s, so nothing was pressed. Dismiss that, or wait for it to go, and call again.", by)
+		return fault.Phrasef("is covered by %s, so nothing was pressed. Dismiss that, or wait for it to go, and call again.", by)
 	case "no_choice":
-		return "has no such choice. Give one of: " + by + "."
+		return fault.Phrasef("has no such choice. Give one of: %s.", by)
 	case "disabled":
-		return "is disabled. Do what enables it first, such as filling the required fields."
+		return fault.Phrasef("is disabled. Do what enables it first, such as filling the required fields.")
 	case "zero_size":
-		return "has no size. Aim at the element that is drawn in its place; outline lists what can be used."
+		return fault.Phrasef("has no size. Aim at the element that is drawn in its place; outline lists what can be used.")
 	case "offscreen":
-		return "is off-screen, and scrolling does not reach it. Open the panel that holds it, or enlarge the window."
+		return fault.Phrasef("is off-screen, and scrolling does not reach it. Open the panel that holds it, or enlarge the window.")
 	}
+	var inside fault.Phrase
 	if by != "" {
-		by = " inside the hidden ancestor " + by
+		inside = fault.Phrasef(" inside the hidden ancestor %s", by)
 	}
-	return fmt.Sprintf("is hidden%s. Hover over or click what reveals it first; outline gives that as revealed_by.", by)
+	return fault.Phrasef("is hidden%s. Hover over or click what reveals it first; outline gives that as revealed_by.", inside)
 }
 
 // on finds the element and uses it, and does both again if the page swapped the

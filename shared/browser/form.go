@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +38,7 @@ type Filled struct {
 	Reformatted []Reformatted `json:"reformatted,omitempty" doc:"Fields that hold their value in the page's own form."`
 	Guessed     []Guessed     `json:"guessed,omitempty" doc:"Fields whose selectors matched only in part."`
 	Submitted   bool          `json:"submitted" doc:"False with a warning if that is in doubt."`
-	Warning     string        `json:"warning,omitempty"`
+	Warning     fault.Own     `json:"warning,omitempty"`
 }
 
 // Reformatted is a field, counted from 1, and what it holds.
@@ -84,7 +83,7 @@ func (e *entry) blame(err error) error {
 		return err
 	}
 	return fault.New(fault.Invalid, "Field %d (%s) failed, so nothing was submitted; those before it are filled. %s",
-		e.target.slot.Index+1, e.Selector, fault.From(err).Text).Because(err)
+		e.target.slot.Index+1, e.Selector, fault.From(err)).Because(err)
 }
 
 // Fill fills the fields in order, reads them all back, and only then submits.
@@ -113,7 +112,7 @@ func (b *Browser) Fill(ctx context.Context, form Form) (out Filled, err error) {
 			return out, err
 		}
 		if e.gone {
-			out.Warning = fmt.Sprintf("The page took field %d away, so it could not be read back.", i+1)
+			out.Warning = b.say("The page took field %d away, so it could not be read back.", i+1)
 		} else if h := e.holds; h != nil && e.on == nil && !h.Password && len(h.Values) == 1 && h.Values[0] != e.Value {
 			out.Reformatted = append(out.Reformatted, Reformatted{i + 1, b.clip(h.Values[0], 100)})
 		}
@@ -124,7 +123,7 @@ func (b *Browser) Fill(ctx context.Context, form Form) (out Filled, err error) {
 		return out, nil
 	}
 	warning, err := b.submit(ctx, form, entries)
-	out.Submitted, out.Warning = err == nil && warning == "", strings.TrimSpace(out.Warning+" "+warning)
+	out.Submitted, out.Warning = err == nil && warning == "", sentences(out.Warning, warning)
 	return out, err
 }
 
@@ -192,7 +191,7 @@ func (b *Browser) readBack(ctx context.Context, entries []*entry) error {
 // check refuses a field that does not hold its value.
 func (e *entry) check(b *Browser) error {
 	h := e.holds
-	var holds string
+	var holds fault.Phrase
 	switch {
 	case h == nil || e.Secret != nil:
 		return nil
@@ -200,20 +199,20 @@ func (e *entry) check(b *Browser) error {
 		if h.Checked == nil || *h.Checked == *e.on {
 			return nil
 		}
-		holds = fmt.Sprintf("it is still %t. The page may have undone the press", *h.Checked)
+		holds = fault.Phrasef("it is still %t. The page may have undone the press", *h.Checked)
 	case slices.ContainsFunc(h.Values, func(value string) bool { return sameValue(e.Value, value) }):
 		return nil
 	case h.Password:
-		holds = "it holds another text. The page may limit its length or characters"
+		holds = fault.Phrasef("it holds another text. The page may limit its length or characters")
 	case h.Combobox:
-		holds = fmt.Sprintf(`it holds "%s". It is a combobox: write the text, and then click its option`, b.clip(h.Values[0], 100))
+		holds = fault.Phrasef(`it holds "%s". It is a combobox: write the text, and then click its option`, b.clip(h.Values[0], 100))
 	default:
-		holds = fmt.Sprintf(`it holds "%s". Give the value in a form that the page takes`, b.clip(h.Values[0], 100))
+		holds = fault.Phrasef(`it holds "%s". Give the value in a form that the page takes`, b.clip(h.Values[0], 100))
 	}
 	return fault.New(fault.Invalid, "Field %d (%s) did not take its value, so nothing was submitted: %s.", e.target.slot.Index+1, e.Selector, holds)
 }
 
-func (b *Browser) submit(ctx context.Context, form Form, entries []*entry) (warning string, err error) {
+func (b *Browser) submit(ctx context.Context, form Form, entries []*entry) (warning fault.Own, err error) {
 	b.result.Hint = ""
 	inForm := false
 	if form.Press != nil {
@@ -236,12 +235,12 @@ func (b *Browser) submit(ctx context.Context, form Form, entries []*entry) (warn
 	}
 	switch s := b.read; {
 	case fault.Is(err, fault.Invalid) && !b.result.Navigated:
-		return "", fault.New(fault.Invalid, "The fields are filled, but the submit failed. %s", fault.From(err).Text).Because(err)
+		return "", fault.New(fault.Invalid, "The fields are filled, but the submit failed. %s", fault.From(err)).Because(err)
 	case err != nil || s == nil || !s.Watched:
 	case s.keptBack():
 		return "", fault.New(fault.Invalid, "The fields are filled, but the browser kept the form back, because of %s", s.Invalid)
 	case s.Invalid != "" && !s.Submitted && !s.Leaving:
-		return "The page made a request, but the browser found fault with " + s.Invalid + " Read the page to see whether the form was sent.", nil
+		return b.say("The page made a request, but the browser found fault with %s Read the page to see whether the form was sent.", s.Invalid), nil
 	case inForm && !s.Submitted && !s.Requested && !s.Leaving && !s.Moved:
 		return "Enter was pressed, and the form showed no sign of being sent. Read the page, and press its button if need be.", nil
 	}

@@ -5,9 +5,7 @@ package browser
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"selenium-flow/shared/fault"
@@ -62,12 +60,12 @@ func (b *Browser) Rescued(ctx context.Context, p *Page, err error) error {
 	if len(closed) == 0 {
 		return err
 	}
-	notice := fmt.Sprintf("A new tab at %s was closed, since it did not answer. Most likely a dialog opened with it; to see its page, navigate there.",
+	notice := b.say("A new tab at %s was closed, since it did not answer. Most likely a dialog opened with it; to see its page, navigate there.",
 		fault.Quote(b.scrub(cmp.Or(closed[0], "about:blank"))))
 	if err != nil {
-		return fault.Append(err, notice)
+		return fault.Append(err, "%s", notice)
 	}
-	p.Hint = strings.TrimSpace(p.Hint + " " + notice)
+	p.Hint = sentences(p.Hint, notice)
 	return nil
 }
 
@@ -85,5 +83,5 @@ func (b *Browser) toDialog(ctx context.Context, tab tabs.Tab) error {
 	}
 	b.Tabs.MoveTo(tab.ID)
 	b.Tabs.Dialog = true
-	return fault.New(fault.Invalid, "A dialog in tab %s holds tab %s still, so %[1]s is now current. Answer it with the dialog tool, then switch back.", tab.ID, was)
+	return fault.New(fault.Invalid, "A dialog in tab %s holds tab %s still, so %[1]s is now current. Answer it with the dialog tool, then switch back.", fault.Own(tab.ID), fault.Own(was))
 }

@@ -14,7 +14,7 @@ import (
 func CheckHost(allowed settings.Navigation, address string) error {
 	address = strings.TrimSpace(address)
 	if setting := allowed.Refuses(address); setting != "" {
-		return fault.New(fault.Invalid, "This server's %s keeps browsers off %s. Use another site, or ask the operator.", setting, fault.Clip(hosts.Of(address), 300))
+		return fault.New(fault.Invalid, "This server's %s keeps browsers off %s. Use another site, or ask the operator.", fault.Own(setting), fault.Clip(hosts.Of(address), 300))
 	}
 	return nil
 }

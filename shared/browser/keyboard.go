@@ -144,22 +144,22 @@ func (b *Browser) fillSuccessor(ctx context.Context, text string, submit bool) (
 }
 
 // why completes "the element ..." with the cause and the remedy.
-func (w writing) why() string {
+func (w writing) why() fault.Phrase {
 	switch w.Refused {
 	case "file":
-		return "is a file input. Use upload_file."
+		return fault.Phrasef("is a file input. Use upload_file.")
 	case "read_only":
-		return "is read-only. Click it to see whether it opens a picker."
+		return fault.Phrasef("is read-only. Click it to see whether it opens a picker.")
 	case "no_focus":
-		return "would not take the focus. Close any modal dialog in front of it, and call again."
+		return fault.Phrasef("would not take the focus. Close any modal dialog in front of it, and call again.")
 	case "one_line":
-		return "holds a single line, and the text has a line break. Remove it; submit=true presses Enter."
+		return fault.Phrasef("holds a single line, and the text has a line break. Remove it; submit=true presses Enter.")
 	case "format":
-		return "does not take that value. Write it as " + w.Detail + "."
+		return fault.Phrasef("does not take that value. Write it as %s.", w.Detail)
 	case "no_option":
-		return "has no such option. Write one of: " + w.Detail + "."
+		return fault.Phrasef("has no such option. Write one of: %s.", w.Detail)
 	}
-	return "is " + w.Detail + ", which takes no text. Aim at an input, textarea, select or editable element, or use interact to click it; for a custom list, click it and then the option."
+	return fault.Phrasef("is %s, which takes no text. Aim at an input, textarea, select or editable element, or use interact to click it; for a custom list, click it and then the option.", w.Detail)
 }
 
 // PressKey presses keys in an element, or if that is nil, where the focus is.

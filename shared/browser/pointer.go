@@ -7,18 +7,19 @@ import (
 	"time"
 
 	"selenium-flow/shared/browser/page"
+	"selenium-flow/shared/fault"
 	"selenium-flow/shared/grid"
 	"selenium-flow/shared/tabs"
 )
 
 // Interaction is what came of a pointer action.
 type Interaction struct {
-	Action     string    `json:"action"`
+	Action     string    `json:"action" scrub:"-"`
 	Glided     *bool     `json:"glided,omitempty" doc:"Whether the pointer moved in steps, when glide was asked for."`
 	Nudged     bool      `json:"nudged,omitempty" doc:"The pointer was inside the element already, and stepped out first."`
-	GlideNote  string    `json:"glide_note,omitempty" doc:"Why the pointer jumped."`
+	GlideNote  string    `json:"glide_note,omitempty" scrub:"-" doc:"Why the pointer jumped."`
 	ReceivedBy string    `json:"received_by,omitempty" doc:"The element that took the press instead."`
-	Warning    string    `json:"warning,omitempty"`
+	Warning    fault.Own `json:"warning,omitempty"`
 	Scrolled   *Scrolled `json:"scrolled,omitempty" doc:"The pixels in view after a scroll."`
 }
 
@@ -166,8 +167,8 @@ type Dragged struct {
 	From    tabs.Point `json:"from"`
 	To      tabs.Point `json:"to"`
 	Glided  bool       `json:"glided"`
-	Clamped string     `json:"clamped,omitempty" doc:"Says that the end lay beyond the window, and where the drag stopped."`
-	Warning string     `json:"warning,omitempty" doc:"Says that something covers the target."`
+	Clamped string     `json:"clamped,omitempty" scrub:"-" doc:"Says that the end lay beyond the window, and where the drag stopped."`
+	Warning fault.Own  `json:"warning,omitempty" doc:"Says that something covers the target."`
 }
 
 // Drag drags an element onto another, or if that is nil, by an offset.
@@ -194,7 +195,7 @@ func (b *Browser) Drag(ctx context.Context, source Target, onto *Target, by tabs
 
 	out := Dragged{From: found.Point, To: clamp(end.To, found.Viewport), Glided: glide}
 	if end.Under != "" {
-		out.Warning = "The target is covered by " + end.Under + ", which may have taken the drop. Check the page."
+		out.Warning = b.say("The target is covered by %s, which may have taken the drop. Check the page.", end.Under)
 	}
 	if out.To != end.To {
 		out.Clamped = fmt.Sprintf("The end (%d, %d) is beyond the window, so the drag stopped at (%d, %d). Enlarge the window to go further.",

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"selenium-flow/shared/browser/page"
 	"selenium-flow/shared/fault"
@@ -41,10 +40,10 @@ type Entry struct {
 	XPath      string `json:"xpath,omitempty"`
 	Visible    bool   `json:"visible" doc:"Whether it can be used now, after scrolling if need be."`
 	Region     string `json:"region,omitempty" doc:"navigation, banner, contentinfo, complementary, search or main."`
-	Reason     string `json:"reason,omitempty" doc:"Why it cannot be used: hidden, covered, zero_size, offscreen or disabled."`
+	Reason     string `json:"reason,omitempty" scrub:"-" doc:"Why it cannot be used: hidden, covered, zero_size, offscreen or disabled."`
 	BlockedBy  string `json:"blocked_by,omitempty" doc:"What covers it, or the ancestor that hides it."`
 	RevealedBy string `json:"revealed_by,omitempty" doc:"A CSS selector for what brings it into view."`
-	OpenWith   string `json:"open_with,omitempty" doc:"What to do to revealed_by: click or hover."`
+	OpenWith   string `json:"open_with,omitempty" scrub:"-" doc:"What to do to revealed_by: click or hover."`
 	Expanded   *bool  `json:"expanded,omitempty"`
 }
 
@@ -145,7 +144,7 @@ func (b *Browser) readPart(ctx context.Context, scope *Target, request reading.R
 		return reading.Part{}, false, err
 	}
 	if l := shown.List; l != nil {
-		b.result.Hint = fmt.Sprintf(`A list holds only its rows in view, pixels %d to %d of %d. For others, call interact(action="scroll", by_y) on any of its rows.`, l.Top, l.Bottom, l.Height)
+		b.result.Hint = b.say(`A list holds only its rows in view, pixels %d to %d of %d. For others, call interact(action="scroll", by_y) on any of its rows.`, l.Top, l.Bottom, l.Height)
 	}
 	// Before the text is cut or escaped, and again once tags no longer split it.
 	markdown, err := reading.Markdown(b.scrub(shown.HTML))

@@ -137,7 +137,7 @@ func (b *Browser) Assert(ctx context.Context, a Assertion) error {
 }
 
 // kindOf names a JSON value's type without showing the value.
-func kindOf(value json.RawMessage) string {
+func kindOf(value json.RawMessage) fault.Own {
 	switch value[0] {
 	case 'n':
 		return "nothing"

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"strings"
 
 	"selenium-flow/shared/browser/page"
 	"selenium-flow/shared/fault"
@@ -88,6 +89,16 @@ func (b *Browser) Shown(ctx context.Context) (Shown, error) {
 	shown := Shown{Partial: true}
 	err := b.run(ctx, page.Shown, &shown, maxExtract)
 	return shown, err
+}
+
+// say makes a hint or a warning, whose arguments may quote the page.
+func (b *Browser) say(format string, args ...any) fault.Own {
+	return fault.Own(fault.Phrasef(format, args...).Scrubbed(b.scrub).String())
+}
+
+// sentences joins two, of which either may be empty.
+func sentences(first, second fault.Own) fault.Own {
+	return fault.Own(strings.TrimSpace(string(first + " " + second)))
 }
 
 // clip hides secrets first, since half of one would not be recognised.

@@ -18,12 +18,12 @@ type Page struct {
 	Status    int         `json:"status,omitempty" doc:"The HTTP status of a page that the call loaded."`
 	Used      string      `json:"used,omitempty" doc:"The element that was used, when its name holds more than the selector said."`
 	Dialog    *string     `json:"dialog,omitempty" doc:"The text of the dialog that is open."`
-	Hint      string      `json:"hint,omitempty" doc:"What to know about the page, such as an open dialog, an unfinished load or an error page."`
+	Hint      fault.Own   `json:"hint,omitempty" doc:"What to know about the page, such as an open dialog, an unfinished load or an error page."`
 	Matched   int         `json:"matched,omitempty" doc:"How many elements the selector matched, when several."`
 	Index     *int        `json:"index,omitempty" doc:"Which of those was used, from 0."`
-	Tab       string      `json:"tab,omitempty" doc:"The current tab, when tabs changed."`
+	Tab       string      `json:"tab,omitempty" scrub:"-" doc:"The current tab, when tabs changed."`
 	Opened    []OpenedTab `json:"opened,omitempty" doc:"Tabs that appeared."`
-	Closed    []string    `json:"closed,omitempty" doc:"Tabs that closed."`
+	Closed    []string    `json:"closed,omitempty" scrub:"-" doc:"Tabs that closed."`
 	InFrame   *bool       `json:"in_frame,omitempty" doc:"Whether calls now act inside a frame, when that or the tab changed."`
 }
 
@@ -130,16 +130,16 @@ func (b *Browser) here(ctx context.Context) (*state, error) {
 }
 
 // whereabouts names the current page for an error, as in "on ...".
-func (b *Browser) whereabouts(ctx context.Context) string {
+func (b *Browser) whereabouts(ctx context.Context) fault.Own {
 	b.read = nil
 	s, err := b.here(ctx)
 	if err != nil || s.URL == nil {
 		return "the current page"
 	}
 	if s.Framed {
-		return fault.Quote(b.scrub(*s.URL)) + ` (inside a frame; frame(action="default") leaves it)`
+		return b.say(`%s (inside a frame; frame(action="default") leaves it)`, fault.Quote(b.scrub(*s.URL)))
 	}
-	return fault.Quote(b.scrub(*s.URL))
+	return b.say("%s", fault.Quote(b.scrub(*s.URL)))
 }
 
 // Finish checks the tabs once more and reads where the call left the browser.
@@ -159,7 +159,7 @@ func (b *Browser) Finish(ctx context.Context) (Page, error) {
 	if err != nil {
 		return b.result, err
 	}
-	b.result.describe(s)
+	b.describe(&b.result, s)
 	if b.arrived && (b.askedIn == 0 || b.askedIn != s.Born) {
 		b.result.Status = s.Status
 	}
@@ -172,14 +172,14 @@ func (b *Browser) Finish(ctx context.Context) (Page, error) {
 	return b.result, nil
 }
 
-func (p *Page) describe(s *state) {
+func (b *Browser) describe(p *Page, s *state) {
 	if s.dialog != nil {
 		p.Dialog, p.Hint = s.dialog, "A dialog is open and blocks the page. Answer it with the dialog tool."
 		return
 	}
 	p.URL, p.Title = s.URL, &s.Title
 	if failed := failure(s); failed != nil {
-		p.Hint = "This is the browser's own error page, not the site. " + failed.Error()
+		p.Hint = b.say("This is the browser's own error page, not the site. %s", failed)
 	}
 }
 
@@ -194,6 +194,6 @@ func (b *Browser) Peek(ctx context.Context) (Page, error) {
 		s.dialog = new(b.clip(text, maxDialogText))
 	}
 	var p Page
-	p.describe(&s)
+	b.describe(&p, &s)
 	return p, err
 }

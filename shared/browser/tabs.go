@@ -14,13 +14,13 @@ import (
 
 // OpenedTab is a tab that appeared.
 type OpenedTab struct {
-	Tab string `json:"tab"`
+	Tab string `json:"tab" scrub:"-"`
 	URL string `json:"url"`
 }
 
 // ListedTab is a tab that is open.
 type ListedTab struct {
-	Tab     string `json:"tab"`
+	Tab     string `json:"tab" scrub:"-"`
 	URL     string `json:"url"`
 	Title   string `json:"title"`
 	Current bool   `json:"current"`
@@ -194,7 +194,7 @@ func (b *Browser) inNewTab(err error) error {
 	if !fault.Is(err, fault.Invalid) {
 		return err
 	}
-	return fault.Append(err, "That was in the new tab "+b.Tabs.Current+`, which is now current; tab(action="close") goes back.`)
+	return fault.Append(err, `That was in the new tab %s, which is now current; tab(action="close") goes back.`, fault.Own(b.Tabs.Current))
 }
 
 // SwitchTab makes a tab current: the one with the id, else the newest whose
@@ -219,7 +219,7 @@ func (b *Browser) SwitchTab(ctx context.Context, id, urlPart string) error {
 			}
 		}
 		if id == "" {
-			return b.noSuchTab(refusal)
+			return b.noSuchTab(fault.Own(refusal))
 		}
 	}
 	if id == "" {
@@ -256,6 +256,6 @@ func (b *Browser) CloseTab(ctx context.Context, id string) error {
 	return b.switchTo(ctx, was)
 }
 
-func (b *Browser) noSuchTab(what string) error {
-	return fault.New(fault.Invalid, `%s The open tabs are %s; tab(action="list") shows their pages.`, what, strings.Join(b.Tabs.IDs(), ", "))
+func (b *Browser) noSuchTab(what fault.Own) error {
+	return fault.New(fault.Invalid, `%s The open tabs are %s; tab(action="list") shows their pages.`, what, fault.Own(strings.Join(b.Tabs.IDs(), ", ")))
 }

@@ -55,6 +55,9 @@ func DefineResource[Out any](r Resource, read func(context.Context, Call, map[st
 	return r
 }
 
+// ResultType is the type of what Read returns.
+func (r Resource) ResultType() reflect.Type { return r.result }
+
 // IsTemplate reports whether the URI has variables.
 func (r Resource) IsTemplate() bool { return strings.Contains(r.URI, "{") }
 

@@ -151,6 +151,9 @@ func Define[In, Out any](spec Spec, run func(context.Context, Call, In) (Out, er
 	}
 }
 
+// ResultType is the type of what Run returns.
+func (r Row) ResultType() reflect.Type { return r.result }
+
 // Run checks the arguments and, only if all are good, calls the handler.
 // A panic comes back as an error.
 func (r Row) Run(ctx context.Context, call Call, given Arguments) (_ any, err error) {

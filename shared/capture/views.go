@@ -64,7 +64,7 @@ type Query struct {
 func ParseQuery(vars map[string]string, filter string, values ...string) (Query, error) {
 	q := Query{Only: cmp.Or(strings.ToLower(strings.TrimSpace(vars[filter])), "all")}
 	if q.Only != "all" && !slices.Contains(values, q.Only) {
-		return q, fault.New(fault.Invalid, "%s is one of all, %s.", filter, strings.Join(values, ", "))
+		return q, fault.New(fault.Invalid, "%s is one of all, %s.", fault.Own(filter), fault.Own(strings.Join(values, ", ")))
 	}
 	var err error
 	if q.Pages, err = strconv.Atoi(cmp.Or(vars["pages"], "1")); err != nil || q.Pages < 1 || q.Pages > maxPages {
@@ -124,7 +124,7 @@ func (b *Buffer) Find(id string) (*KeptRequest, error) {
 	if i := slices.IndexFunc(b.Requests, func(r *KeptRequest) bool { return r.ID == strings.TrimSpace(id) }); i >= 0 {
 		return b.Requests[i], nil
 	}
-	return nil, fault.New(fault.Invalid, "No captured request has that id. %s?pages=5 lists them, with ids such as 2.1.", NetworkURI)
+	return nil, fault.New(fault.Invalid, "No captured request has that id. %s?pages=5 lists them, with ids such as 2.1.", fault.Own(NetworkURI))
 }
 
 // Detail adds the headers.

@@ -28,15 +28,15 @@ const (
 // Settings is one layer's wishes for a browser. Nil leaves a setting to the
 // layers below.
 type Settings struct {
-	Browser         *string      `json:"browser,omitempty" enum:"chrome,firefox" doc:"Default chrome."`
-	Version         *string      `json:"version,omitempty" doc:"Such as 152; latest forgets an earlier one."`
+	Browser         *string      `json:"browser,omitempty" scrub:"-" enum:"chrome,firefox" doc:"Default chrome."`
+	Version         *string      `json:"version,omitempty" scrub:"-" doc:"Such as 152; latest forgets an earlier one."`
 	Width           *int         `json:"width,omitempty" min:"1" max:"8192" doc:"Default 1280."`
 	Height          *int         `json:"height,omitempty" min:"1" max:"8192" doc:"Default 900."`
 	PageLoadTimeout *int         `json:"page_load_timeout,omitempty" min:"1" max:"3600" doc:"Seconds. Default 45."`
 	ScriptTimeout   *int         `json:"script_timeout,omitempty" min:"1" max:"3600" doc:"Seconds. Default 30."`
 	Insecure        *bool        `json:"insecure,omitempty" doc:"Accept untrusted certificates."`
 	Headless        *bool        `json:"headless,omitempty" doc:"Run without a screen."`
-	Capabilities    Capabilities `json:"capabilities,omitempty" doc:"Extra WebDriver capabilities; {} clears earlier ones."`
+	Capabilities    Capabilities `json:"capabilities,omitempty" scrub:"-" doc:"Extra WebDriver capabilities; {} clears earlier ones."`
 }
 
 var versionPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)

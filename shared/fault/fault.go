@@ -4,7 +4,6 @@ package fault
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 )
@@ -57,11 +56,15 @@ type Error struct {
 	Schedules []string
 	// Cause is for errors.Is and the log. It never reaches the caller.
 	Cause error
+
+	// phrase is Text, in its parts.
+	phrase Phrase
 }
 
-// New makes an Error whose text is formatted as by fmt.Sprintf.
+// New makes an Error whose text is formatted as by Phrasef.
 func New(kind Kind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Text: fmt.Sprintf(format, args...)}
+	phrase := Phrasef(format, args...)
+	return &Error{Kind: kind, Text: phrase.String(), phrase: phrase}
 }
 
 // Because returns a copy of e that records its cause.
@@ -85,9 +88,10 @@ func From(err error) *Error {
 // Is reports whether err would reach the caller as the given kind.
 func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind }
 
-// Append returns err with a further sentence for the caller.
-func Append(err error, sentence string) error {
+// Append returns err with a further sentence for the caller, formatted as by Phrasef.
+func Append(err error, format string, args ...any) error {
 	longer := *From(err)
-	longer.Text += " " + sentence
+	longer.phrase = Phrasef("%s %s", From(err), Phrasef(format, args...))
+	longer.Text = longer.phrase.String()
 	return &longer
 }

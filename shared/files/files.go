@@ -134,5 +134,5 @@ func errMissing(folder Folder) error {
 	if folder.run != "" {
 		listing = "The run's report"
 	}
-	return fault.New(fault.NotFound, "There is no such file; it may have been kept, or have expired. %s lists those that there are.", listing)
+	return fault.New(fault.NotFound, "There is no such file; it may have been kept, or have expired. %s lists those that there are.", fault.Own(listing))
 }

@@ -140,7 +140,7 @@ func explain(status int, code Code, message string) error {
 	case code == NoWindow:
 		f = fault.New(fault.Conflict, "The tab or frame closed during the call. Calling again works.")
 	case known && (code != Timeout || !fromGrid.MatchString(message)):
-		f = fault.New(fault.Invalid, "%s %s", cause.firstLine(), remedy)
+		f = fault.New(fault.Invalid, "%s %s", cause.firstLine(), fault.Own(remedy))
 	case status == http.StatusUnauthorized:
 		f = fault.New(fault.Invalid, "The Selenium Grid refused the server's credentials. The operator must mend grid.url.")
 	case status == http.StatusNotFound:
@@ -160,10 +160,10 @@ func explain(status int, code Code, message string) error {
 var handle = regexp.MustCompile(`(?i)\b[0-9a-f]{8}-?(?:[0-9a-f]{4}-?){3}[0-9a-f]{12}\b`)
 
 // firstLine is the driver's text as a sentence, without its prefix or its ids.
-func (e *driverError) firstLine() string {
+func (e *driverError) firstLine() fault.Phrase {
 	line := fault.Quote(strings.TrimPrefix(e.message, string(e.code)+": "))
 	if line == "" || fromGrid.MatchString(line) || slices.Contains([]Code{Stale, Unloaded}, e.code) {
 		line = string(e.code)
 	}
-	return "The browser said: " + strings.TrimSuffix(handle.ReplaceAllString(line, "…"), ".") + "."
+	return fault.Phrasef("The browser said: %s", strings.TrimSuffix(handle.ReplaceAllString(line, "…"), ".")+".")
 }

@@ -22,11 +22,11 @@ const (
 
 // Offer is a flow that applies to a page.
 type Offer struct {
-	Name        string   `json:"name"`
-	URI         string   `json:"uri"`
-	Description string   `json:"description"`
-	Parameters  []string `json:"parameters"`
-	Required    []string `json:"required"`
+	Name        string   `json:"name" scrub:"-"`
+	URI         string   `json:"uri" scrub:"-"`
+	Description string   `json:"description" scrub:"-"`
+	Parameters  []string `json:"parameters" scrub:"-"`
+	Required    []string `json:"required" scrub:"-"`
 	Shared      bool     `json:"shared,omitempty"`
 }
 

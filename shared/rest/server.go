@@ -130,7 +130,7 @@ func (s *Server) notFound(_ http.ResponseWriter, r *http.Request, _ *calllog.Lin
 	if near == nil {
 		return missing
 	}
-	return fault.Append(missing, "Near this one are: "+strings.Join(near, ", ")+".")
+	return fault.Append(missing, "Near this one are: %s.", strings.Join(near, ", "))
 }
 
 func (s *Server) logged(serve endpoint) http.HandlerFunc {

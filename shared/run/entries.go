@@ -65,7 +65,7 @@ func plain(raw json.RawMessage) string {
 // arrive notes where a step left the browser.
 func (x *execution) arrive(entry *Entry, stepped session.Stepped) {
 	x.notice(stepped.Outcome)
-	entry.Hint = fault.Clip(stepped.Outcome.Hint, maxNotice)
+	entry.Hint = fault.Clip(string(stepped.Outcome.Hint), maxNotice)
 	moved := false
 	if stepped.URL != "" {
 		address := fault.Clip(stepped.URL, maxError)

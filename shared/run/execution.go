@@ -149,7 +149,7 @@ func (x *execution) openBrowser(ctx context.Context) error {
 	opened, err := x.parts.Sessions.Open(ctx, call, request)
 	opened.Outcome = call.Shield.Scrubber().Result(opened.Outcome).(session.Outcome)
 	if err != nil {
-		return err
+		return call.Shield.Scrubber().Error(err)
 	}
 	x.notice(opened.Outcome)
 	place, err := x.parts.Sessions.Admit(ctx, call, x.Run)

@@ -86,10 +86,10 @@ const (
 
 // List is a page of a workspace's runs, newest first.
 type List struct {
-	Workspace string    `json:"workspace"`
+	Workspace string    `json:"workspace" scrub:"-"`
 	Count     int       `json:"count"`
 	Runs      []Summary `json:"runs"`
-	Next      string    `json:"next,omitempty" doc:"Pass it as before for the next page."`
+	Next      string    `json:"next,omitempty" scrub:"-" doc:"Pass it as before for the next page."`
 }
 
 // List reads a page of the caller's runs.

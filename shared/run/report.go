@@ -45,13 +45,13 @@ type Summary struct {
 	Flow         string    `json:"flow" scrub:"-"`
 	Workspace    string    `json:"workspace" scrub:"-" doc:"The library that the flow came from."`
 	Status       Status    `json:"status" scrub:"-" doc:"queued, running, ok, failed, cancelled, interrupted or skipped."`
-	Error        string    `json:"error,omitempty" doc:"Why the run did not end ok."`
+	Error        string    `json:"error,omitempty" scrub:"again" doc:"Why the run did not end ok."`
 	StepsRun     int       `json:"steps_run"`
 	StepsFailed  int       `json:"steps_failed" doc:"Above 0 in a run that is ok, if steps failed with onError: continue."`
 	StepsTotal   int       `json:"steps_total"`
 	Warnings     int       `json:"warnings,omitempty" doc:"How many entries have a warning, and downloads were not kept."`
 	Trigger      string    `json:"trigger" scrub:"-" doc:"call or schedule."`
-	Schedule     string    `json:"schedule,omitempty"`
+	Schedule     string    `json:"schedule,omitempty" scrub:"-"`
 	ScheduledFor time.Time `json:"scheduled_for,omitzero"`
 	OwnBrowser   bool      `json:"own_browser,omitempty"`
 	CreatedAt    time.Time `json:"created_at"`
@@ -68,7 +68,7 @@ type Report struct {
 	Files     []files.Entry `json:"files,omitempty" doc:"The downloads of the run's own browser."`
 	Recording *Recording    `json:"recording,omitempty" doc:"The video of the browser that it ran in."`
 	Hint      *Hint         `json:"hint,omitempty" scrub:"-"`
-	Note      string        `json:"note,omitempty"`
+	Note      string        `json:"note,omitempty" scrub:"-"`
 }
 
 // Recording is a video that may not be finished yet.
@@ -86,16 +86,16 @@ type Whereabouts struct {
 	session.SiteDataNotice
 	session.CaptureNotice
 	session.FlowsNotice
-	FilesOmitted []string `json:"files_omitted,omitempty" doc:"Why some downloads were not kept."`
+	FilesOmitted []string `json:"files_omitted,omitempty" scrub:"again" doc:"Why some downloads were not kept."`
 }
 
 // Heading says which step an entry is for.
 type Heading struct {
 	N       int    `json:"n" doc:"From 1."`
 	Tool    string `json:"tool" scrub:"-"`
-	ID      string `json:"id,omitempty"`
-	Note    string `json:"note,omitempty"`
-	Summary string `json:"summary"`
+	ID      string `json:"id,omitempty" scrub:"-"`
+	Note    string `json:"note,omitempty" scrub:"-"`
+	Summary string `json:"summary" scrub:"again"`
 }
 
 // Entry is how one step went.
@@ -103,18 +103,18 @@ type Entry struct {
 	Heading
 	OK                bool            `json:"ok"`
 	Skipped           bool            `json:"skipped,omitempty" doc:"The element of its if was not visible."`
-	Error             string          `json:"error,omitempty"`
-	Hint              string          `json:"hint,omitempty" doc:"What to know about the page that it left."`
-	Warning           string          `json:"warning,omitempty" doc:"Why it may not have done what was meant."`
+	Error             string          `json:"error,omitempty" scrub:"again"`
+	Hint              string          `json:"hint,omitempty" scrub:"again" doc:"What to know about the page that it left."`
+	Warning           string          `json:"warning,omitempty" scrub:"again" doc:"Why it may not have done what was meant."`
 	ReceivedBy        string          `json:"received_by,omitempty" doc:"The element that took the press instead."`
 	URL               string          `json:"url,omitempty" doc:"When the page changed or the step failed, unless it holds a secret."`
 	DurationMS        int64           `json:"duration_ms"`
 	File              *files.Entry    `json:"file,omitempty" doc:"The file that it made."`
 	PageErrors        []string        `json:"page_errors,omitempty" doc:"For the step that failed the run, the console's last errors."`
 	Screenshot        *files.Entry    `json:"screenshot,omitempty" doc:"For that step, the page as it left it."`
-	ScreenshotOmitted string          `json:"screenshot_omitted,omitempty" doc:"Why there is none."`
-	Result            json.RawMessage `json:"result,omitempty" doc:"With return or verbose."`
-	ResultOmitted     string          `json:"result_omitted,omitempty" doc:"Why a result that was asked for is missing."`
+	ScreenshotOmitted string          `json:"screenshot_omitted,omitempty" scrub:"again" doc:"Why there is none."`
+	Result            json.RawMessage `json:"result,omitempty" scrub:"-" doc:"With return or verbose."`
+	ResultOmitted     string          `json:"result_omitted,omitempty" scrub:"-" doc:"Why a result that was asked for is missing."`
 }
 
 // Hint says where to start mending a flow that failed.

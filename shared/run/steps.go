@@ -132,7 +132,7 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 	case stepped.Skipped || stepped.Paused:
 		return nil, stepped, nil
 	case err != nil && resumed:
-		err = fault.Append(err, fmt.Sprintf("The step had already waited %.0f s before that.", waited.Seconds()))
+		err = fault.Append(err, "The step had already waited %.0f s before that.", waited.Seconds())
 	case err == nil && s.Tool == saveSiteData && x.Schedule != "" && x.siteData != nil:
 		err = x.siteData.Harvest(ctx, x.origin(), x.hidden())
 	}

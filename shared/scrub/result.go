@@ -12,39 +12,49 @@ import (
 
 // Result returns a value of the same type with every string, map key and piece of
 // raw JSON scrubbed. What it was given stays as it was. A struct's field names are
-// never touched, nor is a field tagged scrub:"-", which is for text that no page
-// can have written, such as an image, a link or an id.
+// never touched, nor is a fault.Own, a Scrubbed, or a field tagged scrub:"-", which is
+// for text that no page can have written, such as an image, a link or an id. A field
+// tagged scrub:"again" has the server's words around quotations that were scrubbed
+// when it was stored.
 func (s Scrubber) Result(result any) any {
 	if len(s) == 0 || result == nil {
 		return result
 	}
 	clean := reflect.New(reflect.TypeOf(result)).Elem()
 	clean.Set(reflect.ValueOf(result))
-	s.walk(clean)
+	s.walk(clean, s.Text)
 	return clean.Interface()
 }
 
+// Scrubbed is a part of a result whose maker has scrubbed it.
+type Scrubbed interface{ Scrubbed() }
+
 // walk changes v in place, and copies whatever v points to.
-func (s Scrubber) walk(v reflect.Value) {
+func (s Scrubber) walk(v reflect.Value, scrub func(string) string) {
 	copyOf := func(original reflect.Value) reflect.Value {
 		clean := reflect.New(original.Type()).Elem()
 		clean.Set(original)
-		s.walk(clean)
+		s.walk(clean, scrub)
 		return clean
 	}
 	switch kind := v.Kind(); {
+	case v.Type() == reflect.TypeFor[fault.Own]() || v.Type().Implements(reflect.TypeFor[Scrubbed]()):
 	case kind == reflect.String && v.Type() != reflect.TypeFor[json.Number]():
-		v.SetString(s.Text(v.String()))
+		v.SetString(scrub(v.String()))
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
 			field := v.Type().Field(i)
-			if (field.IsExported() || field.Anonymous && field.Type.Kind() == reflect.Struct) && field.Tag.Get("scrub") != "-" {
-				s.walk(v.Field(i))
+			switch tag := field.Tag.Get("scrub"); {
+			case tag == "-" || !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct):
+			case tag == "again":
+				s.walk(v.Field(i), s.Again)
+			default:
+				s.walk(v.Field(i), scrub)
 			}
 		}
 	case kind == reflect.Array:
 		for i := range v.Len() {
-			s.walk(v.Index(i))
+			s.walk(v.Index(i), scrub)
 		}
 	case v.IsZero():
 	case kind == reflect.Pointer:
@@ -58,7 +68,7 @@ func (s Scrubber) walk(v reflect.Value) {
 	case kind == reflect.Slice:
 		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
 		for i := range v.Len() {
-			s.walk(v.Index(i))
+			s.walk(v.Index(i), scrub)
 		}
 	case kind == reflect.Map:
 		clean := reflect.MakeMapWithSize(v.Type(), v.Len())
@@ -117,20 +127,37 @@ func (s Scrubber) JSON(data []byte) []byte {
 	return out.Bytes()
 }
 
-// Error scrubs both the text that the caller reads and the trace that is logged.
+// Stored scrubs the JSON of a result of the given type that was scrubbed when it was
+// stored, and so can hold only a value that has become a secret since.
+func (s Scrubber) Stored(data []byte, of reflect.Type) []byte {
+	if len(s) == 0 || data == nil {
+		return data
+	}
+	result := reflect.New(of).Interface()
+	if json.Unmarshal(data, result) == nil && reflect.DeepEqual(result, s.Result(result)) {
+		return data
+	}
+	return s.JSON(data)
+}
+
+// Error scrubs both the quotations in the text that the caller reads and the trace that is logged.
 func (s Scrubber) Error(err error) error {
 	if len(s) == 0 || err == nil {
 		return err
 	}
-	failure, trace := *fault.From(err), fault.Trace(err)
-	text, cleanTrace := s.Text(failure.Text), s.Text(trace)
-	if text == failure.Text && cleanTrace == trace {
-		return err
+	if failure := fault.From(err).Scrubbed(s.Text); failure.Text != fault.From(err).Text {
+		err = failure
 	}
-	if failure.Text = text; cleanTrace != trace {
-		failure.Cause = scrubbed{cleanTrace, err}
+	return s.Trace(err)
+}
+
+// Trace scrubs only what is logged of an error.
+func (s Scrubber) Trace(err error) error {
+	trace := fault.Trace(err)
+	if clean := s.Text(trace); clean != trace {
+		return fault.From(err).Because(scrubbed{clean, err})
 	}
-	return &failure
+	return err
 }
 
 // scrubbed answers errors.Is for a cause whose text must not be reached.

@@ -4,6 +4,7 @@ package scrub
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -57,6 +58,15 @@ func (s Scrubber) Text(text string) string { return replace(text, s.find(text)) 
 // key is Text for the name of a field, which a very short value must fill.
 func (s Scrubber) key(name string) string {
 	return replace(name, slices.DeleteFunc(s.find(name), func(at span) bool { return at.end-at.start < min(window, len(name)) }))
+}
+
+// wordOrNumber matches what the server's own sentences are made of.
+var wordOrNumber = regexp.MustCompile(`^(?:[A-Za-z_ .,:/-]*|.{0,7})$`)
+
+// Again is Text for sentences in which ours can no longer be told from a page's. It
+// catches a value that has become a secret since they were scrubbed.
+func (s Scrubber) Again(text string) string {
+	return replace(text, slices.DeleteFunc(s.find(text), func(at span) bool { return wordOrNumber.MatchString(text[at.start:at.end]) }))
 }
 
 func (s Scrubber) find(text string) (found []span) {

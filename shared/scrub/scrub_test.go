@@ -100,7 +100,7 @@ func TestAVeryShortValueLeavesTheStructure(t *testing.T) {
 
 func TestAnErrorIsScrubbedForTheCallerAndTheLog(t *testing.T) {
 	cause := errors.New("saw 73914682")
-	got := hiding("73914682", scrub.Whole).Error(fault.New(fault.Invalid, "No 73914682.").Because(cause))
+	got := hiding("73914682", scrub.Whole).Error(fault.New(fault.Invalid, "No %s.", "73914682").Because(cause))
 	if strings.Contains(got.Error()+fault.Trace(got), "7391") || !errors.Is(got, cause) || !fault.Is(got, fault.Invalid) {
 		t.Errorf("got %v, with the trace %s", got, fault.Trace(got))
 	}

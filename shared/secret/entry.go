@@ -10,8 +10,8 @@ type Entry struct {
 	AllowedURLs    []string             `json:"allowed_urls" scrub:"-" doc:"The origins where it may be typed."`
 	Restricted     bool                 `json:"restricted" doc:"Whether it lists any."`
 	Source         string               `json:"source" scrub:"-" doc:"secrets_manager, filesystem or config."`
-	Rejected       []string             `json:"allowed_urls_rejected,omitempty" doc:"Entries that name no one origin."`
-	Refused        string               `json:"refused,omitempty" doc:"Why it cannot be used."`
+	Rejected       []string             `json:"allowed_urls_rejected,omitempty" scrub:"-" doc:"Entries that name no one origin."`
+	Refused        string               `json:"refused,omitempty" scrub:"-" doc:"Why it cannot be used."`
 	Origins        []Place              `json:"origins" scrub:"-" doc:"Where it is defined; a later place overlays an earlier."`
 	KeySources     map[string]KeySource `json:"key_sources" scrub:"-"`
 	KeysUnresolved []Unresolved         `json:"keys_unresolved,omitempty" scrub:"-"`

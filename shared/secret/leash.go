@@ -149,17 +149,17 @@ func (s Secret) Admit(top, document string) error {
 		if web && (len(s.Allowed) == 0 || slices.Contains(origins, leashOrigin(origin))) {
 			continue
 		}
-		place, allowed, remedy := "on "+fault.Clip(origin, 300), strings.Join(origins, ", "), "Go there first, or ask the operator to allow this origin."
+		place, allowed, remedy := fault.Phrasef("on %s", fault.Clip(origin, 300)), strings.Join(origins, ", "), fault.Own("Go there first, or ask the operator to allow this origin.")
 		if !web {
-			place, remedy = "on a page that has no web origin", "Go there first."
+			place, remedy = fault.Phrasef("on a page that has no web origin"), "Go there first."
 		}
 		if i == 1 {
-			place = "in a frame " + place + ", though the top page is allowed"
+			place = fault.Phrasef("in a frame %s, though the top page is allowed", place)
 		}
 		if allowed == "" {
 			allowed = "http and https pages"
 		}
-		return fault.New(fault.Invalid, "Nothing was typed: secret %s is not allowed %s. It is allowed only on %s. %s", s.Name, place, allowed, remedy)
+		return fault.New(fault.Invalid, "Nothing was typed: secret %s is not allowed %s. It is allowed only on %s. %s", fault.Own(s.Name), place, fault.Own(allowed), remedy)
 	}
 	return nil
 }

@@ -118,14 +118,14 @@ func CheckValue(key, value string) error {
 // Usable returns a key's value, or the refusal to type it on any page.
 func (s Secret) Usable(key string, anySite bool) (Key, error) {
 	if why := s.refusal(anySite); why != "" {
-		return Key{}, fault.New(fault.Invalid, "Secret %s cannot be used: %s. The operator must mend it.", s.Name, why)
+		return Key{}, fault.New(fault.Invalid, "Secret %s cannot be used: %s. The operator must mend it.", fault.Own(s.Name), fault.Own(why))
 	}
 	k, found := s.Keys[key]
 	if !found {
-		return Key{}, fault.New(fault.Invalid, "Secret %s has no key %s. Use one of: %s.", s.Name, key, strings.Join(s.keyNames(), ", "))
+		return Key{}, fault.New(fault.Invalid, "Secret %s has no key %s. Use one of: %s.", fault.Own(s.Name), fault.Own(key), fault.Own(strings.Join(s.keyNames(), ", ")))
 	}
 	if problem := s.problem(key); problem != "" {
-		return Key{}, fault.New(fault.Invalid, "Key %s of secret %s cannot be used: %s. The operator must mend it.", key, s.Name, problem)
+		return Key{}, fault.New(fault.Invalid, "Key %s of secret %s cannot be used: %s. The operator must mend it.", fault.Own(key), fault.Own(s.Name), fault.Own(problem))
 	}
 	return k, nil
 }

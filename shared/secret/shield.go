@@ -174,5 +174,14 @@ func (s *Shield) Scrubber() scrub.Scrubber {
 	return sets
 }
 
+// MetPage reports whether the call has come by anything that a page may have written.
+func (s *Shield) MetPage() (met bool) {
+	s.learn(func() bool {
+		met = len(s.origins) > 0
+		return false
+	})
+	return met
+}
+
 // Text is what a call's Scrub does.
 func (s *Shield) Text(text string) string { return s.Scrubber().Text(text) }

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path"
 	"time"
 
@@ -207,7 +206,7 @@ func (s *Service) buffer(ctx context.Context, key store.SessionKey, record *stor
 // withPageErrors adds the page's error counts to a call's error, which may be nil.
 func (r *Running) withPageErrors(err error) error {
 	if p := r.outcome.PageErrors; err != nil && p != nil {
-		return fault.Append(err, fmt.Sprintf("Meanwhile the page had errors (%d) and failed requests (%d); see %s.", p.Errors, p.FailedRequests, p.See))
+		return fault.Append(err, "Meanwhile the page had errors (%d) and failed requests (%d); see %s.", p.Errors, p.FailedRequests, fault.Own(p.See))
 	}
 	return err
 }

@@ -133,10 +133,10 @@ func (s *Service) Body(ctx context.Context, call capability.Call, id string) (Bo
 		return Body{}, err
 	}
 	body := Body{ID: request.ID, URI: request.Detail().URI, MIME: request.MIME}
-	gone := fault.New(fault.NotFound, "The browser does not have that response's body: it has ended, or did not keep it. Repeat the request; %s has its status and headers.", body.URI)
+	gone := fault.New(fault.NotFound, "The browser does not have that response's body: it has ended, or did not keep it. Repeat the request; %s has its status and headers.", fault.Own(body.URI))
 	switch {
 	case request.Size > grid.MaxBody:
-		return body, fault.New(fault.Invalid, "That response is %d bytes, over the limit of %d MiB. %s has its status and headers.", request.Size, grid.MaxBody>>20, body.URI)
+		return body, fault.New(fault.Invalid, "That response is %d bytes, over the limit of %d MiB. %s has its status and headers.", request.Size, grid.MaxBody>>20, fault.Own(body.URI))
 	case c.browser == nil || c.browser.Started != request.Browser || request.Key == "":
 		return body, gone
 	}

@@ -19,8 +19,8 @@ type CompanyNotice struct {
 
 // ControlNotice is a part of a CompanyNotice.
 type ControlNotice struct {
-	State string    `json:"state" doc:"requested, held or handed_back."`
-	Who   []string  `json:"who"`
+	State string    `json:"state" scrub:"-" doc:"requested, held or handed_back."`
+	Who   []string  `json:"who" scrub:"-"`
 	Since time.Time `json:"since"`
 	Hint  string    `json:"hint" scrub:"-"`
 }

@@ -17,7 +17,7 @@ func mayAct(call capability.Call, record store.Session) error {
 	if !record.Controlled() || call.Caller.Operator {
 		return nil
 	}
-	return fault.New(fault.Conflict, "A person (%s) has control of this browser, so nothing was done. Call await_control, which answers when they hand it back. Reading the page still works.", record.Control.Who)
+	return fault.New(fault.Conflict, "A person (%s) has control of this browser, so nothing was done. Call await_control, which answers when they hand it back. Reading the page still works.", fault.Own(record.Control.Who))
 }
 
 // Watched gives a viewer the caller's session, and readies the call's scrub.
@@ -43,20 +43,20 @@ func (s *Service) Attended(ctx context.Context, key store.SessionKey, state stor
 type Handover struct {
 	HandedBack bool             `json:"handed_back"`
 	Ended      bool             `json:"ended" doc:"The browser was ended meanwhile."`
-	Message    string           `json:"message"`
+	Message    string           `json:"message" scrub:"-"`
 	Control    *Controller      `json:"control" doc:"Null if nobody has had control since you were last told."`
 	Visited    []Visited        `json:"visited,omitempty" doc:"Where they went, oldest first. Only the last has its query."`
 	Dropped    int              `json:"dropped,omitempty" doc:"How many earlier pages are left out."`
 	Page       *PageNow         `json:"page,omitempty"`
 	Outline    *browser.Outline `json:"outline,omitempty"`
-	PageError  string           `json:"page_error,omitempty" doc:"Why the page could not be read."`
+	PageError  string           `json:"page_error,omitempty" scrub:"-" doc:"Why the page could not be read."`
 }
 
 // Controller is who has control, or had it.
 type Controller struct {
-	Who     string    `json:"who"`
+	Who     string    `json:"who" scrub:"-"`
 	Since   time.Time `json:"since"`
-	State   string    `json:"state,omitempty" doc:"While it lasts: waiting for earlier calls, or active."`
+	State   string    `json:"state,omitempty" scrub:"-" doc:"While it lasts: waiting for earlier calls, or active."`
 	Until   time.Time `json:"until,omitzero"`
 	HeldFor *float64  `json:"held_for,omitempty" doc:"Seconds."`
 }
@@ -90,7 +90,7 @@ func (s *Service) AwaitControl(ctx context.Context, call capability.Call) (Hando
 		}
 		if time.Since(told) >= 15*time.Second {
 			told = time.Now()
-			call.Progress(call.Scrub("Waiting for " + c.Who + " to hand control back."))
+			call.Progress("Waiting for " + c.Who + " to hand control back.")
 		}
 		time.Sleep(min(400*time.Millisecond, limit/4))
 	}
@@ -142,9 +142,9 @@ func (s *Service) lookRound(ctx context.Context, call capability.Call, h *Handov
 		return err
 	})
 	if err != nil || outcome.URL == nil {
-		h.Outline, h.PageError = nil, outcome.Hint
+		h.Outline, h.PageError = nil, string(outcome.Hint)
 		if err != nil {
-			h.PageError = fault.From(err).Text
+			h.PageError = fault.From(err).Scrubbed(call.Scrub).Text
 		}
 		return
 	}

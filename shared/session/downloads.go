@@ -149,5 +149,5 @@ func (r *Running) noDownload(all []grid.Download, limit time.Duration) error {
 		}
 	}
 	return fault.New(fault.Invalid, "No such download finished within %.0f s. The newest are: %s. Start the download first, or allow a longer wait_timeout.",
-		limit.Seconds(), cmp.Or(strings.Join(had, ", "), "none"))
+		limit.Seconds(), fault.Own(cmp.Or(strings.Join(had, ", "), "none")))
 }

@@ -40,7 +40,7 @@ func (s *Service) Evidence(ctx context.Context, call capability.Call, since time
 		return err
 	})
 	if err != nil && e.Picture == nil {
-		e.NoPicture = call.Scrub(fault.From(err).Text)
+		e.NoPicture = fault.From(err).Scrubbed(call.Scrub).Text
 	}
 	return e
 }

@@ -160,14 +160,14 @@ func notStarted(err error, resolved cascade.Resolved, passedVersion bool) error 
 	switch code := grid.CodeOf(err); {
 	case errors.Is(err, errOutOfTime):
 		return fault.New(fault.Unavailable,
-			"No node of the Selenium Grid had started %s when the call's time was up; it may be full, or still starting. Try again shortly.", asked)
+			"No node of the Selenium Grid had started %s when the call's time was up; it may be full, or still starting. Try again shortly.", fault.Own(asked))
 	case code != grid.NotCreated && code != grid.BadArgument:
 		return err
 	case len(mend) > 0:
-		return fault.New(fault.Invalid, "The Selenium Grid would not start %s. %s", asked, strings.Join(mend, " ")).Because(err)
+		return fault.New(fault.Invalid, "The Selenium Grid would not start %s. %s", fault.Own(asked), fault.Own(strings.Join(mend, " "))).Because(err)
 	case strings.Contains(message, "No nodes support") || strings.Contains(message, "request timed out"):
 		return fault.New(fault.Unavailable,
-			"No node of the Selenium Grid took the request for %s. Try again later, or ask for another browser.", asked).Because(err)
+			"No node of the Selenium Grid took the request for %s. Try again later, or ask for another browser.", fault.Own(asked)).Because(err)
 	}
-	return fault.New(fault.Unavailable, "The Selenium Grid's node failed to start %s. A retry may work.", asked).Because(err)
+	return fault.New(fault.Unavailable, "The Selenium Grid's node failed to start %s. A retry may work.", fault.Own(asked)).Because(err)
 }

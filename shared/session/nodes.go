@@ -64,7 +64,7 @@ func (s *Service) offer(resolved cascade.Resolved, passedVersion bool) (topology
 	case blamed == "version":
 		asked, mend = asked+" version "+*version, versionRemedy(source, passedVersion)
 	}
-	return topology.Offer{}, fault.New(kind, "No node offers %s. On offer: %s. %s", asked, strings.Join(offered, ", "), mend)
+	return topology.Offer{}, fault.New(kind, "No node offers %s. On offer: %s. %s", fault.Own(asked), fault.Own(strings.Join(offered, ", ")), fault.Own(mend))
 }
 
 // takeNode wins a node, if the Grid's nodes are ours, and makes the capabilities

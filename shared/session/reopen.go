@@ -10,8 +10,8 @@ import (
 
 // Reopened tells a caller that its browser is not the one that it left.
 type Reopened struct {
-	Cause   string `json:"cause" doc:"reaped when it was ended for being idle, otherwise lost."`
-	Message string `json:"message"`
+	Cause   string `json:"cause" scrub:"-" doc:"reaped when it was ended for being idle, otherwise lost."`
+	Message string `json:"message" scrub:"-"`
 }
 
 // reopen replaces a browser that has vanished, with all of its settings, and

@@ -71,6 +71,7 @@ func (s *Service) read(ctx context.Context, call capability.Call) (key store.Ses
 // secretsRevision lets every function that serves a new browser tell, from the
 // session's item alone, whether it has the secrets that were stored before it.
 func (s *Service) secretsRevision(ctx context.Context, call capability.Call) (int64, error) {
+	call.Shield.Visit("", false)
 	revision, err := s.parts.Vault.Revision(ctx)
 	if err != nil {
 		return 0, err

@@ -175,7 +175,7 @@ func (r *Running) restoreSiteData(ctx context.Context) error {
 	}
 	if err != nil {
 		fault.Note(ctx, "could not restore the site data", err)
-		report.Skipped = append(report.Skipped, sitedata.Skipped{Reason: "Not all of it could be restored. " + fault.From(err).Text})
+		report.Skipped = append(report.Skipped, sitedata.Skipped{Reason: "Not all of it could be restored. " + fault.From(err).Scrubbed(r.call.Scrub).Text})
 	}
 	report.Skipped = someOf(report.Skipped)
 	return nil

@@ -29,7 +29,7 @@ type Cookie struct {
 	Expiry   *int64 `json:"expiry"`
 	HTTPOnly bool   `json:"http_only"`
 	Secure   bool   `json:"secure"`
-	SameSite string `json:"same_site"`
+	SameSite string `json:"same_site" scrub:"-"`
 	// Base64 is set if Value stands for bytes that are not text.
 	Base64 bool `json:"base64,omitempty"`
 }
@@ -52,7 +52,7 @@ type Skipped struct {
 	Cookie string `json:"cookie,omitempty"`
 	Domain string `json:"domain,omitempty"`
 	Site   string `json:"site,omitempty"`
-	Reason string `json:"reason"`
+	Reason string `json:"reason" scrub:"-"`
 }
 
 // The bytes that an entry counts for beside its own text.

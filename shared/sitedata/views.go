@@ -23,7 +23,7 @@ type Listing struct {
 // Counted is one host of a Listing.
 type Counted struct {
 	Site    string           `json:"site"`
-	URI     string           `json:"uri"`
+	URI     string           `json:"uri" scrub:"-"`
 	Cookies int              `json:"cookies"`
 	Storage []CountedStorage `json:"storage"`
 }
@@ -57,7 +57,7 @@ func (s Snapshot) List(visited []string) Listing {
 // Site is all that one host would be sent and could read.
 type Site struct {
 	Site       string         `json:"site"`
-	URI        string         `json:"uri"`
+	URI        string         `json:"uri" scrub:"-"`
 	Cookies    []ShownCookie  `json:"cookies"`
 	Storage    []Storage      `json:"storage"`
 	OwnCookies []string       `json:"own_cookies"`
@@ -81,7 +81,7 @@ type SharedCookie struct {
 func (s Snapshot) Site(host string) (Site, error) {
 	host = strings.Trim(strings.ToLower(strings.TrimSpace(host)), "[]")
 	if !slices.Contains(s.Hosts(nil), host) {
-		return Site{}, fault.New(fault.Invalid, "Nothing is saved for that site. %s (GET /site-data) lists the sites, which are hosts such as example.com.", URI)
+		return Site{}, fault.New(fault.Invalid, "Nothing is saved for that site. %s (GET /site-data) lists the sites, which are hosts such as example.com.", fault.Own(URI))
 	}
 	site := Site{Site: host, URI: siteURI(host), Cookies: []ShownCookie{}, Storage: []Storage{}, OwnCookies: []string{}, KeptShared: []SharedCookie{}}
 	for _, c := range s.Cookies {

@@ -28,6 +28,9 @@ func current(s *session.Service) capability.Resource {
 // fields is a JSON object whose keys are only known at run time.
 type fields map[string]json.RawMessage
 
+// Scrubbed says that they come from a result that was scrubbed while it had its type.
+func (fields) Scrubbed() {}
+
 func currentPart(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI:         "workspace://current/{part}",
@@ -40,7 +43,7 @@ func currentPart(s *session.Service) capability.Resource {
 			return nil, err
 		}
 		var parts fields
-		encoded, err := capability.Encode(whole)
+		encoded, err := capability.Encode(call.Shield.Scrubber().Result(whole))
 		if err == nil {
 			err = json.Unmarshal(encoded, &parts)
 		}
@@ -49,7 +52,7 @@ func currentPart(s *session.Service) capability.Resource {
 		}
 		part := vars["part"]
 		if parts[part] == nil {
-			return nil, fault.New(fault.Invalid, "workspace://current has no such part. Use one of: %s.", strings.Join(slices.Sorted(maps.Keys(parts)), ", "))
+			return nil, fault.New(fault.Invalid, "workspace://current has no such part. Use one of: %s.", fault.Own(strings.Join(slices.Sorted(maps.Keys(parts)), ", ")))
 		}
 		return fields{"workspace": parts["workspace"], part: parts[part]}, nil
 	})

@@ -63,7 +63,7 @@ func (a *pressKeyArgs) Validate() (err error) {
 }
 
 type pressKeyResult struct {
-	Key string `json:"key"`
+	Key string `json:"key" scrub:"-"`
 	outcome
 }
 

@@ -119,7 +119,7 @@ type screenshotResult struct {
 	Height    int          `json:"height"`
 	Bytes     int          `json:"bytes"`
 	File      *files.Entry `json:"file,omitempty"`
-	FileError string       `json:"file_error,omitempty" doc:"Why it was not saved."`
+	FileError string       `json:"file_error,omitempty" scrub:"-" doc:"Why it was not saved."`
 	outcome
 }
 

@@ -60,7 +60,7 @@ func (a assertArgs) Validate() error {
 
 type assertResult struct {
 	Asserted  bool    `json:"asserted"`
-	Script    string  `json:"script"`
+	Script    string  `json:"script" scrub:"-"`
 	StableFor float64 `json:"stable_for,omitempty"`
 	outcome
 }

@@ -2,9 +2,18 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
+	"reflect"
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/library"
+	"selenium-flow/shared/run"
+	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/scrub"
 	"selenium-flow/shared/secret"
 	"selenium-flow/shared/vault"
 )
@@ -46,22 +55,66 @@ func shielded(s Services, g group) *capability.Registry {
 	if s.Vault == nil {
 		return capability.NewRegistry(g.rows, g.resources)
 	}
-	shield := func(_ context.Context, call capability.Call, handler func(capability.Call) (any, error)) (any, error) {
-		call = s.Vault.Shield(call)
-		progress := call.Progress
-		call.Progress = func(message string) { progress(call.Scrub(message)) }
-		result, err := handler(call)
-		scrubber := call.Shield.Scrubber()
-		if err != nil {
-			return nil, scrubber.Error(err)
-		}
-		return scrubber.Result(result), nil
-	}
 	for i, row := range g.rows {
-		g.rows[i] = row.Around(shield)
+		g.rows[i] = row.Around(shield(s.Vault))
 	}
 	for i, resource := range g.resources {
-		g.resources[i] = resource.Around(shield)
+		g.resources[i] = resource.Around(shield(s.Vault))
 	}
 	return capability.NewRegistry(g.rows, g.resources)
+}
+
+// authored reports whether a result is flows or schedules as their authors wrote them.
+// No page has a part in those, and one that was scrubbed could not be saved again.
+func authored(result any) bool {
+	switch result.(type) {
+	case flowView, savedFlow, *jsonschema.Schema, library.Listing, library.Deleted, schedule.Schedule, schedule.Saved, schedule.Listing, schedule.Deleted:
+		return true
+	}
+	return false
+}
+
+func shield(v *vault.Service) capability.Wrapper {
+	return func(_ context.Context, call capability.Call, handler func(capability.Call) (any, error)) (any, error) {
+		call = v.Shield(call)
+		progress := call.Progress
+		call.Progress = func(message string) { progress(call.Shield.Scrubber().Again(message)) }
+		result, err := handler(call)
+		switch scrubber := call.Shield.Scrubber(); {
+		case err == nil:
+			return scrubResult(scrubber, result), nil
+		case call.Shield.MetPage():
+			return nil, scrubber.Error(err)
+		default:
+			// It can quote only the caller's arguments, and what they should have been.
+			return nil, scrubber.Trace(err)
+		}
+	}
+}
+
+func scrubResult(scrubber scrub.Scrubber, result any) any {
+	if len(scrubber) == 0 || authored(result) {
+		return result
+	}
+	// Only a tool's own type tells our fields from the page's in a step's result.
+	scrubSteps := func(report *run.Report) {
+		steps := Steps(Services{})
+		report.Steps = slices.Clone(report.Steps)
+		for i, entry := range report.Steps {
+			gives := reflect.TypeFor[json.RawMessage]()
+			if row, known := steps.Row(entry.Tool); known {
+				gives = row.ResultType()
+			}
+			report.Steps[i].Result = scrubber.Stored(entry.Result, gives)
+		}
+	}
+	switch r := result.(type) {
+	case run.Report:
+		scrubSteps(&r)
+		result = r
+	case startedRun:
+		scrubSteps(&r.Report)
+		result = r
+	}
+	return scrubber.Result(result)
 }

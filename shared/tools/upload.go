@@ -103,7 +103,7 @@ func (a *uploadArgs) extension() string {
 }
 
 type uploadResult struct {
-	Filename string `json:"filename"`
+	Filename string `json:"filename" scrub:"-"`
 	Bytes    int    `json:"bytes"`
 	outcome
 }

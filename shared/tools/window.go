@@ -42,7 +42,7 @@ func (a frameArgs) Validate() error {
 }
 
 type frameResult struct {
-	Action string `json:"action"`
+	Action string `json:"action" scrub:"-"`
 	outcome
 }
 
@@ -77,7 +77,7 @@ func (a dialogArgs) Validate() error {
 }
 
 type dialogResult struct {
-	Action  string `json:"action"`
+	Action  string `json:"action" scrub:"-"`
 	Message string `json:"message" doc:"The dialog's text."`
 	outcome
 }

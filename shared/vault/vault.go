@@ -175,7 +175,7 @@ func (s *Service) Secret(ctx context.Context, shield *secret.Shield, name string
 	}
 	if !found {
 		return secret.Secret{}, fault.New(fault.Invalid,
-			"There is no secret named %s. secret://secrets (GET /secrets) lists them; the operator adds one with: selenium-flow secret set.", name)
+			"There is no secret named %s. secret://secrets (GET /secrets) lists them; the operator adds one with: selenium-flow secret set.", fault.Own(name))
 	}
 	if s.stored != nil {
 		s.replaced(s.stored[name].Secret, v.Secret)
