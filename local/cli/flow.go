@@ -126,6 +126,7 @@ func flowPushCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "", "The name to save one file under")
+	cmd.Flags().Bool("break-schedules", false, "Save even if schedules would then fail")
 	cmd.Flags().Bool("global", false, "Save in the library that every workspace reads; takes the admin's token")
 	return cmd
 }
@@ -145,8 +146,20 @@ func (a api) push(cmd *cobra.Command, all []flowFile, name string) (err error) {
 	if a.as == asAdmin {
 		route, library = "/admin/workspaces/global/flows/", "global"
 	}
+	breaking, _ := cmd.Flags().GetBool("break-schedules") // flow run has no such flag.
 	for _, file := range all {
-		if err := a.call(cmd.Context(), http.MethodPut, route+file.name, yamlFile(file.source), nil); err != nil {
+		var body any = yamlFile(file.source)
+		if breaking {
+			body = struct {
+				YAML           string `json:"yaml"`
+				BreakSchedules bool   `json:"break_schedules"`
+			}{string(file.source), true}
+		}
+		err := a.call(cmd.Context(), http.MethodPut, route+file.name, body, nil)
+		if err != nil && strings.Contains(err.Error(), "break_schedules: true") {
+			return fmt.Errorf("%s: %s", file.path, strings.Replace(err.Error(), "repeat this with break_schedules: true", "use flow push --break-schedules", 1))
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", file.path, err)
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Saved %s in %s\n", file.name, library)

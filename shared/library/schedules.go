@@ -85,18 +85,15 @@ func (s *Service) admit(ctx context.Context, c change) (changed []Schedule, err 
 
 func (s *Service) touchedBy(ctx context.Context, c change) (all []Schedule, err error) {
 	libraries := slices.AppendSeq(slices.Sorted(maps.Keys(c.flows)), maps.Keys(c.configs))
-	seen := map[[2]string]bool{}
-	// Everyone's come from an index, which may lag, so a workspace's own are read as well.
+	if slices.Contains(libraries, Global) {
+		libraries = []string{Global}
+	}
 	for _, library := range libraries {
 		found, err := s.schedules(ctx, library)
 		if err != nil {
 			return nil, err
 		}
-		for _, schedule := range found {
-			if id := [2]string{schedule.Workspace, schedule.Name}; !seen[id] && (c.name == "" || c.name == schedule.Flow) {
-				all, seen[id] = append(all, schedule), true
-			}
-		}
+		all = append(all, slices.DeleteFunc(found, func(schedule Schedule) bool { return c.name != "" && c.name != schedule.Flow })...)
 	}
 	return all, nil
 }

@@ -64,18 +64,11 @@ func (s *Service) ForLibrary(ctx context.Context, name string) (all []library.Sc
 }
 
 // reading lists the schedules of the workspaces that read a library.
-func (s *Service) reading(ctx context.Context, name string) (all []store.Schedule, err error) {
-	if name != library.Global {
-		return s.parts.Store.Schedules(ctx, name)
+func (s *Service) reading(ctx context.Context, name string) ([]store.Schedule, error) {
+	if name == library.Global {
+		return s.parts.Store.EverySchedule(ctx)
 	}
-	for after, more := "", true; more; more = after != "" {
-		var page []store.Schedule
-		if page, after, err = s.parts.Store.AllSchedules(ctx, "", after, 10*maxPage); err != nil {
-			return nil, err
-		}
-		all = append(all, page...)
-	}
-	return all, nil
+	return s.parts.Store.Schedules(ctx, name)
 }
 
 // breaksWith counts a paused schedule too, but not one that has no time left.

@@ -202,6 +202,11 @@ func (s *Service) swap(ctx context.Context, before store.Schedule, plan store.Pl
 			return before, false, err
 		}
 	}
+	if plan.Definition != before.Plan.Definition {
+		if err := s.parts.Store.NoteScheduleSave(ctx, before.Workspace); err != nil {
+			return before, false, err
+		}
+	}
 	after, ok, err := s.parts.Store.SwapPlan(ctx, before, plan)
 	if ok {
 		s.discard(ctx, before.Plan, plan)

@@ -108,10 +108,15 @@ func (s *Store) Library(ctx context.Context, workspace string) (l Library, err e
 
 // SwapConfig replaces a config that still reads as was.
 func (s *Store) SwapConfig(ctx context.Context, workspace, was string, next Library) (bool, error) {
-	return s.apply(ctx, inWorkspace(workspace, "library"), change{
-		update: "SET v = :format, mark = :mark, config = :next", condition: "attribute_not_exists(config) OR config IN (:was, :next)",
+	c := change{
+		update: "SET v = :format, mark = :mark, config = :next", condition: "config IN (:was, :next)",
 		values: values{":format": number(format), ":mark": text(next.Mark), ":was": text(was), ":next": text(next.Config)},
-	}, nil)
+	}
+	if was == "" || next.Config == "" {
+		// To dynalite, no string equals the empty one.
+		c.condition, c.values[":zero"] = c.condition+" OR NOT size(config) > :zero", number(0)
+	}
+	return s.apply(ctx, inWorkspace(workspace, "library"), c, nil)
 }
 
 // MarkLibrary sets a library's mark.

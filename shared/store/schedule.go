@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -114,6 +115,46 @@ func (s *Store) AllSchedules(ctx context.Context, prefix, after string, limit in
 		}
 	}
 	return page, next, nil
+}
+
+// recentSave marks a workspace whose schedules the index may not have yet.
+type recentSave struct {
+	Header
+	Workspace string `json:"workspace"`
+}
+
+const recentSaves = "schedules#recent"
+
+// NoteScheduleSave comes before a schedule is written.
+func (s *Store) NoteScheduleSave(ctx context.Context, workspace string) error {
+	_, err := s.apply(ctx, key(recentSaves, workspace), change{
+		update: "SET v = :format, expires = :expires, #workspace = :workspace", aliases: aliases{"#workspace": "workspace"},
+		values: values{":format": number(format), ":expires": expiry(time.Now().Add(time.Minute)), ":workspace": text(workspace)},
+	}, nil)
+	return err
+}
+
+// EverySchedule lists the schedules of all workspaces, those saved a moment ago included.
+func (s *Store) EverySchedule(ctx context.Context) (all []Schedule, err error) {
+	saves, err := query[recentSave](ctx, s, &dynamodb.QueryInput{
+		ConsistentRead: new(true), KeyConditionExpression: new("#partition = :partition"),
+		ExpressionAttributeNames: aliases{"#partition": topology.PartitionKey}, ExpressionAttributeValues: values{":partition": text(recentSaves)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if all, err = query[Schedule](ctx, s, listed(allSchedules)); err != nil {
+		return nil, err
+	}
+	for _, save := range slices.DeleteFunc(saves, func(save recentSave) bool { return save.expired(time.Now()) }) {
+		fresh, err := s.Schedules(ctx, save.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		all = append(slices.DeleteFunc(all, func(listed Schedule) bool { return listed.Workspace == save.Workspace }), fresh...)
+	}
+	slices.SortFunc(all, func(a, b Schedule) int { return strings.Compare(a.Cursor(), b.Cursor()) })
+	return all, nil
 }
 
 // SwapPlan replaces a plan that has not changed since it was read, and returns the
