@@ -18,6 +18,8 @@ import (
 type permission struct {
 	// writes lets it change items, and query the table and its index.
 	writes bool
+	// findsFiles lets it query a workspace's items, to follow a file that was renamed.
+	findsFiles bool
 	// drives lets it start and stop nodes, hand runs to the worker and make schedules.
 	drives bool
 
@@ -30,7 +32,7 @@ var permissions = map[string]permission{
 	"mcp":            {writes: true, drives: true, readsSecrets: true},
 	"rest":           {writes: true, drives: true, readsSecrets: true},
 	"admin":          {writes: true, drives: true, readsSecrets: true, writesSecrets: true},
-	"files":          {},
+	"files":          {findsFiles: true},
 	topology.Worker:  {writes: true, drives: true, readsSecrets: true, announces: true},
 	"reconcile":      {writes: true, drives: true, listTasks: true},
 	topology.Socket:  {},
@@ -51,6 +53,9 @@ func (d *deployment) grant(role awsiam.IRole, f topology.Function) {
 		return
 	}
 	allow(role, table, nil, "dynamodb:GetItem")
+	if may.findsFiles {
+		allow(role, table, when("ForAllValues:StringLike", "dynamodb:LeadingKeys", "workspace#*"), "dynamodb:Query")
+	}
 	if may.writes {
 		allow(role, table, nil, "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query")
 		allow(role, table+"/index/"+topology.ListIndex, nil, "dynamodb:Query")

@@ -98,7 +98,7 @@ type uploadArgs struct {
 
 type deleteFileArgs struct {
 	oneFile
-	// UpTo is the created of the newest file that the operator has seen in the folder.
+	// UpTo is the created of the file, or of the newest that the operator has seen in the folder.
 	UpTo int `json:"up_to" min:"0" max:"9000000000000000"`
 }
 
@@ -117,6 +117,6 @@ func (p Parts) deleteFile(ctx context.Context, call capability.Call, in deleteFi
 		cleared, err := p.Files.Clear(ctx, p.as(call, in.Key), folder, int64(in.UpTo))
 		return deletedFiles{Success: true, Key: in.Key, Cleared: &cleared}, err
 	}
-	deleted, err := p.Files.Remove(ctx, in.Key, files.Ref{Folder: files.Kept, File: in.Name})
+	deleted, err := p.Files.Remove(ctx, in.Key, files.Ref{Folder: files.Kept, File: in.Name}, int64(in.UpTo))
 	return deletedFiles{Deleted: &deleted, Workspace: in.Key, Name: in.Name}, err
 }

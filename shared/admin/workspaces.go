@@ -25,6 +25,7 @@ func (p Parts) workspaceRoutes() routes {
 			read("/workspaces", p.listWorkspaces, "prefix", "after", "limit", "archived"),
 			read("/workspace-names", p.workspaceNames, "prefix"),
 			readIn(p, "/session", func(ctx context.Context, call capability.Call, _ variables) (Row, error) { return p.rowOf(ctx, call) }),
+			readIn(p, "/losses", p.losses),
 			readIn(p, "/config", func(ctx context.Context, call capability.Call, _ variables) (library.ConfigView, error) {
 				return p.Library.Config(ctx, call.Caller.Workspace)
 			}),

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/grid"
 	"selenium-flow/shared/names"
@@ -28,15 +29,21 @@ func DownloadName(call capability.Call, d grid.Download) string {
 
 func onGrid(b *store.Browser) grid.Session { return grid.Session{ID: b.ID, Browser: b.Name} }
 
-// downloadToken names one download of one browser in a link, without the Grid's id.
+// downloadID names one download of one browser, without the Grid's id. The time tells it
+// from a later one of that name, after the folder was cleared.
+func downloadID(b *store.Browser, d grid.Download) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%d", b.ID, d.Name, d.Created))
+	return hex.EncodeToString(sum[:12])
+}
+
+// downloadToken names a download in a link.
 func downloadToken(session string, b *store.Browser, d grid.Download) string {
-	sum := sha256.Sum256([]byte(b.ID + "/" + d.Name))
-	return session + "~" + hex.EncodeToString(sum[:12])
+	return session + "~" + downloadID(b, d)
 }
 
 // DownloadEntry describes a finished download of the caller's browser.
 func (s *Service) DownloadEntry(call capability.Call, b *store.Browser, d grid.Download) Entry {
-	return s.entry(call.Caller, Ref{Downloads, DownloadName(call, d)}, downloadToken(call.Caller.SessionName(), b, d), d.Size, d.Created)
+	return s.entry(call.Caller, Ref{Downloads, DownloadName(call, d)}, Target{Within: downloadToken(call.Caller.SessionName(), b, d)}, d.Size, d.Created)
 }
 
 // downloads lists the downloads of the caller's browser, which is nil if there is none.
@@ -67,8 +74,15 @@ func (s *Service) ListDownloads(ctx context.Context, call capability.Call, befor
 	if len(all) > PageSize {
 		all, listing.Next = all[:PageSize], cursorOf(all[PageSize-1])
 	}
+	var copies map[string]downloadCopy
+	if len(all) > 0 {
+		copies, err = s.downloadCopies(ctx, call.Caller.Workspace, b)
+	}
 	for _, d := range all {
-		listing.Files = append(listing.Files, s.DownloadEntry(call, b, d))
+		entry := s.DownloadEntry(call, b, d)
+		c, kept := copies[downloadID(b, d)]
+		entry.Kept, entry.KeptAs = kept, c.keptAs
+		listing.Files = append(listing.Files, entry)
 	}
 	listing.Count = len(all)
 	return listing, err
@@ -102,7 +116,7 @@ func (s *Service) fetch(ctx context.Context, b *store.Browser, d grid.Download) 
 	}
 	spool, err := os.CreateTemp("", "download-")
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, diskfault.Or(err, err)
 	}
 	_ = os.Remove(spool.Name()) // It lasts as long as it is open.
 	if err = s.Grid.Fetch(ctx, onGrid(b), d, spool); err == nil {
@@ -113,26 +127,60 @@ func (s *Service) fetch(ctx context.Context, b *store.Browser, d grid.Download) 
 	}
 	if err != nil {
 		_ = spool.Close()
-		return nil, 0, err
+		return nil, 0, diskfault.Or(err, err)
 	}
 	return spool, size, nil
 }
 
-func (s *Service) copyDownload(ctx context.Context, call capability.Call, name string) (Entry, error) {
+func (s *Service) copyDownload(ctx context.Context, call capability.Call, name, id string) (store.File, error) {
+	workspace := call.Caller.Workspace
 	b, d, err := s.findDownload(ctx, call, name)
-	if err != nil {
-		return Entry{}, err
+	if err == nil {
+		// An upload of that name may have arrived.
+		err = s.settle(ctx, workspace)
 	}
-	return s.storeDownload(ctx, call, b, d, Kept)
-}
-
-func (s *Service) storeDownload(ctx context.Context, call capability.Call, b *store.Browser, d grid.Download, folder Folder) (Entry, error) {
+	if err != nil {
+		return store.File{}, err
+	}
 	spool, size, err := s.fetch(ctx, b, d)
 	if err != nil {
-		return Entry{}, err
+		return store.File{}, err
 	}
 	defer func() { _ = spool.Close() }()
-	return s.save(ctx, call.Caller, Ref{folder, DownloadName(call, d)}, spool, size, s.replace)
+	in := &incoming{File: s.newFile(workspace, Ref{Kept, name}, id, size)}
+	in.read = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(spool, 0, size)), nil }
+	in.write = func() error {
+		if err := s.Records.KeepWorkspace(ctx, workspace); err != nil {
+			return err
+		}
+		return s.Objects.Write(ctx, in.Object, spool, size)
+	}
+	f, err := s.keepCopy(ctx, workspace, in)
+	if err != nil {
+		return f, err
+	}
+	return f, s.noteCopy(ctx, workspace, groupOf(b), downloadID(b, d), name, f)
+}
+
+// storeWithRun picks the same object and tries the same names each time, so a repeat adds nothing.
+func (s *Service) storeWithRun(ctx context.Context, call capability.Call, b *store.Browser, d grid.Download) error {
+	spool, size, err := s.fetch(ctx, b, d)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = spool.Close() }()
+	workspace, ref := call.Caller.Workspace, Ref{OfRun(call.Caller.Run), DownloadName(call, d)}
+	f := s.newFile(workspace, ref, downloadID(b, d), size)
+	if err := s.Objects.Write(ctx, f.Object, spool, size); err != nil {
+		return err
+	}
+	for n := 1; n <= maxClashes; n++ {
+		if claimed, err := s.try(ctx, workspace, ref.Folder, f); err != nil || claimed {
+			return err
+		}
+		f.Name = names.Numbered(ref.File, n)
+	}
+	return errCrowded
 }
 
 // MaxRunDownloads is how many of its downloads a run keeps.
@@ -164,10 +212,7 @@ func (s *Service) KeepDownloads(ctx context.Context, call capability.Call, patie
 	for _, d := range slices.Backward(all) {
 		var err error = fault.New(fault.Invalid, "It had not finished. Add a wait_for_download step.")
 		if !d.Partial {
-			err = persist(ctx, func() error {
-				_, err := s.storeDownload(ctx, call, b, d, OfRun(call.Caller.Run))
-				return err
-			})
+			err = persist(ctx, func() error { return s.storeWithRun(ctx, call, b, d) })
 			lost = lost || err != nil
 		}
 		if err != nil {

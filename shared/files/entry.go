@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -20,13 +21,16 @@ type Entry struct {
 	Image       bool   `json:"image"`
 	URL         string `json:"url" scrub:"-" doc:"A link that needs no token, and works for link_ttl seconds."`
 	KeepWith    string `json:"keep_with,omitempty" scrub:"-" doc:"The call that keeps it for good."`
+	Kept        bool   `json:"kept,omitempty"`
+	KeptAs      string `json:"kept_as,omitempty" scrub:"-" doc:"A download's copy in Files."`
 }
 
-// entry takes what the link's path has between the workspace and the name.
-func (s *Service) entry(who caller.Caller, ref Ref, within string, size, created int64) Entry {
+// entry takes the link's Within and File.
+func (s *Service) entry(who caller.Caller, ref Ref, link Target, size, created int64) Entry {
+	link.Kind, link.Workspace, link.Name = ref.links, who.Workspace, ref.File
 	e := Entry{
 		Name: ref.File, URI: ref.URI(), Size: size, Created: created, ContentType: TypeOf(ref.File),
-		URL: s.Links.to(who, Target{Kind: ref.links, Workspace: who.Workspace, Within: within, Name: ref.File}),
+		URL: s.Links.to(who, link),
 	}
 	e.Image = strings.HasPrefix(e.ContentType, "image/")
 	if ref.Folder != Kept {
@@ -36,16 +40,20 @@ func (s *Service) entry(who caller.Caller, ref Ref, within string, size, created
 }
 
 func (s *Service) stored(who caller.Caller, folder Folder, f store.File) Entry {
-	return s.entry(who, Ref{folder, f.Name}, folder.run, f.Size, f.Created)
+	return s.entry(who, Ref{folder, f.Name}, Target{Within: folder.run, File: idOf(f.Object)}, f.Size, f.Created)
 }
 
-// Relink gives a stored file's entry a link that is new.
+// Relink gives a stored file's entry a new link to the same bytes.
 func (s *Service) Relink(who caller.Caller, e Entry) Entry {
 	ref, err := ParseURI(e.URI)
 	if err != nil || ref.Folder == Downloads {
 		return e
 	}
-	return s.entry(who, ref, ref.run, e.Size, e.Created)
+	link := Target{Within: ref.run}
+	if old, err := url.Parse(e.URL); err == nil {
+		link.File = old.Query().Get(fileParameter)
+	}
+	return s.entry(who, ref, link, e.Size, e.Created)
 }
 
 // types is ours alone, so that a function on Lambda's bare system and one on a

@@ -1,17 +1,17 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"path"
+	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/objects"
 	"selenium-flow/shared/store"
@@ -19,36 +19,83 @@ import (
 
 // KeptFile is where a keep left a file.
 type KeptFile struct {
-	Kept bool   `json:"kept"`
 	From string `json:"from" scrub:"-" doc:"The URI that it had."`
 	Entry
+	Earlier   *Entry `json:"earlier,omitempty" doc:"The file that had the name, under its new one."`
+	Unchanged bool   `json:"unchanged,omitempty" doc:"Files had these bytes under this name already."`
+	Note      string `json:"note,omitempty" scrub:"-"`
 }
 
-// Keep puts a file in Files. It moves a screenshot or a recording, and copies a
-// download, over any file of that name, or a run's file.
+// Keep puts a file in Files under its own name, and gives an earlier file of that name a
+// numbered one. It moves a screenshot or a recording, and copies a download or a run's file.
 func (s *Service) Keep(ctx context.Context, call capability.Call, ref Ref) (KeptFile, error) {
-	var entry Entry
+	var f store.File
 	var err error
+	// id is the kept file's, unless one with the same bytes was there.
+	id, workspace := rand.Text(), call.Caller.Workspace
 	switch {
 	case ref.Folder == Kept:
-		entry, err = s.Describe(ctx, call, ref)
+		f, err = s.find(ctx, workspace, ref)
+		f.Replaced, id = "", idOf(f.Object)
 	case ref.Folder == Downloads:
-		entry, err = s.copyDownload(ctx, call, ref.File)
+		f, err = s.copyDownload(ctx, call, ref.File, id)
 	case ref.run != "":
-		entry, err = s.copyStored(ctx, call.Caller, ref)
+		f, err = s.copyStored(ctx, workspace, ref, id)
 	default:
-		entry, err = s.move(ctx, call.Caller, ref)
+		f, id, err = s.move(ctx, workspace, ref)
 	}
-	return KeptFile{Kept: true, From: ref.URI(), Entry: entry}, err
+	if err != nil {
+		return KeptFile{}, err
+	}
+	return s.describeKeep(ctx, call.Caller, ref, f, idOf(f.Object) != id)
 }
 
-func (s *Service) copyStored(ctx context.Context, who caller.Caller, ref Ref) (Entry, error) {
-	source, err := s.find(ctx, who.Workspace, ref)
-	if err != nil {
-		return Entry{}, err
+func (s *Service) describeKeep(ctx context.Context, who caller.Caller, from Ref, f store.File, unchanged bool) (KeptFile, error) {
+	kept := KeptFile{From: from.URI(), Entry: s.stored(who, Kept, f), Unchanged: unchanged}
+	kept.Kept = true
+	switch {
+	case unchanged:
+		kept.Note = fmt.Sprintf("%s was kept already, with the same bytes.", f.Name)
+	case f.Name != from.File:
+		kept.Note = fmt.Sprintf("It is kept as %s, because its own name is taken.", f.Name)
+	case f.Replaced != "":
+		earlier, err := s.keptByID(ctx, who.Workspace, f.Replaced)
+		if err != nil || earlier.Object == "" {
+			return kept, err
+		}
+		kept.Earlier = new(s.stored(who, Kept, earlier))
+		kept.Note = fmt.Sprintf("The earlier %s is now %s.", f.Name, earlier.Name)
 	}
-	f := s.newFile(who.Workspace, Ref{Kept, ref.File}, rand.Text(), source.Size)
-	return s.create(ctx, who, Kept, f, s.claim, func() error { return s.copyIn(ctx, who.Workspace, source.Object, f.Object) })
+	return kept, nil
+}
+
+func (s *Service) copyStored(ctx context.Context, workspace string, ref Ref, id string) (store.File, error) {
+	source, err := s.find(ctx, workspace, ref)
+	if err != nil {
+		return store.File{}, err
+	}
+	return s.keepCopy(ctx, workspace, s.incomingFrom(ctx, workspace, source, id))
+}
+
+func (s *Service) incomingFrom(ctx context.Context, workspace string, source store.File, id string) *incoming {
+	f := s.newFile(workspace, Ref{Kept, source.Name}, id, source.Size)
+	return &incoming{File: f, read: s.opener(ctx, source), write: func() error { return s.copyIn(ctx, workspace, source.Object, f.Object) }}
+}
+
+// keepCopy is for a file that no other process is keeping.
+func (s *Service) keepCopy(ctx context.Context, workspace string, in *incoming) (f store.File, err error) {
+	err = s.ledger().Change(ctx, []string{in.Object}, func() ([]string, error) {
+		if f, err = s.takeName(ctx, workspace, in); errors.Is(err, errNameHeld) {
+			if err = in.ensureWritten(); err == nil {
+				f, err = s.claim(ctx, workspace, Kept, in.File)
+			}
+		}
+		if in.written && f.Object != in.Object {
+			return []string{in.Object}, err
+		}
+		return nil, err
+	})
+	return f, err
 }
 
 func (s *Service) copyIn(ctx context.Context, workspace, from, to string) error {
@@ -60,35 +107,24 @@ func (s *Service) copyIn(ctx context.Context, workspace, from, to string) error 
 
 // move marks the file before it touches anything, so that from then on every reader
 // of the workspace's files completes the move before it looks.
-func (s *Service) move(ctx context.Context, who caller.Caller, ref Ref) (Entry, error) {
-	source, err := s.find(ctx, who.Workspace, ref)
+func (s *Service) move(ctx context.Context, workspace string, ref Ref) (f store.File, id string, err error) {
+	source, err := s.find(ctx, workspace, ref)
 	if err != nil {
-		return Entry{}, err
+		return f, "", err
 	}
-	a, err := s.Records.MarkArrival(ctx, store.Arrival{
-		Workspace: who.Workspace, ID: idOf(source.Object), From: ref.Name, Source: source, Target: source.Name,
-	})
-	if err != nil {
-		return Entry{}, err
+	id = idOf(source.Object)
+	a, err := s.Records.MarkArrival(ctx, store.Arrival{Workspace: workspace, ID: id, From: ref.Name, Source: source, Target: source.Name})
+	if err == nil {
+		f, err = s.finishMove(ctx, a)
 	}
-	f, err := s.finishMove(ctx, a)
 	if err == nil && f.Object == "" {
-		// Another reader finished it, under the mark's name unless that was taken.
-		f, err = s.movedTo(ctx, a)
+		// Another reader finished it.
+		if f, err = s.whereKept(ctx, workspace, id); err == nil && f.Object == "" {
+			err = errMissing(ref.Folder)
+		}
 	}
-	return s.stored(who, Kept, f), err
+	return f, id, err
 }
-
-func (s *Service) movedTo(ctx context.Context, a store.Arrival) (store.File, error) {
-	found, _, err := s.newest(ctx, Kept.in(a.Workspace), "")
-	i := slices.IndexFunc(found, func(f store.File) bool { return idOf(f.Object) == a.ID })
-	if i < 0 {
-		return store.File{}, cmp.Or(err, errMissing(Kept))
-	}
-	return found[i], nil
-}
-
-func idOf(object string) string { return path.Base(path.Dir(object)) }
 
 // finishMove may run in several processes at once, and again after any of its steps.
 // It returns no file if another has done the work.
@@ -99,16 +135,9 @@ func (s *Service) finishMove(ctx context.Context, a store.Arrival) (moved store.
 		return moved, err
 	}
 	if source.Object == a.Source.Object {
-		f := s.newFile(a.Workspace, Ref{Kept, source.Name}, a.ID, source.Size)
-		switch err := s.copyIn(ctx, a.Workspace, source.Object, f.Object); {
-		case errors.Is(err, objects.ErrMissing):
-			// Another has finished meanwhile, or the file has expired.
-		case err != nil:
+		// If it is missing, another has finished meanwhile, or the file has expired.
+		if moved, err = s.placeMoved(ctx, a); err != nil && !errors.Is(err, objects.ErrMissing) {
 			return moved, err
-		default:
-			if moved, err = s.claimTarget(ctx, a, f); err != nil {
-				return moved, err
-			}
 		}
 		if err := s.Records.DropFile(ctx, from, source); err != nil {
 			return moved, err
@@ -116,6 +145,27 @@ func (s *Service) finishMove(ctx context.Context, a store.Arrival) (moved store.
 	}
 	fault.Note(ctx, "could not delete a moved file's old object", s.Objects.Delete(ctx, a.Source.Object))
 	return moved, s.Records.Unmark(ctx, a)
+}
+
+func (s *Service) placeMoved(ctx context.Context, a store.Arrival) (f store.File, err error) {
+	in := s.incomingFrom(ctx, a.Workspace, a.Source, a.ID)
+	if err = errNameHeld; a.Target == in.Name {
+		f, err = s.takeName(ctx, a.Workspace, in)
+	}
+	if errors.Is(err, errNameHeld) {
+		if err = in.ensureWritten(); err != nil {
+			return f, err
+		}
+		return s.claimTarget(ctx, a, in.File)
+	}
+	if err != nil || f.Object == in.Object {
+		return f, err
+	}
+	// Files had the bytes. Only the sweep can tell whether some process made a copy, and whether one uses it.
+	if _, err := s.ledger().Note(ctx, in.Object); err != nil {
+		return f, err
+	}
+	return f, s.noteCopy(ctx, a.Workspace, a.ID, a.ID, in.Name, f)
 }
 
 // claimTarget tries only a name that the mark has, so that all who finish one move
@@ -138,8 +188,16 @@ func (s *Service) claimTarget(ctx context.Context, a store.Arrival, f store.File
 	return store.File{}, errCrowded
 }
 
-// settle finishes what is on its way into a workspace's Files.
+// settle finishes what is on its way into a workspace's Files. What finds no room stays
+// marked, and must not keep anyone from reading the other files, or from deleting them.
 func (s *Service) settle(ctx context.Context, workspace string) error {
+	if err := s.settleAll(ctx, workspace); !errors.Is(err, diskfault.ErrUnwritable) {
+		return err
+	}
+	return nil
+}
+
+func (s *Service) settleAll(ctx context.Context, workspace string) error {
 	arrivals, err := s.Records.Arrivals(ctx, workspace)
 	if err != nil {
 		return err
@@ -163,8 +221,11 @@ func (s *Service) finish(ctx context.Context, arrivals []store.Arrival) error {
 	group.SetLimit(8)
 	for _, a := range arrivals {
 		group.Go(func() error {
-			if a.From == "" {
+			switch a.From {
+			case "":
 				return s.finishUpload(ctx, a)
+			case Kept.Name:
+				return s.finishSwap(ctx, a)
 			}
 			_, err := s.finishMove(ctx, a)
 			return err

@@ -36,7 +36,12 @@ type Target struct {
 	Name   string
 	// Key is the one that the link was made for, and ends with.
 	Key store.KeyRef
+	// File is a stored file's id, which the link follows if the name goes to another file.
+	// Without it, the link leads to whichever file has the name.
+	File string
 }
+
+const fileParameter = "file"
 
 // path is escaped in one way, whatever a client or a proxy did to it.
 func (t Target) path() string {
@@ -45,15 +50,19 @@ func (t Target) path() string {
 
 func (l Links) to(who caller.Caller, t Target) string {
 	link := cmp.Or(l.Public, who.BaseURL, l.Gateway) + l.RoutePrefix + t.path()
-	if l.Key == "" {
-		return link
+	query := url.Values{}
+	if t.File != "" {
+		query.Set(fileParameter, t.File)
 	}
-	expiry := strconv.FormatInt(endWith(who, time.Now().Add(l.TTL+time.Second-1)).Unix(), 10)
-	link += "?exp=" + expiry
-	if t.Key = store.RefOf(who.Grant); who.Grant != nil {
-		link += "&for=" + t.Key.Name + "~" + t.Key.ID
+	if l.Key != "" {
+		expiry := strconv.FormatInt(endWith(who, time.Now().Add(l.TTL+time.Second-1)).Unix(), 10)
+		if t.Key = store.RefOf(who.Grant); who.Grant != nil {
+			query.Set("for", t.Key.Name+"~"+t.Key.ID)
+		}
+		query.Set("exp", expiry)
+		query.Set("sig", l.sign(t, expiry))
 	}
-	return link + "&sig=" + l.sign(t, expiry)
+	return strings.TrimSuffix(link+"?"+query.Encode(), "?")
 }
 
 // endWith brings a link's end forward to that of the caller's credential. The admin site
@@ -71,6 +80,9 @@ func (l Links) sign(t Target, expiry string) string {
 	if t.Key != (store.KeyRef{}) {
 		mac.Write([]byte("\n" + t.Key.Name + "\n" + t.Key.ID))
 	}
+	if t.File != "" {
+		mac.Write([]byte("\nfile=" + t.File))
+	}
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
@@ -82,7 +94,7 @@ func (l Links) Check(link *url.URL) (t Target, left time.Duration, err error) {
 	if len(parts) < 3 || len(parts) > 4 || slices.ContainsFunc(parts, func(part string) bool { return names.File(part) != nil }) {
 		return t, 0, errBadLink
 	}
-	t = Target{Kind: parts[0], Workspace: parts[1], Name: parts[len(parts)-1]}
+	t = Target{Kind: parts[0], Workspace: parts[1], Name: parts[len(parts)-1], File: link.Query().Get(fileParameter)}
 	if len(parts) == 4 {
 		t.Within = parts[2]
 	}

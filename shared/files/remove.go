@@ -15,11 +15,15 @@ import (
 	"selenium-flow/shared/store"
 )
 
-// Remove deletes a stored file, and reports whether there was one.
-func (s *Service) Remove(ctx context.Context, workspace string, ref Ref) (bool, error) {
+// Remove deletes a stored file, and reports whether there was one. It refuses one that
+// was created after upTo, unless that is 0.
+func (s *Service) Remove(ctx context.Context, workspace string, ref Ref, upTo int64) (bool, error) {
 	f, err := s.find(ctx, workspace, ref)
 	if fault.Is(err, fault.NotFound) {
 		return false, nil
+	}
+	if err == nil && upTo != 0 && f.Created > upTo {
+		err = fault.New(fault.Conflict, "Nothing was deleted: a newer file has taken that name. Look at the list again.")
 	}
 	if err == nil {
 		err = s.drop(ctx, ref.in(workspace), f)
@@ -28,7 +32,35 @@ func (s *Service) Remove(ctx context.Context, workspace string, ref Ref) (bool, 
 }
 
 func (s *Service) drop(ctx context.Context, folder store.Folder, f store.File) error {
-	return s.ledger().Change(ctx, []string{f.Object}, func() ([]string, error) { return []string{f.Object}, s.Records.DropFile(ctx, folder, f) })
+	return s.ledger().Change(ctx, []string{f.Object}, func() ([]string, error) {
+		if folder.Name == Kept.Name {
+			return []string{f.Object}, s.dropKept(ctx, folder.Workspace, f)
+		}
+		return []string{f.Object}, s.Records.DropFile(ctx, folder, f)
+	})
+}
+
+// dropKept follows a file that a keep renames meanwhile, so that no name is left without its object.
+func (s *Service) dropKept(ctx context.Context, workspace string, f store.File) error {
+	for f.Object != "" {
+		if err := s.finishSwapOf(ctx, workspace, f); err != nil {
+			return err
+		}
+		if err := s.Records.DropFile(ctx, Kept.in(workspace), f); err != nil {
+			return err
+		}
+		later, err := s.Records.File(ctx, Kept.in(workspace), f.Name)
+		if err != nil || later.Object == "" {
+			return err
+		}
+		if err := s.finishSwapOf(ctx, workspace, later); err != nil {
+			return err
+		}
+		if f, err = s.keptByID(ctx, workspace, idOf(f.Object)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Clear empties a folder, and says how many files went. It spares those created after
@@ -74,7 +106,7 @@ func (s *Service) Count(ctx context.Context, workspace string, folder Folder) (c
 	found, _, err := s.newest(ctx, folder.in(workspace), "")
 	sum := sha256.New()
 	for _, f := range found {
-		_, _ = io.WriteString(sum, f.Object)
+		_, _ = io.WriteString(sum, f.Name+f.Object)
 	}
 	return len(found), hex.EncodeToString(sum.Sum(nil)[:4]), err
 }

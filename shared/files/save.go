@@ -1,11 +1,8 @@
 package files
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
-	"io"
 	"path"
 	"regexp"
 	"time"
@@ -24,34 +21,23 @@ var errCrowded = fault.New(fault.Conflict, "Too many files have that name and a 
 
 // Save stores a file under its name, or the next free one.
 func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content []byte) (Entry, error) {
-	return s.save(ctx, who, ref, bytes.NewReader(content), int64(len(content)), s.claim)
-}
-
-type claimer func(ctx context.Context, workspace string, folder Folder, f store.File) (store.File, error)
-
-func (s *Service) save(ctx context.Context, who caller.Caller, ref Ref, content io.ReadSeeker, size int64, claim claimer) (Entry, error) {
-	f := s.newFile(who.Workspace, ref, rand.Text(), size)
+	f := s.newFile(who.Workspace, ref, rand.Text(), int64(len(content)))
 	if ref.Folder == Kept {
 		if err := s.Records.KeepWorkspace(ctx, who.Workspace); err != nil {
 			return Entry{}, err
 		}
 	}
-	return s.create(ctx, who, ref.Folder, f, claim, func() error { return s.Objects.Write(ctx, f.Object, content, size) })
+	err := s.ledger().Change(ctx, []string{f.Object}, func() (_ []string, err error) {
+		if err = s.Objects.Put(ctx, f.Object, content); err == nil {
+			f, err = s.claim(ctx, who.Workspace, ref.Folder, f)
+		}
+		return nil, err
+	})
+	return s.stored(who, ref.Folder, f), err
 }
 
 func (s *Service) ledger() strays.Ledger {
 	return strays.Ledger{Records: s.Records, Objects: s.Objects}
-}
-
-// create writes a file's object, and then claims a name for it.
-func (s *Service) create(ctx context.Context, who caller.Caller, folder Folder, f store.File, claim claimer, write func() error) (Entry, error) {
-	err := s.ledger().Change(ctx, []string{f.Object}, func() (_ []string, err error) {
-		if err = write(); err == nil {
-			f, err = claim(ctx, who.Workspace, folder, f)
-		}
-		return nil, err
-	})
-	return s.stored(who, folder, f), err
 }
 
 var unsafeInKey = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
@@ -93,34 +79,4 @@ func (s *Service) nextName(ctx context.Context, workspace string, folder Folder,
 	expires := time.UnixMilli(s.newFile(workspace, Ref{folder, wanted}, "", 0).Expires)
 	n, err := s.Records.NextNumber(ctx, folder.in(workspace), wanted, expires)
 	return names.Numbered(wanted, n), err
-}
-
-// replace takes the name from whichever file has it. One that is held for an upload
-// is left to that.
-func (s *Service) replace(ctx context.Context, workspace string, folder Folder, f store.File) (store.File, error) {
-	in := folder.in(workspace)
-	old, err := s.Records.File(ctx, in, f.Name)
-	if err != nil {
-		return f, err
-	}
-	if old.Awaited || folder == Kept && reserved(f.Name) {
-		return s.claim(ctx, workspace, folder, f)
-	}
-	var holder store.File
-	err = s.ledger().Change(ctx, []string{old.Object, f.Object}, func() ([]string, error) {
-		claimed, err := s.Records.ClaimFile(ctx, in, f, old.Object)
-		if holder = f; err != nil || claimed {
-			return []string{old.Object}, err
-		}
-		// The claim may have been made, its answer lost, and the file replaced and deleted
-		// since. So it is not made again: the other save counts as the later one.
-		if holder, err = s.Records.File(ctx, in, f.Name); holder.Awaited {
-			return []string{old.Object}, err
-		}
-		return []string{old.Object, f.Object}, err
-	})
-	if err != nil || !holder.Awaited {
-		return cmp.Or(holder, f), err
-	}
-	return s.claim(ctx, workspace, folder, f)
 }

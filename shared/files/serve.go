@@ -63,18 +63,25 @@ func (s *Service) Serve(ctx context.Context, t Target, disposition string, left 
 	return served, err
 }
 
-var errGone = fault.New(fault.NotFound, "The file behind this link is gone: it has been moved or has expired, or its browser has ended.")
+var errGone = fault.New(fault.NotFound, "The file behind this link is gone: it has been deleted or has expired, or its browser has ended.")
 
 func (s *Service) linked(ctx context.Context, t Target) (store.File, error) {
 	for _, folder := range []Folder{Kept, Screenshots, Recordings, OfRun(t.Within)} {
 		if folder.links == t.Kind && folder.run == t.Within {
 			f, err := s.Records.File(ctx, folder.in(t.Workspace), t.Name)
-			if err != nil || f.Object != "" && !f.Awaited {
+			if err != nil || f.Object != "" && !f.Awaited && (t.File == "" || t.File == idOf(f.Object)) {
 				return f, err
 			}
 		}
 	}
-	return store.File{}, errGone
+	if t.File == "" {
+		return store.File{}, errGone
+	}
+	f, err := s.followed(ctx, t.Workspace, t.File)
+	if err == nil && f.Object == "" {
+		err = errGone
+	}
+	return f, err
 }
 
 // stageDownload gives a small download's content, and puts a large one in the bucket.

@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
 
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/fault"
 )
 
@@ -88,6 +89,6 @@ func explain(ctx context.Context, err error) error {
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok && (refusal.ErrorCode() == "NoSuchKey" || refusal.ErrorCode() == "NotFound") {
 		return fault.New(fault.NotFound, "The stored content is gone.").Because(ErrMissing)
 	}
-	return fault.New(fault.Unavailable, "The server's store (S3) is not answering. Try again shortly.").
-		Because(cmp.Or(context.Cause(ctx), err))
+	return diskfault.Or(err, fault.New(fault.Unavailable, "The server's store (S3) is not answering. Try again shortly.").
+		Because(cmp.Or(context.Cause(ctx), err)))
 }

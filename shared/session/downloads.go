@@ -23,6 +23,8 @@ const (
 	noticeWithin = 700 * time.Millisecond
 	// maxMarks keeps the session's item small.
 	maxMarks = 64
+	// maxNamed is how many of the downloads that went with a browser are named.
+	maxNamed = 20
 )
 
 // DownloadNotice reports the downloads that a call started.
@@ -61,6 +63,13 @@ func unmarked(all []grid.Download, marks []string) []grid.Download {
 	return slices.DeleteFunc(slices.Clone(all[:min(len(all), maxMarks)]), func(d grid.Download) bool { return slices.Contains(marks, markOf(d)) })
 }
 
+// notice records that a result has told of a download, and gives its name.
+func (r *Running) notice(d grid.Download) string {
+	seen, name := &r.state.Browser.Downloads, files.DownloadName(r.call, d)
+	seen.Noticed, seen.Names = marked(seen.Noticed, d), append(seen.Names[max(0, len(seen.Names)+1-maxNamed):], name)
+	return name
+}
+
 // noticeDownloads comes after the action, and before the settle. It asks the Grid
 // only if the page gave a sign.
 func (r *Running) noticeDownloads(ctx context.Context) {
@@ -81,7 +90,7 @@ func (r *Running) noticeDownloads(ctx context.Context) {
 	for _, d := range slices.Backward(fresh) {
 		started := StartedDownload{Complete: !d.Partial}
 		if d.Name != "" {
-			started.Name, seen.Noticed = files.DownloadName(r.call, d), marked(seen.Noticed, d)
+			started.Name = r.notice(d)
 			started.URI = files.Ref{Folder: files.Downloads, File: started.Name}.URI()
 		}
 		r.outcome.Downloads = append(r.outcome.Downloads, started)
@@ -121,7 +130,7 @@ func (r *Running) WaitForDownload(ctx context.Context, name string, limit time.D
 		seen.Awaited = marked(seen.Awaited, *found)
 	}
 	if !slices.Contains(seen.Noticed, seen.Last) {
-		seen.Noticed = marked(seen.Noticed, *found)
+		r.notice(*found)
 	}
 	return r.parts.Files.DownloadEntry(r.call, b, *found), nil
 }

@@ -11,8 +11,8 @@ const (
 	allArrivals   = "arrivals"
 )
 
-// Arrival marks an object that is on its way into a workspace's kept files, by a move
-// or an upload. Whoever meets it finishes the job.
+// Arrival marks an object that is on its way to a name in a workspace's kept files: by a
+// move, by an upload, or because a later file takes its own. Whoever meets it finishes the job.
 type Arrival struct {
 	Workspace string `json:"workspace"`
 	// ID is the same for every keep of one file.
@@ -22,7 +22,7 @@ type Arrival struct {
 	Source File   `json:"original"`
 	// Target is the name that it tries to get.
 	Target string `json:"target"`
-	// Until is when, in epoch milliseconds, an upload that has not come is given up.
+	// Until is when, in epoch milliseconds, an upload or a later file that has not come is given up.
 	Until int64 `json:"awaited_until"`
 	// Key is the one that asked for an upload, if one did.
 	Key KeyRef `json:"asked_by"`
@@ -55,6 +55,12 @@ func (s *Store) Retarget(ctx context.Context, a Arrival, name string) (now Arriv
 		err = s.get(ctx, a.item(), &now)
 	}
 	return now, err
+}
+
+// Arrival reads one mark, which has no ID once the job is done.
+func (s *Store) Arrival(ctx context.Context, workspace, id string) (a Arrival, err error) {
+	err = s.get(ctx, Arrival{Workspace: workspace, ID: id}.item(), &a)
+	return a, err
 }
 
 // Unmark ends an Arrival.

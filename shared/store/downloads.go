@@ -8,4 +8,6 @@ type Downloads struct {
 	Awaited []string `json:"awaited,omitempty"`
 	// Last is what the last wait gave, until a call does something that could start another.
 	Last string `json:"last,omitempty"`
+	// Names has the last few that were noticed, scrubbed, to say what went if the browser vanishes.
+	Names []string `json:"names,omitempty"`
 }

@@ -7,6 +7,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -28,6 +30,10 @@ type File struct {
 	Expires int64  `json:"e"`
 	// Awaited marks a name that is held for an upload.
 	Awaited bool `json:"a,omitempty"`
+	// Replaced is the id of the file that it took the name from, and Swap that of the
+	// Arrival which gives that file another.
+	Replaced string `json:"r,omitempty"`
+	Swap     string `json:"w,omitempty"`
 }
 
 // Cursor sorts files by their time.
@@ -70,19 +76,36 @@ func (s *Store) File(ctx context.Context, folder Folder, name string) (File, err
 // ClaimFile gives a name to a file, if it is free or belongs to that file or to the
 // object that it replaces, which may be empty.
 func (s *Store) ClaimFile(ctx context.Context, folder Folder, f File, replaces string) (bool, error) {
+	return s.putFile(ctx, folder, f, nameIsFree+" OR #object IN (:object, :replaces)",
+		values{":now": number(time.Now().Unix()), ":replaces": text(cmp.Or(replaces, f.Object))})
+}
+
+// ReplaceFile gives a name to a file if the holder still has it, or for no holder, if it
+// is free. Sent twice, it reports false the second time.
+func (s *Store) ReplaceFile(ctx context.Context, folder Folder, f, holder File) (bool, error) {
+	if holder.Object == "" {
+		return s.putFile(ctx, folder, f, nameIsFree, values{":now": number(time.Now().Unix())})
+	}
+	return s.putFile(ctx, folder, f, "#object = :holder", values{":holder": text(holder.Object)})
+}
+
+const nameIsFree = "attribute_not_exists(#object) OR expires <= :now"
+
+func (s *Store) putFile(ctx context.Context, folder Folder, f File, condition string, its values) (bool, error) {
 	entry, err := json.Marshal(f)
 	if err != nil {
 		return false, err
 	}
 	c := change{
 		update:    "SET v = :format, expires = :expires, #object = :object, entry = :entry, #list = :list, #order = :order",
-		condition: "attribute_not_exists(#object) OR #object IN (:object, :replaces) OR expires <= :now",
+		condition: condition,
 		aliases:   aliases{"#object": "object", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
 		values: values{
 			":format": number(format), ":expires": number(f.Expires / 1000), ":object": text(f.Object), ":entry": text(string(entry)),
-			":list": folder.list(), ":order": text(f.Cursor()), ":replaces": text(cmp.Or(replaces, f.Object)), ":now": number(time.Now().Unix()),
+			":list": folder.list(), ":order": text(f.Cursor()),
 		},
 	}
+	maps.Copy(c.values, its)
 	return s.apply(ctx, folder.item(f.Name), c, nil)
 }
 
@@ -111,6 +134,12 @@ func (s *Store) NextNumber(ctx context.Context, folder Folder, name string, expi
 // that there are more.
 func (s *Store) AllFiles(ctx context.Context, folder Folder, limit int) (files []File, more bool, err error) {
 	return s.files(ctx, limit, startingWith(folder.Workspace, folder.prefix()))
+}
+
+// EveryFile reads a folder of any size, in no order.
+func (s *Store) EveryFile(ctx context.Context, folder Folder) ([]File, error) {
+	files, _, err := s.AllFiles(ctx, folder, math.MaxInt32-1)
+	return files, err
 }
 
 // FilesBefore reads a page of a folder, newest first, from a Cursor or the start. It

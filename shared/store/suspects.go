@@ -62,7 +62,16 @@ func (s *Store) Names(ctx context.Context, object string) (bool, error) {
 	type naming struct {
 		Object string `json:"object"`
 		Plan   Plan   `json:"plan"`
+		Source File   `json:"original"`
 	}
 	items, err := query[naming](ctx, s, startingWith(workspace, prefix))
-	return slices.ContainsFunc(items, func(i naming) bool { return i.Object == object || i.Plan.SiteData == object }), err
+	if err == nil && folder == topology.KeptFolder {
+		// A file that is between two names has only its mark.
+		var marks []naming
+		marks, err = query[naming](ctx, s, startingWith(workspace, arrivalPrefix))
+		items = append(items, marks...)
+	}
+	return slices.ContainsFunc(items, func(i naming) bool {
+		return i.Object == object || i.Plan.SiteData == object || i.Source.Object == object
+	}), err
 }

@@ -113,7 +113,7 @@ func keepFile(f *files.Service) capability.Row {
 	return capability.Define(capability.Spec{
 		Name:        "keep_file",
 		Title:       "Keep a file",
-		Description: "Keep a download or screenshot for good in workspace://files. A download replaces a file of its name. The result's url is a link for a person.",
+		Description: "Keep a download or screenshot for good in workspace://files. An earlier file of its name gets a number. The result's url is a link for a person.",
 		Route:       capability.Route{Method: http.MethodPost, Path: "/files/keep"},
 		Hints:       capability.Hints{Destructive: true},
 	}, inWorkspace(func(ctx context.Context, call capability.Call, in keepArgs) (files.KeptFile, error) {

@@ -116,7 +116,7 @@ func Functions(routePrefix string) []Function {
 	}
 }
 
-// NodeHeap is the JVM option that sizes a node's heap, which bounds grid.MaxZipped.
+// NodeHeap is the JVM option that sizes a node's heap.
 const NodeHeap = "-Xmx512m"
 
 // AppFile is the MCP App's page, in the site's build.

@@ -13,7 +13,6 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/grid"
 	"selenium-flow/shared/scrub"
 	"selenium-flow/shared/sitedata"
 	"selenium-flow/shared/store"
@@ -65,15 +64,14 @@ func drain(b *testing.B, address string, header http.Header) int64 {
 	return size
 }
 
-// BenchmarkLargeDownload uses a fleet's node, which has the deployed heap. A name
-// with a space comes as base64.
+// BenchmarkLargeDownload uses a fleet's node, which has the deployed heap.
 func BenchmarkLargeDownload(b *testing.B) {
 	fleet, err := harness.Start(harness.Options{Fleet: true, Configure: func(o *emulator.Options) { o.Settings.Values.Stack.WarmPool = nil }})
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer func() { _ = fleet.Close() }()
-	for name, size := range map[string]int64{"streamed.zip": 200e6, "as base64.zip": grid.MaxZipped} {
+	for name, size := range map[string]int64{"streamed.zip": 200e6, "with spaces (1).zip": files.MaxSize} {
 		b.Run(name, func(b *testing.B) {
 			client := fleet.Client(b)
 			client.Open(object{"url": fixture.Start(b).URL(fmt.Sprintf("/download?bytes=%d&name=%s", size, url.QueryEscape(name)))})

@@ -147,6 +147,7 @@ func TestAKeepThatDiesLeavesTheFileInOneFolder(t *testing.T) {
 	c.Open(object{"width": 500, "height": 300})
 	put(t, c, "shot.png", []byte("in the way"))
 	for skip, finished := 0, false; !finished; skip++ {
+		script(c, fmt.Sprintf("document.body.textContent = %d", skip)) // Equal pictures would be kept once.
 		shot := c.Act("screenshot", object{"filename": "shot.png"})
 		picture, _ := base64.StdEncoding.DecodeString(shot.Text("image"))
 		before := len(namesIn(c, "/files"))

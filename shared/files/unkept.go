@@ -1,0 +1,70 @@
+package files
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"selenium-flow/shared/capability"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/grid"
+	"selenium-flow/shared/store"
+)
+
+// listWithin keeps a silent node from holding up the end of its browser.
+const listWithin = 2 * time.Second
+
+// Unkept is what goes with a browser.
+type Unkept struct {
+	// Finished and Unfinished name the downloads that have no kept copy, newest first.
+	Finished, Unfinished []string
+	// Unknown is set if the Grid did not list them. Finished then has those that calls saw.
+	Unknown bool
+}
+
+// UnkeptDownloads never fails: a download whose copy cannot be looked up counts as not
+// kept. armScrub is called before the first name is read.
+func (s *Service) UnkeptDownloads(ctx context.Context, call capability.Call, b *store.Browser, armScrub func() error) Unkept {
+	var all []grid.Download
+	err := grid.ErrGone
+	if !b.Reaped {
+		brief, cancel := context.WithTimeout(ctx, min(listWithin, time.Until(call.AnswerBy)/4))
+		defer cancel()
+		all, err = s.Grid.Downloads(brief, onGrid(b))
+	}
+	if err == nil && len(all) > 0 {
+		err = armScrub()
+	}
+	if err != nil {
+		return Unkept{Finished: s.SeenAndUnkept(ctx, call.Caller.Workspace, b), Unknown: true}
+	}
+	var unkept Unkept
+	if len(all) == 0 {
+		return unkept
+	}
+	copies, err := s.downloadCopies(ctx, call.Caller.Workspace, b)
+	fault.Note(ctx, "could not look for kept copies", err)
+	for _, d := range all {
+		if _, kept := copies[downloadID(b, d)]; d.Partial {
+			unkept.Unfinished = append(unkept.Unfinished, DownloadName(call, d))
+		} else if !kept {
+			unkept.Finished = append(unkept.Finished, DownloadName(call, d))
+		}
+	}
+	return unkept
+}
+
+// SeenAndUnkept is for a browser that has gone: the downloads that calls saw and nobody kept, newest first.
+func (s *Service) SeenAndUnkept(ctx context.Context, workspace string, b *store.Browser) []string {
+	if len(b.Downloads.Names) == 0 {
+		return nil
+	}
+	copies, err := s.downloadCopies(ctx, workspace, b)
+	fault.Note(ctx, "could not look for kept copies", err)
+	seen := slices.Clone(b.Downloads.Names)
+	for _, c := range copies {
+		seen = slices.DeleteFunc(seen, func(name string) bool { return name == c.download })
+	}
+	slices.Reverse(seen)
+	return seen
+}

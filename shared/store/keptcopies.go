@@ -1,0 +1,34 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// KeptCopy says which kept file has the bytes of a download or a screenshot. That file
+// may have been renamed or deleted since.
+type KeptCopy struct {
+	Header
+	// Source is the id of what was kept, and Name what it was called.
+	Source string `json:"source"`
+	Name   string `json:"name"`
+	// File is the kept file's id.
+	File string `json:"file"`
+}
+
+func copiesOf(group string) string { return "copy#" + group + "#" }
+
+// AddKeptCopy records a copy in a group, such as one browser's downloads.
+func (s *Store) AddKeptCopy(ctx context.Context, workspace, group string, c KeptCopy, expires time.Time) error {
+	_, err := s.apply(ctx, inWorkspace(workspace, copiesOf(group)+c.Source), change{
+		update:  "SET v = :format, expires = :expires, #source = :source, #name = :name, #file = :file",
+		aliases: aliases{"#source": "source", "#name": "name", "#file": "file"},
+		values:  values{":format": number(format), ":expires": expiry(expires), ":source": text(c.Source), ":name": text(c.Name), ":file": text(c.File)},
+	}, nil)
+	return err
+}
+
+// KeptCopies lists a group.
+func (s *Store) KeptCopies(ctx context.Context, workspace, group string) ([]KeptCopy, error) {
+	return query[KeptCopy](ctx, s, startingWith(workspace, copiesOf(group)))
+}
