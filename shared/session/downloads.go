@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,24 +50,31 @@ func (s *Service) LiveBrowser(ctx context.Context, call capability.Call) (*store
 	return nil, err
 }
 
+// markOf goes by the name alone, which is all that stays while a download is under way.
 func markOf(d grid.Download) string {
 	sum := sha256.Sum256([]byte(d.Name))
 	return base64.RawStdEncoding.EncodeToString(sum[:6])
 }
 
-func marked(marks []string, d grid.Download) []string {
-	return append(marks[max(0, len(marks)+1-maxMarks):], markOf(d))
+// finishedMarkOf also tells a download from an earlier one of its name that was cleared.
+func finishedMarkOf(d grid.Download) string {
+	return markOf(grid.Download{Name: fmt.Sprint(d.Name, "/", d.Created)})
+}
+
+// withNewest appends to a list that holds at most limit.
+func withNewest(list []string, newest string, limit int) []string {
+	return append(list[max(0, len(list)+1-limit):], newest)
 }
 
 // unmarked lists the downloads that lack a mark. Only the newest can be told by their marks.
-func unmarked(all []grid.Download, marks []string) []grid.Download {
-	return slices.DeleteFunc(slices.Clone(all[:min(len(all), maxMarks)]), func(d grid.Download) bool { return slices.Contains(marks, markOf(d)) })
+func unmarked(all []grid.Download, marks []string, mark func(grid.Download) string) []grid.Download {
+	return slices.DeleteFunc(slices.Clone(all[:min(len(all), maxMarks)]), func(d grid.Download) bool { return slices.Contains(marks, mark(d)) })
 }
 
 // notice records that a result has told of a download, and gives its name.
 func (r *Running) notice(d grid.Download) string {
 	seen, name := &r.state.Browser.Downloads, files.DownloadName(r.call, d)
-	seen.Noticed, seen.Names = marked(seen.Noticed, d), append(seen.Names[max(0, len(seen.Names)+1-maxNamed):], name)
+	seen.Noticed, seen.Names = withNewest(seen.Noticed, markOf(d), maxMarks), withNewest(seen.Names, name, maxNamed)
 	return name
 }
 
@@ -83,7 +91,7 @@ func (r *Running) noticeDownloads(ctx context.Context) {
 	var fresh []grid.Download
 	_, err := wait.Until(ctx, noticeWithin, func() (bool, error) {
 		all, err := r.grid.Downloads(ctx, onGrid(r.state.Browser))
-		fresh = unmarked(all, seen.Noticed)
+		fresh = unmarked(all, seen.Noticed, markOf)
 		return len(fresh) > 0 && !slices.ContainsFunc(fresh, func(d grid.Download) bool { return d.Name == "" }), err
 	})
 	fault.Note(ctx, "could not look for downloads", err)
@@ -110,9 +118,9 @@ func (r *Running) WaitForDownload(ctx context.Context, name string, limit time.D
 			return false, err
 		}
 		named := slices.DeleteFunc(slices.Clone(all), func(d grid.Download) bool { return d.Name != "" && !matches(files.DownloadName(r.call, d)) })
-		fresh := unmarked(named, seen.Awaited)
+		fresh := unmarked(named, seen.Awaited, finishedMarkOf)
 		if len(fresh) == 0 {
-			fresh = slices.DeleteFunc(named, func(d grid.Download) bool { return markOf(d) != seen.Last })
+			fresh = slices.DeleteFunc(named, func(d grid.Download) bool { return finishedMarkOf(d) != seen.Last })
 		}
 		// The newest is the one that the caller has just started.
 		if len(fresh) > 0 && !fresh[0].Partial {
@@ -126,10 +134,10 @@ func (r *Running) WaitForDownload(ctx context.Context, name string, limit time.D
 	case found == nil:
 		return files.Entry{}, r.noDownload(all, limit)
 	}
-	if seen.Last = markOf(*found); !slices.Contains(seen.Awaited, seen.Last) {
-		seen.Awaited = marked(seen.Awaited, *found)
+	if seen.Last = finishedMarkOf(*found); !slices.Contains(seen.Awaited, seen.Last) {
+		seen.Awaited = withNewest(seen.Awaited, seen.Last, maxMarks)
 	}
-	if !slices.Contains(seen.Noticed, seen.Last) {
+	if !slices.Contains(seen.Noticed, markOf(*found)) {
 		r.notice(*found)
 	}
 	return r.parts.Files.DownloadEntry(r.call, b, *found), nil
@@ -151,7 +159,7 @@ func (r *Running) noDownload(all []grid.Download, limit time.Duration) error {
 		switch name := files.DownloadName(r.call, d); {
 		case d.Partial:
 			had = append(had, name+" (unfinished)")
-		case slices.Contains(r.state.Browser.Downloads.Awaited, markOf(d)):
+		case slices.Contains(r.state.Browser.Downloads.Awaited, finishedMarkOf(d)):
 			had = append(had, name+" (given by an earlier wait)")
 		default:
 			had = append(had, name)
