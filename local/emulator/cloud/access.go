@@ -42,7 +42,7 @@ func accesses(call Call) []Access {
 	if call.Service == ECS {
 		a.Context = map[string]string{"ecs:cluster": prefix + "cluster/" + cluster.Name}
 	}
-	if call.Service == DynamoDB && (call.Function == topology.Socket || call.Function == topology.Publish) {
+	if call.Service == DynamoDB && (call.Function == topology.Socket || call.Function == topology.Publish || call.Function == "files") {
 		a.Context = map[string]string{"dynamodb:LeadingKeys": partitionOf(call.Body)}
 	}
 	switch {
