@@ -6,8 +6,9 @@ import (
 	"errors"
 	"net/http"
 	"path"
-	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
@@ -60,7 +61,10 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 		return Upload{}, err
 	}
 	a := store.Arrival{Workspace: who.Workspace, ID: id, Source: f, Target: f.Name, Until: until.UnixMilli(), Key: store.RefOf(who.Grant)}
-	if _, err := s.Records.MarkArrival(ctx, a); err != nil {
+	if _, err = s.Records.MarkArrival(ctx, a); err == nil && who.Grant != nil {
+		err = s.Records.NoteUploadIn(ctx, who.Workspace, a.Key, time.UnixMilli(f.Expires))
+	}
+	if err != nil {
 		return Upload{}, err
 	}
 	startBy := endWith(who, time.Now().Add(uploadStartsWithin+time.Second))
@@ -77,11 +81,13 @@ func uploadKey(a store.Arrival) string { return path.Join(topology.UploadsFolder
 // FinishUploadsOf takes in what has arrived for a key. It comes before the key is revoked,
 // after which nothing more is taken.
 func (s *Service) FinishUploadsOf(ctx context.Context, key store.KeyRef) error {
-	listed, err := s.Records.AllArrivals(ctx)
-	if err != nil {
-		return err
+	workspaces, err := s.Records.UploadWorkspaces(ctx, key)
+	var group errgroup.Group
+	group.SetLimit(8)
+	for _, workspace := range workspaces {
+		group.Go(func() error { return s.settle(ctx, workspace) })
 	}
-	return s.finish(ctx, slices.DeleteFunc(listed, func(a store.Arrival) bool { return a.Key != key }))
+	return errors.Join(err, group.Wait())
 }
 
 // revoked is how an upload ends with its key, since S3 cannot recall a URL. For a key that

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"selenium-flow/shared/topology"
 )
@@ -42,6 +43,31 @@ func (s *Store) MarkArrival(ctx context.Context, a Arrival) (Arrival, error) {
 		},
 	}, &a)
 	return a, err
+}
+
+const uploadsPrefix = "uploads#"
+
+// NoteUploadIn records that a key has an upload in a workspace. The index of marks cannot
+// serve a revocation, since it may miss the last moments.
+func (s *Store) NoteUploadIn(ctx context.Context, workspace string, k KeyRef, expires time.Time) error {
+	_, err := s.apply(ctx, key(ofKey(k.ID), uploadsPrefix+workspace), change{
+		update: "SET v = :format, #workspace = :workspace, expires = :expires", aliases: aliases{"#workspace": "workspace"},
+		values: values{":format": number(format), ":workspace": text(workspace), ":expires": expiry(expires)},
+	}, nil)
+	return err
+}
+
+// UploadWorkspaces lists the workspaces in which a key may have uploads that are not finished.
+func (s *Store) UploadWorkspaces(ctx context.Context, k KeyRef) (workspaces []string, err error) {
+	in := startingWith("", uploadsPrefix)
+	in.ExpressionAttributeValues[":partition"] = text(ofKey(k.ID))
+	notes, err := query[struct {
+		Workspace string `json:"workspace"`
+	}](ctx, s, in)
+	for _, note := range notes {
+		workspaces = append(workspaces, note.Workspace)
+	}
+	return workspaces, err
 }
 
 // Retarget gives a mark another name to try, unless someone else has. It returns the

@@ -104,7 +104,10 @@ type KeyBrowser struct {
 	OpeningUntil int64 `json:"opening_until"`
 }
 
-func browsersItem(id string) item { return key("key#"+id, "browsers") }
+// ofKey is the partition of what a key has.
+func ofKey(id string) string { return "key#" + id }
+
+func browsersItem(id string) item { return key(ofKey(id), "browsers") }
 
 // KeyBrowsers reads a key's list.
 func (s *Store) KeyBrowsers(ctx context.Context, id string) (list KeyBrowsers, err error) {

@@ -96,8 +96,11 @@ func TestANewKeyInheritsNothingByItsName(t *testing.T) {
 		}
 	}
 	c.Do(http.MethodPut, "/schedules/s", object{"flow": "f", "when": "0 3 * * *", "site_data": true}).Refused(t, http.StatusBadRequest, "none saved")
-	for _, item := range s.Holding(t, "first-holder") {
-		t.Errorf("left in %s", item)
+	for _, place := range s.Holding(t, "first-holder") {
+		// A run's report is the workspace's.
+		if !strings.Contains(place, " run#") {
+			t.Errorf("left in %s", place)
+		}
 	}
 
 	opened := c.Open(nil)
