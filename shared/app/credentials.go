@@ -17,7 +17,7 @@ import (
 // if it is given one.
 func (a *App) readCredentials(ctx context.Context, callers bool) error {
 	client := secretsmanager.NewFromConfig(a.cloud)
-	read := func(what, name string) (string, error) {
+	read := func(ctx context.Context, what, name string) (string, error) {
 		secret, err := client.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &name})
 		if err != nil {
 			return "", fmt.Errorf("cannot read %s from the secret %s: %w", what, name, err)
@@ -27,7 +27,7 @@ func (a *App) readCredentials(ctx context.Context, callers bool) error {
 	var reads errgroup.Group
 	if name := os.Getenv(topology.EnvLinkKeySecret); name != "" {
 		reads.Go(func() (err error) {
-			a.linkKey, err = read("the link key", name)
+			a.linkKey, err = read(ctx, "the link key", name)
 			return err
 		})
 	}
@@ -38,9 +38,10 @@ func (a *App) readCredentials(ctx context.Context, callers bool) error {
 		return fmt.Errorf("auth is on and %s is not set: name the secret that holds the callers' token", topology.EnvTokenSecret)
 	case callers:
 		reads.Go(func() error {
-			token, err := read("the callers' token", name)
+			readToken := func(ctx context.Context) (string, error) { return read(ctx, "the callers' token", name) }
+			token, err := readToken(ctx)
 			if err == nil {
-				a.Guard, err = auth.WithToken(token)
+				a.Guard, err = auth.WithStoredToken(token, readToken)
 			}
 			return err
 		})

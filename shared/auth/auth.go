@@ -4,9 +4,6 @@ package auth
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
-	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -28,19 +25,21 @@ type Guard struct {
 	Keys     Keys
 	Provider *Provider
 
-	off bool
-	// Digests are compared, so that the time taken hides even the token's length.
-	digest [sha256.Size]byte
+	off   bool
+	token *serverToken
 }
 
 // WithToken admits the holders of the token. It fails on a blank one, so that a
 // lost secret can never open a server.
-func WithToken(token string) (Guard, error) {
-	token = strings.TrimSpace(token)
-	if token == "" {
-		return Guard{}, errors.New("the callers' token is empty: store one, or turn auth off for a server on loopback")
+func WithToken(token string) (Guard, error) { return WithStoredToken(token, nil) }
+
+// WithStoredToken is WithToken for a token that the operator may replace. read gives it as it is now.
+func WithStoredToken(token string, read func(context.Context) (string, error)) (Guard, error) {
+	t := &serverToken{read: read}
+	if err := t.set(token); err != nil {
+		return Guard{}, err
 	}
-	return Guard{digest: sha256.Sum256([]byte(token))}, nil
+	return Guard{token: t}, nil
 }
 
 // Off admits everyone on this machine, except other sites' pages.
@@ -72,9 +71,8 @@ func (g Guard) admit(r *http.Request, token string) (*caller.Principal, error) {
 		return nil, g.Anyone(r)
 	}
 	token = strings.TrimSpace(token)
-	digest := sha256.Sum256([]byte(token))
 	switch {
-	case subtle.ConstantTimeCompare(digest[:], g.digest[:]) == 1:
+	case g.token != nil && g.token.is(r.Context(), token):
 		return caller.Admin(), nil
 	case g.Provider != nil && strings.HasPrefix(token, jwtStart):
 		return g.Provider.admit(r.Context(), token)
