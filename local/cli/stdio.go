@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +16,7 @@ import (
 
 	"selenium-flow/local/cli/clients"
 	"selenium-flow/shared/charset"
+	"selenium-flow/shared/httpjson"
 )
 
 func stdioCommand() *cobra.Command {
@@ -31,7 +32,8 @@ func stdioCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			client, err := (&mcp.IOTransport{Reader: io.NopCloser(charset.NewReader(os.Stdin)), Writer: os.Stdout}).Connect(cmd.Context())
+			transport := mcp.IOTransport{Reader: io.NopCloser(charset.NewReader(cmd.InOrStdin())), Writer: unclosed{cmd.OutOrStdout()}}
+			client, err := transport.Connect(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -42,6 +44,11 @@ func stdioCommand() *cobra.Command {
 	cmd.Flags().StringVar(&tools, "tools", "", "core lists only what browsing needs")
 	return cmd
 }
+
+// unclosed is standard output, which outlives the connection.
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
 
 // bridge passes each message on by itself, so that a long call holds up no other, and
 // a server that was down for one is tried again for the next.
@@ -66,13 +73,43 @@ func (b *bridge) run(ctx context.Context) error {
 		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 			calls.Go(func() {
 				if err := b.pass(ctx, request); err != nil {
-					text := fmt.Sprintf("The request to %s failed (%v). Check that it is running, and the token. "+
-						"If it was reached, an action may have taken effect, so read the page before you repeat one.", b.target.URL, err)
-					_ = b.client.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: text}})
+					_ = b.client.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: b.failure(err)})
 				}
 			})
 		}
 	}
+}
+
+// failure keeps the code, the words and the data of a request that the server refused.
+func (b *bridge) failure(err error) *jsonrpc.Error {
+	if refused, ok := errors.AsType[rpcRefusal](err); ok {
+		return refused.answer
+	}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: fmt.Sprintf("The request to %s failed (%v). Check that it is running, and the token. "+
+		"If it was reached, an action may have taken effect, so read the page before you repeat one.", b.target.URL, err)}
+}
+
+// rpcRefusal is the server's own account of why a request failed.
+type rpcRefusal struct{ answer *jsonrpc.Error }
+
+func (r rpcRefusal) Error() string { return r.answer.Message }
+
+// refusalOf reads an answer with an error's status. Anything but the server's own JSON leaves the status.
+func refusalOf(answer *http.Response) error {
+	body, _ := io.ReadAll(io.LimitReader(answer.Body, 1<<20))
+	var overRPC struct{ Error *jsonrpc.Error }
+	var overHTTP httpjson.Failure
+	switch {
+	case answer.StatusCode == http.StatusUnauthorized:
+	case json.Unmarshal(body, &overRPC) == nil && overRPC.Error != nil:
+		return rpcRefusal{overRPC.Error}
+	case json.Unmarshal(body, &overHTTP) != nil || overHTTP.Error == "":
+	case answer.StatusCode < http.StatusInternalServerError:
+		return rpcRefusal{&jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: overHTTP.Error}}
+	default:
+		return rpcRefusal{&jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: overHTTP.Error}}
+	}
+	return errors.New(answer.Status)
 }
 
 // pass sends back the server's progress and its answer.
@@ -108,6 +145,10 @@ func (b *bridge) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+b.target.Token)
 	}
 	answer, err := http.DefaultTransport.RoundTrip(request)
+	if err == nil && answer.StatusCode >= http.StatusBadRequest {
+		defer func() { _ = answer.Body.Close() }()
+		return nil, refusalOf(answer)
+	}
 	if err == nil && answer.Header.Get(sessionHeader) != "" {
 		b.session.Store(answer.Header.Get(sessionHeader))
 	}
