@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -87,6 +88,8 @@ func (f *file) add(key Key, label, value *yaml.Node) error {
 	// A scalar is taken as written, so a version 120.10 or a token 007 survives.
 	text := value.Value
 	switch {
+	case value.ShortTag() == "!!null" && key.Sensitive && startsWithHash(label, value):
+		return at(label, "the value of %s starts with #, which YAML reads as a comment; put it in quotes, or put a space after the #", key.Name)
 	case value.ShortTag() == "!!null":
 		return nil
 	case key.Name == configFileKey:
@@ -98,6 +101,7 @@ func (f *file) add(key Key, label, value *yaml.Node) error {
 		}
 	case key.Name == capabilitiesKey && value.Kind == yaml.MappingNode:
 		var object map[string]any
+		keepText(value, false)
 		decodeErr := value.Decode(&object)
 		encoded, err := json.Marshal(object)
 		if decodeErr != nil || err != nil {
@@ -116,6 +120,40 @@ func (f *file) add(key Key, label, value *yaml.Node) error {
 	}
 	f.values = append(f.values, given{key, text, FromFile, fmt.Sprintf("%s, line %d", f.path, label.Line)})
 	return nil
+}
+
+// startsWithHash reports whether an empty value has a comment such as #x7f in its place.
+func startsWithHash(label, value *yaml.Node) bool {
+	comment := cmp.Or(value.LineComment, label.LineComment)
+	return value.Value == "" && len(comment) > 1 && comment[1] != ' '
+}
+
+var (
+	// textCapabilities are the capabilities, at any depth, whose values are text or lists of it.
+	textCapabilities = []string{
+		"args", "binary", "deviceName", "userAgent", "platformName", "platformVersion", "osVersion",
+		"noProxy", "se:name", "name", "build", "buildName", "sessionName", "projectName", "tags", "username", "userName", "accessKey",
+	}
+	// respelled matches the numbers that JSON would spell otherwise: 007, 0x1F, +49 and 1_000.
+	respelled = regexp.MustCompile(`^\+|^-?0[0-9xob]|_`)
+)
+
+// keepText makes text of the scalars in capabilities that YAML's types would change.
+func keepText(node *yaml.Node, wanted bool) {
+	node = followAlias(node)
+	if tag := node.ShortTag(); node.Style == 0 && (tag == "!!int" || tag == "!!float" || tag == "!!bool") && (wanted || respelled.MatchString(node.Value)) {
+		node.Tag = "!!str"
+	}
+	for i, child := range node.Content {
+		switch {
+		case node.Kind == yaml.SequenceNode:
+			keepText(child, wanted)
+		case i%2 == 0:
+			keepText(child, true)
+		default:
+			keepText(child, slices.Contains(textCapabilities, node.Content[i-1].Value))
+		}
+	}
 }
 
 // joinItems writes a list as "a,b" and an object as "a=1,b=2".

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // given is one value as a user wrote it, and where.
@@ -45,7 +46,11 @@ func Resolve(getenv func(string) string, flags map[string]string) (Document, err
 		if text == "" {
 			continue
 		}
-		if err := g.key.set(&d.Values, text); err != nil {
+		err := g.key.set(&d.Values, text)
+		if !utf8.ValidString(text) {
+			err = errors.New("it accepts only UTF-8 text")
+		}
+		if err != nil {
 			problems = append(problems, fmt.Errorf("bad value for %s in %s: %w", g.key.Name, g.place, err))
 		}
 		d.Sources[g.key.Name] = g.source
