@@ -33,6 +33,8 @@ type Caller struct {
 	Grant *Grant
 	// Client holds the browser settings in the caller's headers and query.
 	Client cascade.Settings
+	// ClientIgnored names those of them that were bad.
+	ClientIgnored []string `json:"-"`
 	// IdempotencyKey is the header of that name, or empty.
 	IdempotencyKey string
 	// Run is the id of the run that calls, if that has a browser of its own. No
@@ -65,7 +67,8 @@ func BaseURL(r *http.Request) string {
 // since such a caller may still list what the server offers; see Named.
 func Read(r *http.Request, principal *Principal) (Caller, error) {
 	query := r.URL.Query()
-	c := Caller{Principal: principal, Client: clientSettings(r.Header, query), IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key"))}
+	c := Caller{Principal: principal, IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key"))}
+	c.Client, c.ClientIgnored = clientSettings(r.Header, query)
 
 	c.BaseURL = BaseURL(r)
 	inHeader := distinct(r.Header.Values("Sf-Workspace"))

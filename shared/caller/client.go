@@ -1,8 +1,10 @@
 package caller
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"selenium-flow/shared/cascade"
 )
@@ -18,18 +20,19 @@ var clientOptions = []Option{
 	{"script_timeout", []string{"Sf-Script-Timeout", "X-Script-Timeout"}},
 }
 
-// clientSettings takes each setting's strongest good value. A bad one is passed
-// over: it sits in a client's config, where the agent cannot mend it.
-func clientSettings(header http.Header, query url.Values) cascade.Settings {
-	var settings cascade.Settings
+// clientSettings takes each setting's strongest good value. A bad one is passed over, since it
+// sits in a client's config, where the agent cannot mend it; ignored says which, and why.
+func clientSettings(header http.Header, query url.Values) (settings cascade.Settings, ignored []string) {
 	for _, option := range clientOptions {
 		for _, value := range option.values(header, query) {
 			with := settings
-			if with.Set(option.Query, value) == nil {
+			err := with.Set(option.Query, value)
+			if err == nil {
 				settings = with
 				break
 			}
+			ignored = append(ignored, fmt.Sprintf("the client's %s or ?%s=: %v", option.Headers[0], option.Query, err))
 		}
 	}
-	return settings
+	return settings, slices.Compact(ignored)
 }
