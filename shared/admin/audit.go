@@ -1,12 +1,16 @@
 package admin
 
 import (
+	"bytes"
 	"context"
 	"strings"
 
 	"selenium-flow/shared/audit"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/names"
+	"selenium-flow/shared/run"
+	"selenium-flow/shared/store"
 )
 
 // actions gives the audit log's name for a route. W is a workspace's path.
@@ -28,10 +32,52 @@ var actions = map[string]string{
 var shortPaths = strings.NewReplacer("/admin"+one, "W", "/admin/sessions/{key}", "W", "/admin", "")
 
 func (p Parts) audited(row capability.Row) capability.Row {
-	if action := actions[shortPaths.Replace(row.Name)]; action != "" {
-		return p.Audit.Around(row, action)
+	action := actions[shortPaths.Replace(row.Name)]
+	if action == "" {
+		return row
 	}
-	return row
+	return p.Audit.AroundChoice(row, func(ctx context.Context, call capability.Call, given capability.Arguments) string {
+		switch {
+		case action == "setting.change" && strings.TrimSpace(given.Text("value")) == "" && bytes.HasPrefix(given["value"], []byte(`"`)):
+			return "setting.reset"
+		case p.alreadyDone(ctx, call, action, given):
+			return ""
+		}
+		return action
+	})
+}
+
+// alreadyDone is for the actions whose answer is the same whether or not they changed
+// anything. It is false if the state cannot be read, so that no change goes unrecorded.
+func (p Parts) alreadyDone(ctx context.Context, call capability.Call, action string, given capability.Arguments) bool {
+	workspace, invalid := names.Workspace(given.Text("key"))
+	if invalid != nil {
+		return false
+	}
+	ctx, cancel := context.WithDeadline(ctx, call.AnswerBy)
+	defer cancel()
+	call = p.as(call, workspace)
+	switch action {
+	case "schedule.pause", "schedule.resume":
+		was, err := p.Schedules.Get(ctx, call.Caller, given.Text("name"))
+		return err == nil && was.Enabled == (action == "schedule.resume")
+	case "config.save", "config.delete":
+		was, err := p.Library.Config(ctx, workspace)
+		return err == nil && was.Text == given.Text("text")
+	case "workspace.archive", "workspace.restore":
+		was, err := p.Records.Workspace(ctx, workspace)
+		return err == nil && was.Archived() == (action == "workspace.archive")
+	case "run.cancel":
+		was, err := p.Records.Run(ctx, workspace, strings.ToLower(strings.TrimSpace(given.Text("run"))))
+		return err == nil && was.ID != "" && (was.Cancel || run.Status(was.Status).Final())
+	case "browser.end", "control.take":
+		was, err := p.Records.Session(ctx, store.SessionKey{Workspace: workspace, Session: call.Caller.SessionName()})
+		if action == "control.take" {
+			return err == nil && was.Controlled() && was.Control.Viewer == given.Text("viewer")
+		}
+		return err == nil && was.State.Browser == nil
+	}
+	return false
 }
 
 func (p Parts) auditRoutes() routes {

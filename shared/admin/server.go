@@ -22,17 +22,18 @@ func (p Parts) serverRoutes() routes {
 		},
 		changes: []capability.Row{
 			change(http.MethodPut, "/settings/{key}", func(ctx context.Context, _ capability.Call, in putSettingArgs) (Settings, error) {
-				return p.tune(ctx, in.Key, in.Value)
+				return p.tune(ctx, in.oneSetting, in.Value)
 			}),
 			change(http.MethodDelete, "/settings/{key}", func(ctx context.Context, _ capability.Call, in oneSetting) (Settings, error) {
-				return p.tune(ctx, in.Key, "")
+				return p.tune(ctx, in, "")
 			}),
 		},
 	}
 }
 
 type oneSetting struct {
-	Key string `json:"key" required:"true" max:"100"`
+	Key      string `json:"key" required:"true" max:"100"`
+	Revision string `json:"revision" max:"64"`
 }
 
 type putSettingArgs struct {
@@ -43,6 +44,8 @@ type putSettingArgs struct {
 // Settings has every key, by the first part of its name.
 type Settings struct {
 	Sections []Section `json:"sections"`
+	// Changed is in the answer to a change, and false if the setting was so already.
+	Changed *bool `json:"changed,omitempty"`
 }
 
 // Section is a part of Settings.
@@ -59,15 +62,16 @@ type Setting struct {
 	Set      *bool           `json:"set,omitempty"`
 	Doc      string          `json:"doc"`
 	Editable bool            `json:"editable"`
+	Revision string          `json:"revision"`
 }
 
 func (p Parts) settings(ctx context.Context) (all Settings, err error) {
-	document, err := p.Tuning.Read(ctx)
+	document, revision, err := p.Tuning.ReadRevisions(ctx)
 	if err != nil {
 		return all, err
 	}
 	for _, key := range settings.Keys() {
-		shown := Setting{Key: key.Name, Value: ifSet(document.Shown(key)), Source: document.Sources[key.Name], Doc: key.Doc, Editable: key.Tunable()}
+		shown := Setting{Key: key.Name, Value: ifSet(document.Shown(key)), Source: document.Sources[key.Name], Doc: key.Doc, Editable: key.Tunable(), Revision: revision(key)}
 		section, _, nested := strings.Cut(key.Name, ".")
 		if !nested {
 			section = "server"
@@ -85,11 +89,14 @@ func (p Parts) settings(ctx context.Context) (all Settings, err error) {
 	return all, nil
 }
 
-func (p Parts) tune(ctx context.Context, key, text string) (Settings, error) {
-	if err := p.Tuning.Change(ctx, key, text); err != nil {
+func (p Parts) tune(ctx context.Context, in oneSetting, text string) (Settings, error) {
+	changed, err := p.Tuning.Change(ctx, in.Key, text, in.Revision)
+	if err != nil {
 		return Settings{}, err
 	}
-	return p.settings(ctx)
+	all, err := p.settings(ctx)
+	all.Changed = &changed
+	return all, err
 }
 
 // Grid is the hub's view of its nodes, and the fleet's of its own.

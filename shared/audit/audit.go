@@ -4,7 +4,9 @@ package audit
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,19 +37,28 @@ func (l Log) Add(ctx context.Context, by caller.Caller, d store.Deed) error {
 	return l.Records.AddDeed(ctx, d, time.Now().Add(keptFor))
 }
 
-// Around returns the row with each success recorded as the action. The arguments that
-// name things are its target.
+// Around returns the row with each success that changed something recorded as the action.
+// The arguments that name things are its target.
 func (l Log) Around(row capability.Row, action string) capability.Row {
+	return l.AroundChoice(row, func(context.Context, capability.Call, capability.Arguments) string { return action })
+}
+
+// Choice names the action of a call that is about to be made. It is empty for one that will change nothing.
+type Choice func(context.Context, capability.Call, capability.Arguments) (action string)
+
+// AroundChoice is Around for a row whose action depends on the call.
+func (l Log) AroundChoice(row capability.Row, choose Choice) capability.Row {
 	return row.Before(func(ctx context.Context, call capability.Call, given capability.Arguments, next capability.Next) (any, error) {
+		action := choose(ctx, call, given)
 		result, err := next(call, given)
-		if err != nil {
-			return nil, err
+		if err != nil || action == "" || changedNothing(action, result) {
+			return result, err
 		}
 		d := store.Deed{Action: action, Target: strings.TrimSpace(cmp.Or(given.Text("name"), given.Text("site"), given.Text("run"), call.Caller.Session))}
 		if strings.HasPrefix(action, "setting.") {
 			d.Target = given.Text("key")
 		} else if call.Caller.Operator {
-			d.Workspace = given.Text("key")
+			d.Workspace = strings.TrimSpace(given.Text("key"))
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 		defer cancel()
@@ -56,6 +67,27 @@ func (l Log) Around(row capability.Row, action string) capability.Row {
 			slog.ErrorContext(ctx, "could not write an audit row", "action", action, "trace", fault.Trace(err))
 		}
 		return result, nil
+	})
+}
+
+// outcomeFields gives, by an action's verb, the fields in which its answer says what it did.
+var outcomeFields = map[string][]string{
+	"delete": {"deleted", "cleared"}, "revoke": {"revoked"}, "move": {"moved"}, "end-all": {"ended"},
+	"change": {"changed"}, "reset": {"changed"},
+}
+
+// changedNothing reports whether the caller is told so, as by deleted: false or cleared: 0.
+func changedNothing(action string, result any) bool {
+	_, verb, _ := strings.Cut(action, ".")
+	if outcomeFields[verb] == nil {
+		return false
+	}
+	var answer map[string]json.RawMessage
+	if encoded, err := capability.Encode(result); err != nil || json.Unmarshal(encoded, &answer) != nil {
+		return false
+	}
+	return slices.ContainsFunc(outcomeFields[verb], func(field string) bool {
+		return slices.Contains([]string{"false", "0", "[]"}, string(answer[field]))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
 
 	"selenium-flow/shared/caller"
@@ -34,7 +35,17 @@ func (s *Server) tool(row capability.Row) endpoint {
 		if err != nil {
 			return err
 		}
+		takeRevision(r, row, arguments)
 		return s.answer(w, r, line, func() (any, error) { return row.Run(r.Context(), call, arguments) })
+	}
+}
+
+// takeRevision also reads a revision from If-Match or the query, since many clients cannot
+// give a DELETE a body. One that was passed over would let a stale change through.
+func takeRevision(r *http.Request, row capability.Row, arguments capability.Arguments) {
+	revision := cmp.Or(strings.Trim(strings.TrimPrefix(r.Header.Get("If-Match"), "W/"), `"*`), r.URL.Query().Get("revision"))
+	if revision != "" && !arguments.Has("revision") && row.InputSchema().Properties["revision"] != nil {
+		arguments["revision"] = capability.Text(revision)
 	}
 }
 

@@ -23,11 +23,20 @@ var tunable = []string{
 // Tunable reports whether the admin site may change the key.
 func (k Key) Tunable() bool { return slices.Contains(tunable, k.Name) }
 
-// With lays one of the site's changes over the document.
-func (d Document) With(name, text string) (Document, error) {
+// TunableKey finds a key that the admin site may change.
+func TunableKey(name string) (Key, error) {
 	key, _ := lookup(name)
 	if !key.Tunable() {
-		return d, fmt.Errorf("only these can be changed without a deploy: %s", strings.Join(tunable, ", "))
+		return key, fmt.Errorf("only these can be changed without a deploy: %s", strings.Join(tunable, ", "))
+	}
+	return key, nil
+}
+
+// With lays one of the site's changes over the document.
+func (d Document) With(name, text string) (Document, error) {
+	key, err := TunableKey(name)
+	if err != nil {
+		return d, err
 	}
 	changed := d
 	if err := key.set(&changed.Values, text); err != nil {

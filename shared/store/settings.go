@@ -13,19 +13,27 @@ func (s *Store) SiteSettings(ctx context.Context) (map[string]string, error) {
 	return record.Changed, err
 }
 
-// SetSiteSetting changes one setting and no other. The empty text undoes the change.
-func (s *Store) SetSiteSetting(ctx context.Context, name, value string) error {
+// SwapSiteSetting changes one setting and no other, and reports whether its text was
+// still was, or is next already. The empty text is a setting that the site leaves alone.
+func (s *Store) SwapSiteSetting(ctx context.Context, name, was, next string) (bool, error) {
 	_, err := s.apply(ctx, siteSettingsItem(), change{
 		update: "SET v = :format, changed = if_not_exists(changed, :none)",
 		values: values{":format": number(format), ":none": encode(map[string]string{})},
 	}, nil)
 	if err != nil {
-		return err
+		return false, err
 	}
-	c := change{update: "REMOVE changed.#name", aliases: aliases{"#name": name}}
-	if value != "" {
-		c.update, c.values = "SET changed.#name = :text", values{":text": text(value)}
+	c := change{aliases: aliases{"#name": name}, values: values{}}
+	holds := func(placeholder, value string) string {
+		if value == "" {
+			return "attribute_not_exists(changed.#name)"
+		}
+		c.values[placeholder] = text(value)
+		return "changed.#name = " + placeholder
 	}
-	_, err = s.apply(ctx, siteSettingsItem(), c, nil)
-	return err
+	c.update, c.condition = "SET changed.#name = :next", holds(":was", was)+" OR "+holds(":next", next)
+	if next == "" {
+		c.update = "REMOVE changed.#name"
+	}
+	return s.apply(ctx, siteSettingsItem(), c, nil)
 }

@@ -3,6 +3,8 @@ package tuning
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -52,9 +54,15 @@ func (s *Source) Check(ctx context.Context) error {
 
 // Read gives the settings as they are now.
 func (s *Source) Read(ctx context.Context) (settings.Document, error) {
+	d, _, err := s.ReadRevisions(ctx)
+	return d, err
+}
+
+// ReadRevisions is Read with each key's revision, which Change takes.
+func (s *Source) ReadRevisions(ctx context.Context) (_ settings.Document, revision func(settings.Key) string, _ error) {
 	changed, err := s.records.SiteSettings(ctx)
 	if err != nil {
-		return settings.Document{}, err
+		return settings.Document{}, nil, err
 	}
 	d := s.deployed
 	for name, text := range changed {
@@ -64,15 +72,45 @@ func (s *Source) Read(ctx context.Context) (settings.Document, error) {
 	}
 	// The wall clock, since the monotonic one may stand still in a frozen Lambda.
 	s.last.Store(&reading{d, time.Now().Add(trustFor).Round(0)})
-	return d, nil
+	return d, func(key settings.Key) string { return s.revision(key, changed[key.Name]) }, nil
 }
 
-// Change sets one key, or with a blank text returns it to its deployed value.
-func (s *Source) Change(ctx context.Context, name, text string) error {
-	if text = strings.TrimSpace(text); text != "" {
-		if _, err := s.deployed.With(name, text); err != nil {
-			return fault.New(fault.Invalid, "Bad value for %s: %v.", fault.Clip(name, 60), err)
+// revision follows a key's deployed value and the site's text for it. That of a key which
+// the site cannot change says nothing of its value, which may be a credential.
+func (s *Source) revision(key settings.Key, text string) string {
+	var deployed string
+	if key.Tunable() {
+		deployed = s.deployed.Shown(key)
+	}
+	sum := sha256.Sum256([]byte(key.Name + "\n" + deployed + "\n" + text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// attempts is how often a change is tried while others change the same key.
+const attempts = 8
+
+// Change sets one key, or with a blank text returns it to its deployed value, and reports
+// whether that changed anything. revision, if set, is the one that the editor read.
+func (s *Source) Change(ctx context.Context, name, text, revision string) (changed bool, err error) {
+	key, err := settings.TunableKey(name)
+	if text = strings.TrimSpace(text); err == nil && text != "" {
+		_, err = s.deployed.With(name, text)
+	}
+	if err != nil {
+		return false, fault.New(fault.Invalid, "Bad value for %s: %v.", fault.Clip(name, 60), err)
+	}
+	for range attempts {
+		stored, err := s.records.SiteSettings(ctx)
+		// One that is sent again finds its own text, and is no conflict.
+		if err != nil || stored[name] == text {
+			return false, err
+		}
+		if revision != "" && revision != s.revision(key, stored[name]) {
+			break
+		}
+		if swapped, err := s.records.SwapSiteSetting(ctx, name, stored[name], text); swapped || err != nil {
+			return swapped, err
 		}
 	}
-	return s.records.SetSiteSetting(ctx, name, text)
+	return false, fault.New(fault.Conflict, "Nothing was saved: %s was changed since you read it. Read it again, and redo your edit.", name)
 }

@@ -31,7 +31,7 @@ func TestARunSaysWhatFailedAndWhatIsInDoubt(t *testing.T) {
 	site.Handle("/down", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "Come back later", http.StatusServiceUnavailable)
 	})
-	page := site.Page(`<form action="/sent"><input id="a"><input id="b" required><button id="send">Send</button></form>`)
+	page := site.Page(`<form action="/sent"><input required><button id="send">Send</button></form><form><input id="a"><input></form>`)
 	save(c, "doubtful", visit(site.URL("/down")), mayFail(), visit(page), click("#send"),
 		step("fill_form", object{"fields": []object{{"selector": css("#a"), "value": "x"}}, "submit": true}), mayFail())
 
@@ -41,7 +41,7 @@ func TestARunSaysWhatFailedAndWhatIsInDoubt(t *testing.T) {
 	id := c.Post("/schedules/s/runs", nil).Text("run")
 	report := wantStatus(t, ended(c, id), run.OK)
 	want(t, "what reached the site", site.Hits("/sent"), 0)
-	for said, text := range map[string]string{"503": report.Steps[0].Warning, "kept the form back": report.Steps[3].Hint, " ": report.Steps[4].Warning} {
+	for said, text := range map[string]string{"503": report.Steps[0].Warning, "kept the form back": report.Steps[3].Hint, "no sign of being sent": report.Steps[4].Warning} {
 		if !strings.Contains(text, said) {
 			t.Errorf("no %q in %+v", said, report.Steps)
 		}
