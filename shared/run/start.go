@@ -44,7 +44,7 @@ func (s *Service) Start(ctx context.Context, call capability.Call, request Reque
 	}
 	report, err := s.report(ctx, call.Caller, r)
 	if err != nil {
-		return Report{}, fault.Append(err, "The run was made, so do not start it again: its report is at "+r.URI+".")
+		return Report{}, fault.Append(err, "The run was made, so do not start it again: its report is at %s.", fault.Own(r.URI))
 	}
 	return report, nil
 }

@@ -17,22 +17,22 @@ import (
 // Context is a workspace as its caller finds it. One that was never used is
 // nulls, and not live.
 type Context struct {
-	Workspace   string              `json:"workspace"`
-	NamedBy     string              `json:"named_by" doc:"header or query."`
-	Principal   *caller.Description `json:"principal" doc:"Null with auth off."`
-	Session     string              `json:"session"`
+	Workspace   string              `json:"workspace" scrub:"-"`
+	NamedBy     string              `json:"named_by" scrub:"-" doc:"header or query."`
+	Principal   *caller.Description `json:"principal" scrub:"-" doc:"Null with auth off."`
+	Session     string              `json:"session" scrub:"-"`
 	Main        bool                `json:"main"`
 	Sessions    []Listed            `json:"sessions" doc:"All of the workspace's, the main one first."`
 	Recording   bool                `json:"recording"`
-	Browser     *string             `json:"browser"`
-	Version     *string             `json:"version" doc:"As run while there is a browser, otherwise as asked."`
+	Browser     *string             `json:"browser" scrub:"-"`
+	Version     *string             `json:"version" scrub:"-" doc:"As run while there is a browser, otherwise as asked."`
 	URL         *string             `json:"url" doc:"Where the last call left the browser."`
 	Live        bool                `json:"live" doc:"Whether the browser is on the Grid; true if the Grid cannot be asked."`
 	InFrame     *bool               `json:"in_frame"`
-	Window      *string             `json:"window" doc:"Such as 1280x900."`
+	Window      *string             `json:"window" scrub:"-" doc:"Such as 1280x900."`
 	Settings    *cascade.Settings   `json:"settings"`
 	GridTimeout *int                `json:"grid_timeout" doc:"Idle seconds after which the Grid ends the browser."`
-	Store       string              `json:"store"`
+	Store       string              `json:"store" scrub:"-"`
 	Guidance    string              `json:"guidance" scrub:"-" doc:"The skill to read first."`
 	Tabs        []browser.ListedTab `json:"tabs" doc:"As last seen, without their queries."`
 	SiteDataSummary

@@ -14,9 +14,9 @@ import (
 // Ended is the answer to an end, whether or not a browser was open.
 type Ended struct {
 	Success   bool   `json:"success"`
-	Workspace string `json:"workspace"`
-	Session   string `json:"session"`
-	Note      string `json:"note,omitempty" doc:"Says that the Grid could not be told."`
+	Workspace string `json:"workspace" scrub:"-"`
+	Session   string `json:"session" scrub:"-"`
+	Note      string `json:"note,omitempty" scrub:"-" doc:"Says that the Grid could not be told."`
 }
 
 // End ends the session's browser, and keeps its page and settings. It takes no

@@ -33,21 +33,21 @@ type OpenRequest struct {
 
 // Opened describes a session's browser after an open.
 type Opened struct {
-	Workspace      string           `json:"workspace"`
-	Session        string           `json:"session"`
+	Workspace      string           `json:"workspace" scrub:"-"`
+	Session        string           `json:"session" scrub:"-"`
 	Main           bool             `json:"main" doc:"Whether this is the workspace's main session, as a lone one is."`
-	Browser        string           `json:"browser"`
-	Version        string           `json:"version" doc:"As run."`
+	Browser        string           `json:"browser" scrub:"-"`
+	Version        string           `json:"version" scrub:"-" doc:"As run."`
 	Width          int              `json:"width"`
 	Height         int              `json:"height"`
 	Settings       cascade.Settings `json:"settings" doc:"The settings that were set, by any layer."`
 	Recording      bool             `json:"recording" doc:"Whether it is filmed. The video is in workspace://files/recordings once the browser has ended."`
-	RecordingError string           `json:"recording_error,omitempty" doc:"Why it is not, if you asked."`
+	RecordingError string           `json:"recording_error,omitempty" scrub:"-" doc:"Why it is not, if you asked."`
 	Others         []Listed         `json:"others,omitempty" doc:"The workspace's other sessions."`
 	Capture        bool             `json:"capture" doc:"Whether the console and the network are captured."`
-	Ignored        []string         `json:"ignored,omitempty" doc:"Capabilities that lost to the server's own."`
+	Ignored        []string         `json:"ignored,omitempty" scrub:"-" doc:"Capabilities that lost to the server's own."`
 	Joined         bool             `json:"joined,omitempty" doc:"The browser was open already, and was kept."`
-	Note           string           `json:"note,omitempty"`
+	Note           string           `json:"note,omitempty" scrub:"-"`
 	Outcome
 }
 

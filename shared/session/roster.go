@@ -30,9 +30,9 @@ var errForeign = errors.New("another's session")
 func mayUse(call capability.Call, record store.Session) error {
 	switch c := call.Caller; {
 	case foreign(call, record):
-		return fault.New(fault.Forbidden, "The session %s belongs to %s. Pass another name as session, and open_session makes it yours.", c.SessionName(), record.State.Holder.Name()).Because(errForeign)
+		return fault.New(fault.Forbidden, "The session %s belongs to %s. Pass another name as session, and open_session makes it yours.", fault.Own(c.SessionName()), fault.Own(record.State.Holder.Name())).Because(errForeign)
 	case !record.Exists() && c.Elsewhere():
-		return fault.New(fault.Invalid, "Workspace %s has no session named %s, or it has expired. open_session makes one, and workspace://current lists them.", c.Workspace, c.Session).Because(ErrNoSession)
+		return fault.New(fault.Invalid, "Workspace %s has no session named %s, or it has expired. open_session makes one, and workspace://current lists them.", fault.Own(c.Workspace), fault.Own(c.Session)).Because(ErrNoSession)
 	}
 	return nil
 }
@@ -54,7 +54,7 @@ func (s *Service) reserved(ctx context.Context, p *caller.Principal, name string
 func (s *Service) prepareNew(ctx context.Context, call capability.Call, key store.SessionKey) error {
 	taken, err := s.reserved(ctx, call.Caller.Principal, key.Session)
 	if taken {
-		return fault.New(fault.Forbidden, "The session %s is kept for the credential of that name. Pass another name as session.", key.Session)
+		return fault.New(fault.Forbidden, "The session %s is kept for the credential of that name. Pass another name as session.", fault.Own(key.Session))
 	}
 	if err == nil {
 		err = s.makeRoom(ctx, call, key)

@@ -36,7 +36,7 @@ var (
 )
 
 func errNoBrowser(key store.SessionKey) error {
-	return fault.New(fault.Invalid, "Workspace %s has no browser open in the session %s. Call open_session (POST /browser) first.", key.Workspace, key.Session)
+	return fault.New(fault.Invalid, "Workspace %s has no browser open in the session %s. Call open_session (POST /browser) first.", fault.Own(key.Workspace), fault.Own(key.Session))
 }
 
 func busy(text string, args ...any) error {
