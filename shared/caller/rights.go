@@ -23,6 +23,9 @@ func RightsOf(p *Principal, g *Grant) Rights {
 	switch {
 	case g != nil:
 		return Rights{Kind: KindKey, ID: g.ID, Name: g.Key, Secrets: g.Secrets}
+	case p != nil && p.Kind == KindKey:
+		// A session's holder is stored without its grant.
+		return Rights{Kind: KindKey, ID: p.id(), Name: p.Name(), Secrets: &[]string{}}
 	case p != nil && p.Kind == KindOIDC:
 		return Rights{Kind: KindOIDC, ID: *p.Subject, Name: p.Name()}
 	}

@@ -28,6 +28,7 @@ func TestWhoCoversWhom(t *testing.T) {
 		"a user, a key":            {user("1"), key("1", "shop"), true, false},
 		"a user, another":          {user("ada"), user("bea"), true, false},
 		"a user, the admin":        {user("admin"), admin, false, false},
+		"a session's holder":       {RightsOf(&Principal{Kind: KindKey, Subject: new("bot"), ID: "2"}, nil), key("1", "shop"), false, false},
 		"a key's run, run by hand": {Caller{Operator: true, Grant: &Grant{ID: "1"}}.Rights(), admin, false, false},
 	} {
 		if clean, signedIn := c.who.Covers(c.other, false), c.who.Covers(c.other, true); clean != c.clean || signedIn != c.signedIn {
