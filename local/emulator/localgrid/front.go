@@ -2,41 +2,47 @@ package localgrid
 
 import (
 	"bufio"
+	"context"
 	"crypto/rand"
 	_ "embed"
 	"errors"
 	"io"
-	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 
-	"selenium-flow/local/emulator/loopback"
+	"selenium-flow/local/setup"
 )
 
-//go:embed chromedriver.sh
-var frontScript []byte
+//go:embed standin.sh
+var standInScript []byte
 
-var driverStarted = regexp.MustCompile(`started successfully on port (\d+)`)
-
-// front stands before each chromedriver, which obeys any page that is served
-// from localhost, and would start any program for it. No switch turns that off,
-// and the Grid cannot call a driver under a secret path, so the front does.
-// geckodriver refuses every page by itself.
+// front runs one browser's drivers for the Grid, which runs only a stand-in for each.
+// The Grid would leave a browser running, and its slot taken, when its driver dies. Nor
+// can it call chromedriver under a secret path, without which that obeys any page that
+// is served from localhost.
 type front struct {
-	dir, secret string
-	// arrivals is a named pipe on which each new driver names its output's pipe.
+	browser setup.Browser
+	// gridURL is where a session is ended.
+	gridURL, scratch, dir, secret string
+	env                           []string
+	// arrivals is a named pipe on which each new stand-in names its folder.
 	arrivals *os.File
+
+	stop context.CancelFunc
+	// serving is read-locked for each driver, so that close can wait for them all.
+	serving sync.RWMutex
 }
 
-func startFront(scratch string) (*front, error) {
-	f := &front{dir: filepath.Join(scratch, "front"), secret: rand.Text()}
+func startFront(browser setup.Browser, gridURL, scratch string, env []string) (*front, error) {
+	f := &front{browser: browser, gridURL: gridURL, scratch: scratch, dir: filepath.Join(scratch, "front-"+browser.Name), secret: rand.Text(), env: env}
 	arrivals := filepath.Join(f.dir, "arrivals")
-	err := errors.Join(os.Mkdir(f.dir, 0o700), os.WriteFile(f.program(), frontScript, 0o700), syscall.Mkfifo(arrivals, 0o600))
+	err := errors.Join(
+		os.Mkdir(f.dir, 0o700), os.WriteFile(f.standIn(), standInScript, 0o700),
+		os.WriteFile(filepath.Join(f.dir, "program"), []byte(browser.Driver), 0o600), syscall.Mkfifo(arrivals, 0o600),
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -44,62 +50,52 @@ func startFront(scratch string) (*front, error) {
 	if f.arrivals, err = os.OpenFile(arrivals, os.O_RDWR, 0); err != nil {
 		return nil, err
 	}
+	ctx, stop := context.WithCancel(context.Background())
+	f.stop = stop
 	go func() {
 		defer func() { _ = f.arrivals.Close() }()
 		for lines := bufio.NewScanner(f.arrivals); lines.Scan() && lines.Text() != ""; {
-			go f.serve(lines.Text())
+			go f.answer(ctx, lines.Text())
 		}
 	}()
 	return f, nil
 }
 
-// program is what the Grid runs in chromedriver's place, given environment.
-func (f *front) program() string { return filepath.Join(f.dir, "chromedriver") }
+// standIn is what the Grid runs in the driver's place.
+func (f *front) standIn() string { return filepath.Join(f.dir, "stand-in") }
 
-func (f *front) environment(driver string) []string {
-	return []string{"FRONT_DRIVER=" + driver, "FRONT_DIR=" + f.dir, "FRONT_SECRET=" + f.secret}
-}
-
-// serve fronts one driver until its output ends. If it cannot, the Grid finds no
-// driver at its port, and reports that the session was not created.
-func (f *front) serve(pipe string) {
-	output, err := os.Open(filepath.Join(f.dir, pipe))
+// answer runs a driver for as long as its stand-in lives. If it cannot, the stand-in
+// ends, and the Grid reports that the driver died.
+func (f *front) answer(ctx context.Context, request string) {
+	defer func() { _ = os.RemoveAll(request) }()
+	in, err := os.OpenFile(filepath.Join(request, "in"), os.O_WRONLY, 0)
 	if err != nil {
 		return
 	}
-	_ = os.Remove(output.Name())
-	defer func() { _ = output.Close() }()
+	defer func() { _ = in.Close() }()
+	out, err := os.Open(filepath.Join(request, "out"))
+	if err != nil {
+		return
+	}
+	ctx, dismissed := context.WithCancel(ctx)
+	go func() {
+		defer dismissed()
+		_, _ = io.Copy(io.Discard, out)
+		_ = out.Close()
+	}()
 
-	var started []string
-	for lines := bufio.NewScanner(output); started == nil; started = driverStarted.FindStringSubmatch(lines.Text()) {
-		if !lines.Scan() {
-			return
-		}
+	f.serving.RLock()
+	defer f.serving.RUnlock()
+	if args, err := os.ReadFile(filepath.Join(request, "args")); err == nil && ctx.Err() == nil {
+		f.serve(ctx, strings.Split(strings.TrimSuffix(string(args), "\n"), "\n"))
 	}
-	driver := &url.URL{Scheme: "http", Host: "127.0.0.1:" + started[1], Path: "/" + f.secret}
-	transport := &http.Transport{DisableCompression: true}
-	defer transport.CloseIdleConnections()
-	forward := &httputil.ReverseProxy{
-		Transport:    transport,
-		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(driver) },
-		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
-	}
-	port, _, _ := strings.Cut(pipe, ".")
-	server, err := loopback.ServeAt(port, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Host == "localhost:"+port { // The Grid's name for its drivers.
-			r.Host = "127.0.0.1:" + port
-		}
-		if loopback.FromBrowser(r) {
-			loopback.Refuse(w)
-			return
-		}
-		forward.ServeHTTP(w, r)
-	}))
-	if err == nil {
-		defer func() { _ = server.Close() }()
-	}
-	_, _ = io.Copy(io.Discard, output)
 }
 
-// close sends an empty line, since on macOS closing a named pipe wakes no reader.
-func (f *front) close() { _, _ = f.arrivals.WriteString("\n") }
+// close kills the drivers and their browsers.
+func (f *front) close() {
+	f.stop()
+	// On macOS, closing a named pipe wakes no reader.
+	_, _ = f.arrivals.WriteString("\n")
+	f.serving.Lock()
+	defer f.serving.Unlock()
+}

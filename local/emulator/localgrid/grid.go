@@ -49,7 +49,7 @@ func Start(ctx context.Context, tools setup.Toolchain, opts Options) (*Grid, err
 		return nil, err
 	}
 	g := &Grid{url: address(port)}
-	g.server, err = startServer(tools, opts, "standalone", tools.Browsers, func(browsers []setup.Browser) (sections, error) {
+	g.server, err = startServer(tools, opts, "standalone", g.URL(), tools.Browsers, func(browsers []setup.Browser) (sections, error) {
 		return standalone(browsers, opts, port, g.url)
 	})
 	if err == nil {

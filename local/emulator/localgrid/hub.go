@@ -58,7 +58,7 @@ func (h *Hub) launch(ctx context.Context) (*server, error) {
 	config["events"] = h.events(true)
 	config["sessionqueue"] = section{"session-request-timeout": queueSeconds}
 	config["distributor"] = section{"reject-unsupported-caps": false}
-	s, err := startServer(h.tools, h.opts, "hub", nil, func([]setup.Browser) (sections, error) { return config, nil })
+	s, err := startServer(h.tools, h.opts, "hub", h.URL(), nil, func([]setup.Browser) (sections, error) { return config, nil })
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +142,7 @@ func (h *Hub) StartNode(browser, extra string) (*Node, error) {
 		return nil, err
 	}
 	only := slices.DeleteFunc(slices.Clone(h.tools.Browsers), func(b setup.Browser) bool { return b.Name != browser })
-	s, err := startServer(h.tools, h.opts, "node", only, func(browsers []setup.Browser) (sections, error) {
+	s, err := startServer(h.tools, h.opts, "node", h.URL(), only, func(browsers []setup.Browser) (sections, error) {
 		node, err := nodeSection(browsers, h.opts, 1, labels)
 		if err != nil {
 			return nil, err

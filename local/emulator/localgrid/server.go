@@ -24,14 +24,13 @@ const startTimeout = 2 * time.Minute
 // server is one run of the Grid's jar, as a standalone server, a hub or a node.
 type server struct {
 	scratch *process.Scratch
-	// front is nil for a server that has no Chrome.
-	front   *front
+	fronts  []*front
 	process *process.Process
 }
 
 // startServer runs the jar in a role. configure is given the browsers, with the
-// drivers that the server must run for them.
-func startServer(tools setup.Toolchain, opts Options, role string, browsers []setup.Browser, configure func([]setup.Browser) (sections, error)) (_ *server, err error) {
+// drivers that the server must run for them. gridURL is where its sessions are reached.
+func startServer(tools setup.Toolchain, opts Options, role, gridURL string, browsers []setup.Browser, configure func([]setup.Browser) (sections, error)) (_ *server, err error) {
 	s := &server{}
 	if s.scratch, err = process.NewScratch(); err != nil {
 		return nil, err
@@ -44,13 +43,11 @@ func startServer(tools setup.Toolchain, opts Options, role string, browsers []se
 	dir := s.scratch.Dir
 	env, browsers := environment(dir, opts), slices.Clone(browsers)
 	for i, browser := range browsers {
-		if browser.Name == "chrome" {
-			if s.front, err = startFront(dir); err != nil {
-				return nil, err
-			}
-			env = append(env, s.front.environment(browser.Driver)...)
-			browsers[i].Driver = s.front.program()
+		f, err := startFront(browser, gridURL, dir, env)
+		if err != nil {
+			return nil, err
 		}
+		s.fronts, browsers[i].Driver = append(s.fronts, f), f.standIn()
 	}
 	config, err := configure(browsers)
 	if err != nil {
@@ -121,8 +118,8 @@ func (s *server) close() error {
 	if s.process != nil {
 		s.process.Kill()
 	}
-	if s.front != nil {
-		s.front.close()
+	for _, f := range s.fronts {
+		f.close()
 	}
 	return s.scratch.Close()
 }
