@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/cascade"
 	"selenium-flow/shared/files"
@@ -179,6 +180,10 @@ func (p Parts) row(ctx context.Context, key store.SessionKey, status func() (gri
 
 func (p Parts) describeSession(ctx context.Context, key store.SessionKey, ask func() (grid.Status, error), row *Row) error {
 	record, err := p.Records.Session(ctx, key)
+	if err == nil {
+		operator := caller.Caller{Workspace: key.Workspace, Session: key.Session, Operator: true}
+		record, err = p.Records.WithSiteData(ctx, operator, record, p.Tuning.Known().Files.Retention())
+	}
 	if err != nil {
 		return err
 	}

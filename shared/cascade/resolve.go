@@ -157,21 +157,6 @@ func (r Resolved) Sound() bool {
 
 // SameBrowser reports whether r and other open the same browser, wherever their
 // values came from.
-func (r Resolved) SameBrowser(other Resolved) bool { return r.effect() == other.effect() }
-
-type effect struct {
-	browser, version, capabilities, configured string
-	width, height, pageLoad, script            int
-	insecure, headless                         bool
-}
-
-func (r Resolved) effect() effect {
-	s := r.Settings
-	width, height := s.window()
-	return effect{
-		browser: s.BrowserName(), version: or(s.Version, Latest),
-		capabilities: s.Capabilities.digest(), configured: r.Configured,
-		width: width, height: height, pageLoad: s.PageLoadSeconds(), script: s.ScriptSeconds(),
-		insecure: or(s.Insecure, false), headless: or(s.Headless, false),
-	}
+func (r Resolved) SameBrowser(other Resolved) bool {
+	return len(r.ChangesFrom(other, Settings{}, Settings{})) == 0
 }

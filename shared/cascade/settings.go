@@ -98,6 +98,11 @@ func setNumber(field **int, text string, most int, unit string) error {
 // BrowserName is the browser that these settings run.
 func (s Settings) BrowserName() string { return or(s.Browser, Chrome) }
 
+// RunsIn reports whether a browser of the given version will do: 152 matches any 152 build.
+func (s Settings) RunsIn(version string) bool {
+	return s.Version == nil || strings.HasPrefix(version+".", *s.Version+".")
+}
+
 func (s Settings) window() (width, height int) { return or(s.Width, 1280), or(s.Height, 900) }
 
 // PageLoadSeconds is how long a page may take to load. A loading page blocks

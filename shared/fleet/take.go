@@ -163,7 +163,7 @@ func (t *taking) makeRoom(ctx context.Context, slots []store.Slot) error {
 	full := fault.New(fault.Unavailable,
 		"The limit of %d browsers at once is reached (stack.max_nodes). End one with end_browser, or try again later.", t.opts.Max)
 	full.RetryAfter = 10 * time.Second
-	return cmp.Or(failure, error(full))
+	return cmp.Or(failure, error(full.Because(topology.ErrFleetFull)))
 }
 
 func (t *taking) beingOpened(slot store.Slot) bool {

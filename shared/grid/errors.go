@@ -65,6 +65,15 @@ func MessageOf(err error) string {
 	return ""
 }
 
+// notUp matches the Grid's words for a driver, or its browser, that died or never answered.
+var notUp = regexp.MustCompile(`process died prematurely|Timed out waiting for driver server|Unable to find a free port|` +
+	`java\.net\.ConnectException|chrome not reachable|Chrome instance exited|Process (\(pid=\d+\) )?unexpectedly closed`)
+
+// FailedToStart reports whether an open failed by mishap, and left no browser.
+func FailedToStart(err error) bool {
+	return CodeOf(err) == NotCreated && notUp.MatchString(MessageOf(err))
+}
+
 // These are for a caller that finds the condition by other means than an error.
 var (
 	ErrGone       = explain(http.StatusNotFound, Gone, "no tab is left")

@@ -19,7 +19,10 @@ import (
 func (s *Service) signIn(ctx context.Context, by caller.Caller, before store.Schedule, d *draft, plan *store.Plan) (err error) {
 	var session store.Session
 	if old, _ := definitionOf(before.Plan); !by.Operator || !old.SiteData {
-		if session, err = s.parts.Store.Session(ctx, store.KeyOf(by)); err != nil {
+		if session, err = s.parts.Store.Session(ctx, store.KeyOf(by)); err == nil {
+			session, err = s.parts.Store.WithSiteData(ctx, by, session, s.parts.Tuning.Known().Files.Retention())
+		}
+		if err != nil {
 			return err
 		}
 	}

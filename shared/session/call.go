@@ -228,6 +228,7 @@ func (r *Running) settle(ctx context.Context) (outdated bool) {
 	r.beforeSettling(ctx, &r.state, pages)
 	outdated, err := r.store.Settle(ctx, r.ticket, r.generation, r.state, resized, r.expiryOf(r.state))
 	fault.Note(ctx, "could not settle the call", err)
+	r.siteDataUsed(ctx, r.ticket.SessionKey, r.record)
 	return outdated
 }
 

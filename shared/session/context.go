@@ -62,7 +62,11 @@ func (s *Service) Context(ctx context.Context, call capability.Call) (Context, e
 		return Context{}, err
 	}
 	c.Main = w.Main == "" || w.Main == key.Session
-	c.SiteDataSummary = siteDataSummary(record)
+	saved, err := s.lastingSiteData(ctx, call, record)
+	if err != nil {
+		return Context{}, err
+	}
+	c.SiteDataSummary = siteDataSummary(saved)
 	c.CaptureSummary = captureSummary(record)
 	c.FlowsSummary = s.flowsSummary(ctx, key, record)
 	census, err := s.parts.Library.Census(ctx, key.Workspace)

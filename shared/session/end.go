@@ -30,11 +30,14 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 	defer cancel()
 	quit := true
 	record, err := s.find(ctx, call, key)
-	if err == nil && record.State.Browser == nil && s.nodes != nil && !foreign(call, record) {
+	if err == nil && s.nodes != nil && !foreign(call, record) {
 		fault.Note(ctx, "could not give up the starting node", s.nodes.Forgo(ctx, key))
 	}
 	if err = cmp.Or(err, mayUse(call, record), mayAct(call, record)); err == nil {
 		_, quit, err = s.end(ctx, call, key, record)
+		if record.State.Live() {
+			s.siteDataUsed(ctx, key, record)
+		}
 	}
 	if err == nil && hidden(key) && record.SiteData != nil {
 		s.discard(ctx, record.SiteData.Object)
@@ -46,11 +49,20 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 	return ended, err
 }
 
-// end marks the record and then quits the browser, in that order so that no call
-// takes the quit for a loss and reopens. It returns the record as it then is,
-// which may have the browser of an open that came since.
+// end reports whether the Grid has let the browser go, and returns the record as unbind does.
 func (s *Service) end(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (_ store.Session, quit bool, err error) {
+	record, browsers, err := s.unbind(ctx, call, key, record)
 	quit = true
+	for _, b := range browsers {
+		quit = s.quit(ctx, call, b) && quit
+	}
+	return record, quit, err
+}
+
+// unbind takes the browser off the record, which must come before its quit, so that no call
+// takes that for a loss and reopens. It returns the browsers to quit, and the record as it
+// then is, which may have the browser of an open that came since.
+func (s *Service) unbind(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (_ store.Session, browsers []*store.Browser, err error) {
 	// It goes round again if the call that has the turn has just reopened the browser.
 	for generation := record.Generation; record.Generation == generation && record.State.Browser != nil; {
 		state := record.State
@@ -60,10 +72,10 @@ func (s *Service) end(ctx context.Context, call capability.Call, key store.Sessi
 		record, err = s.store.End(ctx, key, state, s.expiryOf(state))
 		// Even a mark that failed may have been applied, and then no later end would
 		// know of this browser.
-		quit = s.quit(ctx, call, state.Browser) && quit
+		browsers = append(browsers, state.Browser)
 		if err != nil {
 			break
 		}
 	}
-	return record, quit, err
+	return record, browsers, err
 }

@@ -163,6 +163,7 @@ func (h *Held) Settle(ctx context.Context) (ended bool) {
 		h.release()
 		h.beforeSettling(ctx, &h.state, h.pages)
 		ended, err = h.store.Settle(ctx, h.ticket, h.generation, h.state, h.resized, h.expiryOf(h.state))
+		h.siteDataUsed(ctx, h.ticket.SessionKey, h.record)
 	}
 	fault.Note(ctx, "could not settle the run's turn", err)
 	return ended

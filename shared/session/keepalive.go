@@ -29,15 +29,16 @@ const (
 
 // KeepAlive keeps the Grid from ending the browsers that were used within
 // session.keep_alive, and ends the others, and those of dead keys. It must be called every
-// topology.ReconcileEvery. With a keep-alive of zero it leaves them all to the Grid.
+// topology.ReconcileEvery. With a keep-alive of zero it leaves them to the Grid's timeout,
+// which it applies itself where filming would count as use.
 func (s *Service) KeepAlive(ctx context.Context) error {
 	now, err := s.parts.Tuning.Read(ctx)
-	if err != nil || now.Values.Session.KeepAlive == 0 {
+	if err != nil || now.Values.Session.KeepAlive == 0 && !now.Values.Recording.Enabled {
 		return err
 	}
 	// It may have been longer until a moment ago.
 	longest := now.Values.Session.KeepAlive
-	if now.Sources["session.keep_alive"] == settings.FromSite {
+	if now.Sources["session.keep_alive"] == settings.FromSite || longest == 0 {
 		longest = time.Hour
 	}
 	keys, err := s.store.SessionsUsedSince(ctx, time.Now().Add(-longest-touchEvery-lookBack))
@@ -68,7 +69,11 @@ func (s *Service) tend(ctx context.Context, key store.SessionKey) error {
 		return err
 	}
 	idle := time.Since(time.UnixMilli(record.State.LastUsed))
-	if idle < s.settings().Session.KeepAlive {
+	keep := s.settings().Session.KeepAlive
+	if keep == 0 && (b.IdleLimit == 0 || idle < time.Duration(b.IdleLimit)*time.Second) {
+		return nil
+	}
+	if idle < keep {
 		if idle+touchAhead >= time.Duration(b.IdleLimit)*time.Second {
 			// A browser that has gone or is busy needs nothing from us.
 			if err := s.grid.Touch(ctx, b.ID); err != nil && grid.CodeOf(err) != grid.Gone {

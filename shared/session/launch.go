@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"selenium-flow/shared/browser"
@@ -16,10 +17,15 @@ import (
 	"selenium-flow/shared/metrics"
 	"selenium-flow/shared/pageurl"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/topology"
 )
 
 // extras are what an open asks beside the settings. passedVersion is whether this call gave one.
-type extras struct{ passedVersion, capture, record bool }
+type extras struct {
+	passedVersion, capture, record bool
+	// replacing is nil for a reopen.
+	replacing *replacement
+}
 
 // launched is a new browser, and what was asked of it in vain.
 type launched struct {
@@ -39,6 +45,9 @@ func (s *Service) MayRecord(with cascade.Settings) error {
 	return nil
 }
 
+// startTries bounds the starts of a driver that dies at once, as it does if a busy machine takes its port.
+const startTries = 3
+
 // launch starts a browser and sizes its window.
 func (s *Service) launch(ctx context.Context, call capability.Call, key store.SessionKey, resolved cascade.Resolved, with extras) (out launched, err error) {
 	began := time.Now()
@@ -54,27 +63,52 @@ func (s *Service) launch(ctx context.Context, call capability.Call, key store.Se
 	if with.capture {
 		grid.KeepLogs(plan.Capabilities, resolved.Settings.BrowserName())
 	}
-	node, err := s.takeNode(ctx, call, key, offer, plan.Capabilities)
-	if err != nil {
-		return out, err
-	}
 	var recording, pass string
-	if with.record {
-		if recording, pass, err = s.parts.Files.ExpectRecording(ctx, key.Workspace); err != nil {
-			out.recordingError = fault.From(err).Text
-		} else {
-			plan.Capabilities[grid.RecorderPass] = capability.Text(pass)
+	// A name is held for the video only when a browser is about to start, or to be ended for it.
+	expectRecording := sync.OnceValue(func() (err error) {
+		if !with.record {
+			return nil
 		}
-	}
-	call.Progress("Starting " + resolved.Settings.BrowserName() + ".")
-	session, err := s.grid.Open(ctx, plan.Capabilities)
-	if node == "" && strings.Contains(grid.MessageOf(err), "process died prematurely") {
-		// The Grid picks a driver's port before the driver binds it, and a busy machine may take it first.
+		switch recording, pass, err = s.parts.Files.ExpectRecording(ctx, key.Workspace); {
+		case err == nil:
+			plan.Capabilities[grid.RecorderPass] = capability.Text(pass)
+		case with.replacing.alive():
+			return err
+		default:
+			out.recordingError = fault.From(err).Text
+		}
+		return nil
+	})
+	var node string
+	var session grid.Session
+	for try := 1; ; try++ {
+		node, err = s.takeNode(ctx, call, key, offer, plan.Capabilities)
+		if errors.Is(err, topology.ErrFleetFull) && with.replacing.alive() {
+			if err = expectRecording(); err == nil {
+				err = with.replacing.makeRoom(ctx)
+			}
+			if err == nil {
+				node, err = s.takeNode(ctx, call, key, offer, plan.Capabilities)
+			}
+		}
+		if err != nil {
+			return out, err
+		}
+		if err := expectRecording(); err != nil {
+			s.releaseNode(ctx, call, node)
+			return out, err
+		}
+		answered := with.replacing.makeRoomIfQueued(ctx, resolved.Settings)
+		call.Progress("Starting " + resolved.Settings.BrowserName() + ".")
 		session, err = s.grid.Open(ctx, plan.Capabilities)
-	}
-	if err != nil {
+		if answered(); err == nil {
+			break
+		}
+		// A node serves once, so another try takes another.
 		s.releaseNode(ctx, call, node)
-		return out, notStarted(err, resolved, with.passedVersion)
+		if try == startTries || !grid.FailedToStart(err) {
+			return out, notStarted(err, resolved, with.passedVersion)
+		}
 	}
 	b := &store.Browser{
 		ID: session.ID, Name: session.Browser, Version: session.Version, Strategy: session.Strategy,
@@ -163,7 +197,7 @@ func notStarted(err error, resolved cascade.Resolved, passedVersion bool) error 
 			"No node of the Selenium Grid had started %s when the call's time was up; it may be full, or still starting. Try again shortly.", fault.Own(asked))
 	case code != grid.NotCreated && code != grid.BadArgument:
 		return err
-	case len(mend) > 0:
+	case len(mend) > 0 && !grid.FailedToStart(err):
 		return fault.New(fault.Invalid, "The Selenium Grid would not start %s. %s", fault.Own(asked), fault.Own(strings.Join(mend, " "))).Because(err)
 	case strings.Contains(message, "No nodes support") || strings.Contains(message, "request timed out"):
 		return fault.New(fault.Unavailable,

@@ -48,7 +48,7 @@ func (s *Service) offer(resolved cascade.Resolved, passedVersion bool) (topology
 		if offer.Browser != asked {
 			continue
 		}
-		if version == nil || strings.HasPrefix(offer.Version+".", *version+".") {
+		if resolved.Settings.RunsIn(offer.Version) {
 			return offer, nil
 		}
 		blamed = "version"

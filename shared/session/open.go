@@ -47,6 +47,7 @@ type Opened struct {
 	Capture        bool             `json:"capture" doc:"Whether the console and the network are captured."`
 	Ignored        []string         `json:"ignored,omitempty" scrub:"-" doc:"Capabilities that lost to the server's own."`
 	Joined         bool             `json:"joined,omitempty" doc:"The browser was open already, and was kept."`
+	Replaced       *Replaced        `json:"replaced,omitempty" scrub:"-" doc:"Why the session's browser was not kept, and what went with it."`
 	Note           string           `json:"note,omitempty" scrub:"-"`
 	Outcome
 }
@@ -60,8 +61,8 @@ func describe(key store.SessionKey, state store.State, outcome Outcome) Opened {
 	}
 }
 
-// Open keeps the session's browser if it is the one that the cascade asks for,
-// and otherwise replaces it. It takes no turn.
+// Open keeps the session's browser unless the caller or its client asks for another.
+// It takes no turn.
 func (s *Service) Open(ctx context.Context, call capability.Call, request OpenRequest) (Opened, error) {
 	key, err := keyOf(call)
 	if err != nil {
@@ -79,11 +80,15 @@ func (s *Service) Open(ctx context.Context, call capability.Call, request OpenRe
 	for errors.Is(err, errChanged) {
 		opened, err = s.open(ctx, call, key, request)
 	}
+	return opened, ifOutOfTime(err)
+}
+
+func ifOutOfTime(err error) error {
 	if errors.Is(err, errOutOfTime) && !fault.Is(err, fault.Unavailable) {
-		err = fault.New(fault.Unavailable,
+		return fault.New(fault.Unavailable,
 			"The browser or its first page was still starting when the call's time was up, so none was kept. Try again, with a longer Sf-Answer-Within if the page is slow.")
 	}
-	return opened, err
+	return err
 }
 
 // errChanged sends an open round again, to judge the record as it now is.
@@ -91,11 +96,8 @@ var errChanged = errors.New("the session changed under an open")
 
 func (s *Service) open(ctx context.Context, call capability.Call, key store.SessionKey, request OpenRequest) (_ Opened, err error) {
 	record, err := s.find(ctx, call, key)
-	if err == nil && record.Lapsed {
-		err = s.store.ClearLapsed(ctx, key)
-		if err == nil && record.LapsedSiteData != "" {
-			s.discard(ctx, record.LapsedSiteData)
-		}
+	if err == nil {
+		err = s.clearLapsed(ctx, key, record)
 	}
 	switch {
 	case err != nil:
@@ -111,20 +113,37 @@ func (s *Service) open(ctx context.Context, call capability.Call, key store.Sess
 		return Opened{}, err
 	}
 	resolved, err := cascade.Resolve(s.settings().Session.Defaults, call.Caller.Client, record.State.Cascade, request.Settings)
-	if err == nil && *cmp.Or(request.Record, new(false)) {
-		err = s.MayRecord(resolved.Settings)
-	}
 	if err != nil {
 		return Opened{}, err
 	}
-	if b := record.State.Browser; b != nil && !b.Reaped && !request.Fresh && resolved.SameBrowser(record.State.Cascade) &&
-		(request.Capture == nil || *request.Capture == b.Capture) && (request.Record == nil || *request.Record == (b.Recording != "")) {
-		if opened, err := s.join(ctx, call, key, record, resolved, request.URL); grid.CodeOf(err) != grid.Gone {
-			return opened, err
+	old := &replacement{Service: s, call: call, key: key, record: record}
+	if b := record.State.Browser; b != nil {
+		old.changes = changesOf(call, record.State, resolved, request)
+		switch {
+		case b.Reaped:
+			old.cause = "reaped"
+		case request.Fresh:
+			old.cause = "fresh"
+		case cascade.Asked(old.changes):
+			old.cause = "settings"
+		default:
+			opened, err := s.join(ctx, call, key, record, record.State.Cascade.Joined(resolved), request.URL)
+			if grid.CodeOf(err) != grid.Gone {
+				opened.Note = joinNote(old.changes, request)
+				return opened, err
+			}
+			// A browser that crashed still holds its place on the Grid.
+			s.quit(ctx, call, b)
+			old.cause = "lost"
 		}
 	}
-	// What no node offers must not cost the session the browser that it has.
-	if _, err := s.offer(resolved, request.Settings.Version != nil); err != nil {
+	if *cmp.Or(request.Record, new(false)) {
+		err = s.MayRecord(resolved.Settings)
+	}
+	if err == nil {
+		_, err = s.offer(resolved, request.Settings.Version != nil)
+	}
+	if err != nil {
 		return Opened{}, err
 	}
 	claimed, err := s.claimBrowser(ctx, call, key)
@@ -132,54 +151,89 @@ func (s *Service) open(ctx context.Context, call capability.Call, key store.Sess
 		return Opened{}, err
 	}
 	defer func() { claimed(err) }()
-	if record, _, err = s.end(ctx, call, key, record); err != nil {
-		return Opened{}, err
-	}
-	if record.State.Browser != nil {
-		return overtaken(call, key, record)
-	}
-	return s.openNew(ctx, call, key, record, resolved, request)
+	return s.openNew(ctx, call, old, resolved, request)
 }
 
-// openNew gives a browser to a session that has none.
-func (s *Service) openNew(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session, resolved cascade.Resolved, request OpenRequest) (Opened, error) {
-	started, err := s.launch(ctx, call, key, resolved, extras{
-		passedVersion: request.Settings.Version != nil, capture: *cmp.Or(request.Capture, new(false)), record: *cmp.Or(request.Record, new(false)),
-	})
+// openNew starts a browser and, once that is at its first page, makes it the session's.
+func (s *Service) openNew(ctx context.Context, call capability.Call, old *replacement, resolved cascade.Resolved, request OpenRequest) (Opened, error) {
+	key, before := old.key, old.record
+	if !before.Exists() && sharesNames(call.Caller) {
+		if err := s.store.MoveOwnSiteData(ctx, call.Caller); err != nil {
+			return Opened{}, err
+		}
+	}
+	saved, err := s.store.FindSiteData(ctx, call.Caller, before)
 	if err != nil {
 		return Opened{}, err
 	}
-	state := store.State{Browser: started.Browser, Cascade: resolved, Seed: request.Seed, Holder: call.Caller.Principal}
-	state.Own = !call.Caller.NamesSession() || isOwn(key.Session, record)
-	r := &Running{turn: &turn{Service: s, call: call, ticket: store.Ticket{SessionKey: key}}, record: record, state: state}
-	err = r.firstPage(ctx, request)
-	pages := r.withoutSecrets(r.browser.Trail().Pages)
-	if state = r.state; err == nil {
-		s.used(ctx, key, &state, pages)
-		// Once sent, the write may be applied, so its answer is worth the wait.
-		binding, cancel := afterwards(ctx, call)
-		defer cancel()
-		record, err = s.store.Bind(binding, key, record.Generation, state, s.expiry())
+	started, err := s.launch(ctx, call, key, resolved, extras{
+		passedVersion: request.Settings.Version != nil, capture: *cmp.Or(request.Capture, new(false)), record: *cmp.Or(request.Record, new(false)),
+		replacing: old,
+	})
+	if errors.Is(err, errChanged) {
+		return Opened{}, err
 	}
-	if err != nil || record.State.BrowserID() != state.Browser.ID {
-		s.quit(ctx, call, state.Browser)
+	if err != nil {
+		return Opened{}, old.failed(ifOutOfTime(err))
+	}
+	r := &Running{
+		turn: &turn{Service: s, call: call, ticket: store.Ticket{SessionKey: key}}, record: before,
+		state: store.State{Browser: started.Browser, Cascade: resolved, Seed: request.Seed, Holder: call.Caller.Principal},
+	}
+	r.state.Own = !call.Caller.NamesSession() || isOwn(key.Session, before)
+	if saved != nil {
+		r.record.SiteData = &saved.SiteData
+	}
+	if err := r.firstPage(ctx, request); err != nil {
+		s.quit(ctx, call, started.Browser)
+		return Opened{}, old.failed(ifOutOfTime(err))
+	}
+	pages := r.withoutSecrets(r.browser.Trail().Pages)
+	s.used(ctx, key, &r.state, pages)
+	record, err := r.bind(ctx, old, before.SiteData)
+	if err != nil || record.State.BrowserID() != started.ID {
+		old.quitEnded(ctx)
+		s.quit(ctx, call, started.Browser)
 		if err != nil {
 			return Opened{}, err
 		}
 		return overtaken(call, key, record)
 	}
-	s.keepNode(ctx, call, state.Browser)
+	s.keepNode(ctx, call, started.Browser)
 	s.visited(ctx, key, pages)
 	r.storeCapture(ctx)
 	if request.Forget {
-		if err := r.forgetSiteData(ctx); err != nil {
-			return Opened{}, err
-		}
+		err = r.forgetSiteData(ctx, record.SiteData)
+	} else {
+		r.dropExpiredSiteData(ctx)
+		s.siteDataUsed(ctx, key, record)
 	}
-	opened := describe(key, state, r.outcome)
+	opened := describe(key, r.state, r.outcome)
 	opened.Ignored, opened.RecordingError = started.ignored, started.recordingError
+	opened.Replaced = old.notice(before.State.Browser, r)
 	s.placeIn(ctx, call, &opened, func() (store.Workspace, error) { return s.enrol(ctx, key) })
-	return opened, nil
+	old.quitEnded(ctx)
+	return opened, err
+}
+
+// bind puts the new browser on the record in the old one's place, unless another open
+// has got there first. had is the session's site data when the open began.
+func (r *Running) bind(ctx context.Context, old *replacement, had *store.SiteData) (store.Session, error) {
+	// Once sent, a write may be applied, so its answer is worth the wait.
+	ctx, cancel := afterwards(ctx, r.call)
+	defer cancel()
+	if err := old.unbind(ctx); err != nil || old.record.State.Browser != nil || foreign(r.call, old.record) {
+		return old.record, err
+	}
+	var kept *store.SiteData
+	if had == nil {
+		kept = r.record.SiteData
+	}
+	// The old browser may have saved while the new one started.
+	if now := old.record.SiteData; now != nil && (had == nil || had.Object != now.Object) {
+		r.state.Browser.Unrestored = &store.Unrestored{All: true}
+	}
+	return r.store.BindWith(ctx, old.key, old.record.Generation, r.state, kept, r.expiry())
 }
 
 func (r *Running) firstPage(ctx context.Context, request OpenRequest) (err error) {
@@ -240,6 +294,7 @@ func (s *Service) join(ctx context.Context, call capability.Call, key store.Sess
 	if ok, err := s.store.Rejoin(ctx, key, record, amended, s.expiryOf(record.State)); !ok {
 		return Opened{}, cmp.Or(err, errChanged)
 	}
+	s.siteDataUsed(ctx, key, record)
 	opened := describe(key, record.State, Outcome{Page: page, FlowsNotice: s.flowsSummary(ctx, key, record)})
 	opened.Joined = true
 	s.placeIn(ctx, call, &opened, func() (store.Workspace, error) {

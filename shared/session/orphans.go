@@ -10,6 +10,7 @@ import (
 
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/fault"
 	"selenium-flow/shared/store"
 )
 
@@ -53,7 +54,7 @@ func (s *Service) deleteOrphan(ctx context.Context, key store.SessionKey, record
 		return err
 	}
 	if record.SiteData != nil {
-		s.discard(ctx, record.SiteData.Object)
+		fault.Note(ctx, "could not delete a dead key's site data", s.dropSiteData(ctx, key, *record.SiteData))
 	}
 	if record.Capture != nil {
 		s.discard(ctx, record.Capture.Object)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/store"
 )
 
 // Reopened tells a caller that its browser is not the one that it left.
@@ -46,7 +47,9 @@ func (r *Running) reopen(ctx context.Context) (err error) {
 		return fault.Append(err, "The session's browser had gone, and this call tried to open a new one.")
 	}
 	next := r.state
-	next.Browser = fresh
+	// The operator may have changed the site data since the call got its turn.
+	r.record.SiteData = record.SiteData
+	next.Browser, fresh.Unrestored = fresh, &store.Unrestored{All: true}
 	if bound, err := r.store.Rebind(ctx, r.ticket, r.generation, fresh); !bound {
 		r.quit(ctx, r.call, fresh)
 		if err == nil {
@@ -69,6 +72,7 @@ func (r *Running) reopen(ctx context.Context) (err error) {
 	if err = r.start(ctx, next.Page, true); err != nil {
 		where = ", but the last page did not load"
 	}
+	r.dropExpiredSiteData(ctx)
 	notice.Message += ", so a new one was reopened" + where + ". " + r.lostWithBrowser()
 	if fault.Is(err, fault.Invalid) {
 		return nil

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,12 +21,13 @@ type SiteDataNotice struct {
 	SiteData *SiteDataReport `json:"site_data,omitempty" doc:"What a new browser was given of the saved sign-ins."`
 }
 
-// SiteDataReport has Forgotten, or the rest.
+// SiteDataReport has Forgotten, Expired, or the rest.
 type SiteDataReport struct {
 	Restored  []string           `json:"restored,omitzero" doc:"Hosts."`
 	Skipped   []sitedata.Skipped `json:"skipped,omitzero"`
 	URI       string             `json:"uri,omitempty" scrub:"-"`
 	Forgotten *int               `json:"forgotten,omitempty" doc:"How many sites' data was deleted."`
+	Expired   string             `json:"expired,omitempty" doc:"Says that the saved sign-ins have expired." scrub:"-"`
 }
 
 // SiteDataSummary is the snapshot's part of a Context.
@@ -38,11 +41,11 @@ type SavedSites struct {
 	URI   string `json:"uri" scrub:"-"`
 }
 
-func siteDataSummary(record store.Session) SiteDataSummary {
-	if record.SiteData == nil {
+func siteDataSummary(at *store.SiteData) SiteDataSummary {
+	if at == nil {
 		return SiteDataSummary{}
 	}
-	return SiteDataSummary{&SavedSites{record.SiteData.Sites, sitedata.URI}}
+	return SiteDataSummary{&SavedSites{at.Sites, sitedata.URI}}
 }
 
 // SavedData says what a save took, and holds no value.
@@ -67,7 +70,8 @@ func (r *Running) insecure() bool {
 	return insecure != nil && *insecure
 }
 
-// SaveSiteData replaces the session's snapshot with what the browser now holds.
+// SaveSiteData replaces the session's snapshot with what the browser now holds, and
+// keeps of the last one what the browser cannot speak for.
 func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
 	saved := SavedData{Sites: []string{}}
 	if r.insecure() {
@@ -87,19 +91,29 @@ func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
 	if err != nil {
 		return saved, err
 	}
-	// A run's history is only its own, and it must not lose the other sites of its seed.
+	// A site that was restored may have left the history, or never have been in this one.
 	for _, storage := range earlier.Origins {
-		if hidden(r.ticket.SessionKey) && !slices.Contains(origins, storage.Origin) {
+		if !slices.Contains(origins, storage.Origin) {
 			origins = append(origins, storage.Origin)
 		}
 	}
-	origins = slices.DeleteFunc(origins, func(origin string) bool { return r.settings().Navigation.Refuses(origin) != "" })
-	snapshot, skipped, err := r.browser.ReadSiteData(ctx, origins, earlier.Find)
+	barred := func(origin string) bool { return r.settings().Navigation.Refuses(origin) != "" }
+	snapshot, skipped, err := r.browser.ReadSiteData(ctx, slices.DeleteFunc(origins, barred), earlier.Find)
 	if err != nil {
 		return saved, err
 	}
+	page, err := r.browser.Peek(ctx)
+	if err != nil {
+		return saved, err
+	}
+	blind := sitedata.Blind{Current: pageurl.Origin(*cmp.Or(page.URL, new(""))), Barred: barred, Unrestored: r.state.Browser.Unrestored.Has}
+	skipped = slices.Concat(snapshot.Carry(earlier, blind, time.Now()), skipped, snapshot.Cap())
 	r.call.Shield.Visit("", true)
-	next := store.SiteData{Sites: len(snapshot.Hosts(nil)), Saved: time.Now().UnixMilli()}
+	now := time.Now().UnixMilli()
+	next := store.SiteData{ID: rand.Text(), Sites: len(snapshot.Hosts(nil)), Saved: now, Changed: now, Written: now, Used: now}
+	if old != nil {
+		next.ID, next.Changed = old.ID, max(now, old.Changed+1)
+	}
 	if next.Object, err = r.putSnapshot(ctx, r.call, snapshot); err != nil {
 		return saved, err
 	}
@@ -109,10 +123,16 @@ func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
 	case !set:
 		r.discard(ctx, next.Object)
 		return saved, fault.Append(errEnded, "Nothing was saved.")
-	case old != nil:
-		r.discard(ctx, old.Object)
 	}
 	r.record.SiteData = &next
+	if !hidden(r.ticket.SessionKey) {
+		if err := r.renewSiteData(ctx, r.ticket.SessionKey, r.state, &next); err != nil {
+			return saved, err
+		}
+	}
+	if old != nil {
+		r.discard(ctx, old.Object)
+	}
 	saved.Cookies, saved.Skipped = len(snapshot.Cookies), someOf(skipped)
 	for _, storage := range snapshot.Origins {
 		saved.Sites = append(saved.Sites, storage.Origin)
@@ -148,7 +168,14 @@ func (s *Service) discard(ctx context.Context, object string) {
 // for a seed that may work on another try, since the run would save a signed-out one over it.
 func (r *Running) restoreSiteData(ctx context.Context) error {
 	at := r.restorable()
+	r.state.Browser.Unrestored = nil
 	if at == nil {
+		return nil
+	}
+	if at == r.record.SiteData && r.siteDataExpired(*at) {
+		r.outcome.SiteData = &SiteDataReport{Expired: fmt.Sprintf(
+			"The saved sign-ins have expired: they were last used on %s, and last %d days from then (retention.days). Sign in and call save_site_data again.",
+			time.UnixMilli(at.Used).UTC().Format(time.DateOnly), r.settings().Files.RetentionDays)}
 		return nil
 	}
 	report := &SiteDataReport{Restored: []string{}, URI: sitedata.URI}
@@ -177,30 +204,58 @@ func (r *Running) restoreSiteData(ctx context.Context) error {
 		fault.Note(ctx, "could not restore the site data", err)
 		report.Skipped = append(report.Skipped, sitedata.Skipped{Reason: "Not all of it could be restored. " + fault.From(err).Scrubbed(r.call.Scrub).Text})
 	}
+	r.state.Browser.Unrestored = unrestored(report.Skipped)
 	report.Skipped = someOf(report.Skipped)
 	return nil
 }
 
-// forgetSiteData deletes the snapshot that the open found, once the clean browser is bound.
-func (r *Running) forgetSiteData(ctx context.Context) error {
-	found := r.record.SiteData
+// maxUnrestored keeps the session's item small.
+const maxUnrestored = 64
+
+func unrestored(skipped []sitedata.Skipped) *store.Unrestored {
+	if len(skipped) == 0 {
+		return nil
+	}
+	var marks []string
+	for _, s := range skipped {
+		marks = append(marks, s.Mark())
+	}
+	if len(marks) > maxUnrestored || slices.Contains(marks, "") {
+		return &store.Unrestored{All: true}
+	}
+	return &store.Unrestored{Marks: marks}
+}
+
+// dropExpiredSiteData follows the start of a browser that stays, so that the caller is told once.
+func (r *Running) dropExpiredSiteData(ctx context.Context) {
+	if report := r.outcome.SiteData; report != nil && report.Expired != "" {
+		fault.Note(ctx, "could not delete expired site data", r.dropSiteData(ctx, r.ticket.SessionKey, *r.record.SiteData))
+		r.record.SiteData = nil
+	}
+}
+
+// forgetSiteData deletes the caller's snapshot, once the clean browser is bound.
+func (r *Running) forgetSiteData(ctx context.Context, found *store.SiteData) error {
 	if found == nil {
 		return nil
 	}
 	ctx, cancel := afterwards(ctx, r.call)
 	defer cancel()
-	if err := r.store.ForgetSiteData(ctx, r.ticket.SessionKey, *found); err != nil {
+	if err := r.dropSiteData(ctx, r.ticket.SessionKey, *found); err != nil {
 		return fault.Append(err, "The clean browser is open, but the site data is not deleted. Repeat the call with fresh=true.")
 	}
-	r.discard(ctx, found.Object)
 	r.outcome.SiteData = &SiteDataReport{Forgotten: &found.Sites}
 	return nil
 }
 
-// lostWithBrowser ends the notice of a reopen.
+// lostWithBrowser ends the notice of a reopen, or of an open that replaced a browser.
 func (r *Running) lostWithBrowser() string {
-	if report := r.outcome.SiteData; report != nil && len(report.Restored) > 0 {
-		return "Saved sign-ins were restored; other tabs, downloads and anything typed are gone."
+	const rest = "other tabs, downloads and anything typed are gone."
+	switch report := r.outcome.SiteData; {
+	case report != nil && len(report.Restored) > 0:
+		return "Saved sign-ins were restored; unsaved ones, " + rest
+	case report != nil && report.Expired != "":
+		return "The saved sign-ins have expired; unsaved ones, " + rest
 	}
-	return "Sign-ins, other tabs and anything typed are gone."
+	return "Sign-ins, " + rest
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -51,16 +52,10 @@ func (s *Service) putSnapshot(ctx context.Context, call capability.Call, snapsho
 	return object, s.parts.Objects.Put(ctx, object, encoded)
 }
 
-// renewSnapshotAfter keeps a snapshot that is in use ahead of the bucket's lifecycle rule.
-const renewSnapshotAfter = 7 * 24 * time.Hour
-
 func (s *Service) getSnapshot(ctx context.Context, workspace string, at store.SiteData) (snapshot sitedata.Snapshot, err error) {
 	encoded, err := s.parts.Objects.Get(ctx, at.Object)
 	if err != nil {
 		return snapshot, err
-	}
-	if at.Saved > 0 && time.Since(time.UnixMilli(at.Saved)) > renewSnapshotAfter {
-		fault.Note(ctx, "could not renew a snapshot", s.parts.Objects.Put(ctx, at.Object, encoded))
 	}
 	stored := storedSnapshot{Snapshot: &snapshot}
 	if json.Unmarshal(encoded, &stored) != nil || stored.Format != snapshotFormat {
@@ -76,6 +71,22 @@ func (s *Service) getSnapshot(ctx context.Context, workspace string, at store.Si
 	return snapshot, json.Unmarshal([]byte(opened.Text), &snapshot)
 }
 
+// readSiteData finds the caller's site data, even if its session has expired.
+func (s *Service) readSiteData(ctx context.Context, call capability.Call) (store.SessionKey, store.Session, *store.SiteData, error) {
+	key, record, refusal := s.read(ctx, call)
+	if refusal != nil && !errors.Is(refusal, ErrNoSession) {
+		return key, record, nil, refusal
+	}
+	at, err := s.lastingSiteData(ctx, call, record)
+	switch {
+	case at == nil:
+		err = cmp.Or(err, refusal)
+	case refusal != nil:
+		err = s.recallSecrets(ctx, call, record)
+	}
+	return key, record, at, err
+}
+
 // SiteData reads the caller's snapshot, with the origins that it has visited, newest
 // first. saved is nil if there is none.
 func (s *Service) SiteData(ctx context.Context, call capability.Call) (snapshot sitedata.Snapshot, visited []string, saved *int64, err error) {
@@ -83,17 +94,17 @@ func (s *Service) SiteData(ctx context.Context, call capability.Call) (snapshot 
 	call.Shield.Visit("", true)
 	// A save may delete the object between the two reads.
 	for range 2 {
-		key, record, err := s.read(ctx, call)
-		if err != nil || record.SiteData == nil {
+		key, _, at, err := s.readSiteData(ctx, call)
+		if err != nil || at == nil {
 			return snapshot, nil, nil, err
 		}
-		if snapshot, err = s.getSnapshot(ctx, key.Workspace, *record.SiteData); errors.Is(err, objects.ErrMissing) {
+		if snapshot, err = s.getSnapshot(ctx, key.Workspace, *at); errors.Is(err, objects.ErrMissing) {
 			continue
 		}
 		if err == nil {
 			visited, err = s.origins(ctx, key)
 		}
-		return snapshot, visited, new(record.SiteData.Saved / 1000), err
+		return snapshot, visited, new(at.Saved / 1000), err
 	}
 	return snapshot, nil, nil, nil
 }
@@ -111,11 +122,13 @@ func (s *Service) origins(ctx context.Context, key store.SessionKey) (origins []
 func (s *Service) EditSiteData(ctx context.Context, call capability.Call, edit func(sitedata.Snapshot) (sitedata.Snapshot, error)) error {
 	call.Shield.Visit("", true)
 	for range 8 {
-		key, record, err := s.read(ctx, call)
+		key, record, found, err := s.readSiteData(ctx, call)
+		if err == nil {
+			err = s.clearLapsed(ctx, key, record)
+		}
 		if err != nil {
 			return err
 		}
-		found := record.SiteData
 		if found == nil {
 			_, err := edit(sitedata.Snapshot{})
 			return err
@@ -127,20 +140,20 @@ func (s *Service) EditSiteData(ctx context.Context, call capability.Call, edit f
 		if err == nil {
 			snapshot, err = edit(snapshot)
 		}
-		next := store.SiteData{Sites: len(snapshot.Hosts(nil)), Saved: found.Saved}
+		next, now := *found, time.Now().UnixMilli()
+		next.Sites, next.Kept, next.Changed, next.Written = len(snapshot.Hosts(nil)), true, max(now, found.Changed+1), now
 		if err == nil {
 			next.Object, err = s.putSnapshot(ctx, call, snapshot)
 		}
 		if err != nil {
 			return err
 		}
-		switch swapped, err := s.store.SwapSiteData(ctx, key, *found, next); {
+		switch swapped, err := s.swapSiteData(ctx, key, record, *found, next); {
 		case err != nil:
 			return err
 		case swapped && next.Sites == 0:
 			s.discard(ctx, found.Object)
-			s.discard(ctx, next.Object)
-			return s.store.ForgetSiteData(ctx, key, next)
+			return s.dropSiteData(ctx, key, next)
 		case swapped:
 			s.discard(ctx, found.Object)
 			return nil
@@ -148,4 +161,15 @@ func (s *Service) EditSiteData(ctx context.Context, call capability.Call, edit f
 		s.discard(ctx, next.Object)
 	}
 	return fault.New(fault.Conflict, "The site data kept changing under the call. Call again.")
+}
+
+func (s *Service) swapSiteData(ctx context.Context, key store.SessionKey, record store.Session, found, next store.SiteData) (bool, error) {
+	if record.SiteData == nil {
+		return s.store.SwapKeptSiteData(ctx, key, found, next)
+	}
+	swapped, err := s.store.SwapSiteData(ctx, key, found, next)
+	if swapped {
+		err = s.keepSiteData(ctx, key, record.State, next)
+	}
+	return swapped, err
 }

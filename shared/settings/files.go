@@ -17,7 +17,7 @@ var filesKeys = []Key{
 		field: seconds(func(v *Values) *time.Duration { return &v.Files.LinkTTL }, 1, 365*86400),
 	},
 	{
-		Name: "retention.days", Default: "30", Doc: "Days that screenshots, recordings and runs are kept, at most 3650",
+		Name: "retention.days", Default: "30", Doc: "Days that screenshots, recordings, runs and unused sign-ins are kept, at most 3650",
 		field: number(func(v *Values) *int { return &v.Files.RetentionDays }, 1, 3650),
 	},
 }

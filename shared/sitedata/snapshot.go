@@ -2,6 +2,8 @@
 package sitedata
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
@@ -53,6 +55,15 @@ type Skipped struct {
 	Domain string `json:"domain,omitempty"`
 	Site   string `json:"site,omitempty"`
 	Reason string `json:"reason" scrub:"-"`
+}
+
+// Mark is a short name for the cookie or the site, and empty for a Skipped that has neither.
+func (s Skipped) Mark() string {
+	if s.Site == "" && s.Domain == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(s.Site + "\n" + s.Domain + "\n" + s.Cookie))
+	return hex.EncodeToString(sum[:6])
 }
 
 // The bytes that an entry counts for beside its own text.

@@ -41,7 +41,7 @@ func NoticeOf(change events.DynamoDBStreamRecord) (n Notice, shown bool) {
 	case !owned:
 	case kind == "session" && strings.HasPrefix(name, "run:"):
 		return Notice{Kind: "grid"}, changed("generation")
-	case kind == "session", kind == "history" && !strings.HasPrefix(name, "run:"):
+	case kind == "session", kind == "site-data", kind == "history" && !strings.HasPrefix(name, "run:"):
 		return Notice{Kind: "session", Workspace: workspace}, changed("state", "site_data", "captured", "visits", "control")
 	case kind == "file":
 		n.Kind = "files"

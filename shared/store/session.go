@@ -45,8 +45,8 @@ type Session struct {
 
 	// Lapsed is set when an expired item that has any of those is still in the table.
 	Lapsed bool `json:"-"`
-	// LapsedSiteData is the object of that item's snapshot, if it had one.
-	LapsedSiteData string `json:"-"`
+	// LapsedSiteData is that item's site data, if it has no kept copy yet.
+	LapsedSiteData *KeptSiteData `json:"-"`
 }
 
 // State is the part of a session that only an open, an end or the holder of the
@@ -102,6 +102,8 @@ type Browser struct {
 	Capture bool `json:"capture,omitempty"`
 	// Recording is the name that its video will have, if it is filmed.
 	Recording string `json:"recording,omitempty"`
+	// Unrestored is nil if it got all of the site data.
+	Unrestored *Unrestored `json:"unrestored,omitempty"`
 	// LeftAt is the page, without its query, that a person took it to.
 	LeftAt string `json:"left_at,omitempty"`
 	// SecretTyped is set once a secret has been typed into it.
@@ -118,11 +120,14 @@ func (s *Store) Session(ctx context.Context, k SessionKey) (Session, error) {
 }
 
 func (r Session) asOf(now time.Time) Session {
+	if at := r.SiteData; at != nil && !at.Kept {
+		at.Used = max(at.Used, r.State.LastUsed)
+	}
 	switch {
 	case r.expired(now):
 		lapsed := Session{Generation: r.Generation, Lapsed: r.SiteData != nil || r.Secrets != nil || r.Capture != nil || r.Moved != nil}
-		if r.SiteData != nil {
-			lapsed.LapsedSiteData = r.SiteData.Object
+		if at := r.SiteData; at != nil && !at.Kept {
+			lapsed.LapsedSiteData = &KeptSiteData{SiteData: *at, Holder: r.State.Holder}
 		}
 		return lapsed
 	case !r.State.Cascade.Sound():
@@ -150,7 +155,12 @@ func (s State) BrowserID() string {
 // unless another open got there first. It returns the record as it then is, whose
 // BrowserID tells.
 func (s *Store) Bind(ctx context.Context, k SessionKey, generation int64, next State, expires time.Time) (Session, error) {
-	return s.applyOrRead(ctx, k, change{
+	return s.BindWith(ctx, k, generation, next, nil, expires)
+}
+
+// BindWith is Bind that also gives the session kept site data, unless that is nil or it has some.
+func (s *Store) BindWith(ctx context.Context, k SessionKey, generation int64, next State, kept *SiteData, expires time.Time) (Session, error) {
+	c := change{
 		update: "SET v = :format, #state = :state, generation = :next, expires = :expires, " +
 			"amendments = :zero, turns = if_not_exists(turns, :nobody), leases = if_not_exists(leases, :none)",
 		condition: "attribute_not_exists(generation) OR generation = :from",
@@ -161,7 +171,11 @@ func (s *Store) Bind(ctx context.Context, k SessionKey, generation int64, next S
 			":nobody": &types.AttributeValueMemberL{Value: []types.AttributeValue{}},
 			":none":   &types.AttributeValueMemberM{Value: item{}},
 		},
-	})
+	}
+	if kept != nil {
+		c.update, c.values[":kept"] = c.update+", site_data = if_not_exists(site_data, :kept)", encode(kept)
+	}
+	return s.applyOrRead(ctx, k, c)
 }
 
 // ClearLapsed removes from an expired item what Bind would bring back to life.

@@ -34,6 +34,8 @@ type Workspace struct {
 	// Sessions may name some that have expired. Main is empty before the first open.
 	Sessions []string `json:"sessions"`
 	Main     string   `json:"main"`
+	// SiteDataUntil is when the last of its saved sign-ins expires, in epoch seconds.
+	SiteDataUntil int64 `json:"site_data_until"`
 }
 
 // Archived reports whether the operator has put it away.
@@ -43,6 +45,7 @@ func (w Workspace) Archived() bool { return w.List == archived }
 // makes the workspace's item if there is none, orders it in the index and brings it
 // out of the archive.
 func (s *Store) TouchWorkspace(ctx context.Context, k SessionKey, used, expires time.Time) error {
+	var w Workspace
 	_, err := s.apply(ctx, workspaceItem(k.Workspace), change{
 		update: "SET v = :format, #name = :name, last_used = :used, expires = if_not_exists(kept_until, :expires), " +
 			"#list = :list, #order = :order ADD #sessions :session",
@@ -52,7 +55,32 @@ func (s *Store) TouchWorkspace(ctx context.Context, k SessionKey, used, expires 
 			":list": text(inUse), ":order": byLastUse(k.Workspace, used),
 			":session": nameSet(k.Session),
 		},
-	}, nil)
+	}, &w)
+	if err != nil {
+		return err
+	}
+	return s.outlastSiteData(ctx, w)
+}
+
+// KeepWorkspaceUntil keeps a workspace listed while it has saved sign-ins.
+func (s *Store) KeepWorkspaceUntil(ctx context.Context, workspace string, until time.Time) error {
+	var w Workspace
+	_, err := s.apply(ctx, workspaceItem(workspace), change{
+		update:    "SET site_data_until = :until",
+		condition: "attribute_exists(expires) AND (attribute_not_exists(site_data_until) OR site_data_until <= :until)",
+		values:    values{":until": expiry(until)},
+	}, &w)
+	if err != nil {
+		return err
+	}
+	return s.outlastSiteData(ctx, w)
+}
+
+func (s *Store) outlastSiteData(ctx context.Context, w Workspace) error {
+	if w.SiteDataUntil <= w.Expires {
+		return nil
+	}
+	_, err := s.apply(ctx, workspaceItem(w.Name), change{update: "SET expires = site_data_until", condition: "expires < site_data_until"}, nil)
 	return err
 }
 

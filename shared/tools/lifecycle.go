@@ -12,7 +12,7 @@ import (
 type openArgs struct {
 	URL     string `json:"url" doc:"The first page. Default: the last one."`
 	Fresh   bool   `json:"fresh" default:"false" doc:"A new, blank browser with the same settings."`
-	Restore bool   `json:"restore_site_data" default:"true" doc:"false forgets the saved sign-ins; with a browser open, add fresh."`
+	Restore bool   `json:"restore_site_data" default:"true" doc:"false deletes the saved sign-ins; with a browser open, add fresh."`
 	Capture *bool  `json:"capture" doc:"Keep workspace://console and workspace://network."`
 	Record  *bool  `json:"record" doc:"Film it, into workspace://files/recordings."`
 	cascade.Settings
@@ -25,7 +25,7 @@ func openSession(s *session.Service) capability.Row {
 		Name:  "open_session",
 		Title: "Open a browser",
 		Description: "Call this first. It gives your workspace a browser, which stays where you leave it between calls and connections. " +
-			"An open one is kept (joined: true) unless a setting differs or fresh is true; then it is replaced, and unsaved sign-ins go. Settings are remembered. " +
+			"An open one is kept (joined: true) unless you ask for other settings or fresh; then it is replaced, and unsaved sign-ins go. Settings are remembered. " +
 			"For a second browser, pass a name as session, here and in later calls.",
 		Route: capability.Route{Method: http.MethodPost, Path: "/browser"},
 		Hints: capability.Hints{Destructive: true},

@@ -1,5 +1,10 @@
 package topology
 
+import "errors"
+
+// ErrFleetFull is the cause of a refusal for which every node is in use.
+var ErrFleetFull = errors.New("every node is in use")
+
 // EnvFleet holds a Fleet as JSON. It is unset when the Grid is not ours to scale.
 const EnvFleet = "SF_FLEET"
 

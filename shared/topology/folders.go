@@ -1,6 +1,10 @@
 package topology
 
-import "selenium-flow/shared/settings"
+import (
+	"time"
+
+	"selenium-flow/shared/settings"
+)
 
 // The top-level folders of the bucket that hold files.
 const (
@@ -33,9 +37,13 @@ const (
 	Never Expiry = 0
 	// Retention follows the setting retention.days.
 	Retention Expiry = -1
-	// PastWorkspace is 90 days longer than the setting workspace.ttl.
-	PastWorkspace Expiry = -2
+	// RetentionFromUse is for objects that last retention.days from their last use. The
+	// lifecycle rule counts from a write, so it allows for RewriteInUseAfter, and a day more.
+	RetentionFromUse Expiry = -2
 )
+
+// RewriteInUseAfter is the age at which such an object is written again when it is used.
+const RewriteInUseAfter = 24 * time.Hour
 
 // Folder is the objects whose keys start with Name and a slash. The bucket's
 // lifecycle rules and the functions' permissions derive from these, and a key in
@@ -52,8 +60,8 @@ func (f Folder) Days(values settings.Values) int {
 	switch f.Expiry {
 	case Retention:
 		return values.Files.RetentionDays
-	case PastWorkspace:
-		return int(values.Workspace.TTL.Hours()/24) + 90
+	case RetentionFromUse:
+		return values.Files.RetentionDays + int(RewriteInUseAfter.Hours()/24) + 1
 	}
 	return int(f.Expiry)
 }
@@ -71,7 +79,7 @@ func Folders() []Folder {
 		{Name: ScreenshotsFolder, Expiry: Retention, Read: servers, Write: drivers, Delete: finishers},
 		{Name: RecordingsFolder, Expiry: Retention, Read: servers, Write: []string{"rest"}, Delete: finishers},
 		{Name: RunsFolder, Expiry: Retention, Read: servers, Write: finishers, Delete: drivers},
-		{Name: SiteDataFolder, Expiry: PastWorkspace, Read: drivers, Write: drivers, Delete: finishers},
+		{Name: SiteDataFolder, Expiry: RetentionFromUse, Read: drivers, Write: drivers, Delete: finishers},
 		{Name: ScheduleDataFolder, Expiry: Never, Read: drivers, Write: drivers, Delete: finishers},
 		{Name: CaptureFolder, Expiry: 8, Read: drivers, Write: drivers, Delete: drivers},
 		{Name: UploadsFolder, Expiry: 2, Read: finishers, Write: drivers, Delete: finishers},

@@ -80,18 +80,21 @@ func TestConfigAndClientAreReadAfreshAndSourcesAreStored(t *testing.T) {
 	setBy(args{"width": "config", "height": "client", "script_timeout": "caller"})
 	tall.keeps(joins, nil)
 	a.with("Sf-Window-Height", "750").keeps(replaces, nil).has(t, args{"height": 750})
-	a.keeps(replaces, nil).has(t, args{"height": 900})
+	a.keeps(joins, nil).has(t, args{"height": 750})
+	a.keeps(replaces, args{"fresh": true}).has(t, args{"height": 900})
 	setBy(args{"width": "config", "script_timeout": "caller"})
 
 	a.stack.Restart(t, configure("width", "1050"))
-	a.keeps(replaces, nil).has(t, args{"width": 1050})
+	a.keeps(joins, nil).has(t, args{"width": 1100})
+	a.keeps(replaces, args{"fresh": true}).has(t, args{"width": 1050})
 	a.keeps(joins, args{"width": 1050})
 	setBy(args{"width": "caller", "script_timeout": "caller"})
 
 	a.stack.Restart(t, configure("capabilities", `{"goog:chromeOptions": {"args": ["--user-agent=the-operators"]}}`))
-	opened := a.keeps(replaces, nil)
+	waiting := a.keeps(joins, nil)
+	opened := a.keeps(replaces, args{"fresh": true})
 	equal(t, "user agent", a.eval("return navigator.userAgent"), "the-operators")
-	if shown := string(opened.Raw) + string(a.current().Raw) + table(t, a.stack); strings.Contains(shown, "the-operators") {
+	if shown := string(waiting.Raw) + string(opened.Raw) + string(a.current().Raw) + table(t, a.stack); strings.Contains(shown, "the-operators") {
 		t.Errorf("the config's capabilities were shown or stored: %s", shown)
 	}
 }
