@@ -135,7 +135,7 @@ type Listed struct {
 	Main     bool    `json:"main"`
 	Live     bool    `json:"live" doc:"Whether it has a browser on record."`
 	LastUsed int64   `json:"last_used" doc:"Epoch milliseconds."`
-	URL      *string `json:"url" doc:"Without its query, for any session but the call's. Null unless it is yours."`
+	URL      *string `json:"url" doc:"Without its query, for any session but the call's. To a key or a user, null unless it is theirs."`
 	URI      string  `json:"uri" scrub:"-"`
 	Yours    bool    `json:"yours"`
 }
@@ -146,8 +146,7 @@ func (s *Service) listed(ctx context.Context, call capability.Call, w store.Work
 	all := make([]Listed, 0, len(members))
 	for _, m := range members {
 		one := Listed{Name: m.Name, Main: m.Main, Live: m.State.Live(), LastUsed: m.State.LastUsed, URI: "session://" + m.Name, Yours: !foreign(call, m.Session)}
-		switch page := m.State.Page; {
-		case !one.Yours:
+		if !one.Yours {
 			orphan, err := s.orphaned(ctx, m.Session)
 			if err != nil {
 				return nil, err
@@ -155,9 +154,13 @@ func (s *Service) listed(ctx context.Context, call capability.Call, w store.Work
 			if orphan {
 				continue
 			}
-		case page != "" && m.Name == call.Caller.SessionName():
+		}
+		switch page := m.State.Page; {
+		case page == "":
+		case one.Yours && m.Name == call.Caller.SessionName():
 			one.URL = &page
-		case page != "":
+		case one.Yours || call.Caller.Principal.Owns(nil):
+			// Even a path may hold a token, so only the server's token sees another's.
 			one.URL = new(pageurl.Bare(page))
 		}
 		all = append(all, one)

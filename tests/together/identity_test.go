@@ -75,7 +75,7 @@ func TestANewKeyInheritsNothingByItsName(t *testing.T) {
 	firstRun := runOf(old)
 	old.With("Sf-Session", "side").Open(object{"url": site.URL("/as/first-holder")})
 	old.Act("save-site-data", object{"session": "side"})
-	if seen := string(owner.Get("/browser").Raw); strings.Contains(seen, "first-holder") || !strings.Contains(seen, "session://side") {
+	if seen := string(withKey(t, s, owner, "onlooker", nil).Get("/browser").Raw); strings.Contains(seen, "first-holder") || !strings.Contains(seen, "session://side") {
 		t.Errorf("another credential reads %s", seen)
 	}
 
