@@ -4,13 +4,16 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -39,7 +42,7 @@ A FILE is pushed first, under its name. Ctrl-C cancels the run.`,
   selenium-flow flow run flows/checkout.yaml --browser firefox --json`,
 		Args: cobra.ExactArgs(1),
 		RunE: withAPI(asCaller, func(cmd *cobra.Command, server api, args []string) error {
-			request := runRequest{Params: map[string]string{}, OwnBrowser: true, Verbose: verbose, Key: rand.Text()}
+			request := runRequest{Params: map[string]any{}, OwnBrowser: true, Verbose: verbose, Key: rand.Text()}
 			for _, param := range params {
 				name, value, ok := strings.Cut(param, "=")
 				if !ok {
@@ -48,7 +51,7 @@ A FILE is pushed first, under its name. Ctrl-C cancels the run.`,
 				if !utf8.ValidString(param) {
 					return fmt.Errorf("--param %q is not UTF-8 text: set the terminal to UTF-8", name)
 				}
-				request.Params[name] = value
+				request.Params[name] = paramValue(value)
 			}
 			name, err := server.flowToRun(cmd, args[0])
 			if err != nil {
@@ -75,13 +78,24 @@ A FILE is pushed first, under its name. Ctrl-C cancels the run.`,
 	return cmd
 }
 
+// paramValue is a number or a boolean only if that is written exactly so, as 5 is and
+// 02134 is not. The server converts it to a declared type; this serves a parameter with none.
+func paramValue(text string) any {
+	if text == "true" || text == "false" {
+		return text == "true"
+	}
+	if n, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(n) < 1<<53 && strconv.FormatFloat(n, 'f', -1, 64) == text {
+		return json.Number(text)
+	}
+	return text
+}
+
 type runRequest struct {
-	// Params are strings, which a step converts to what its argument needs.
-	Params     map[string]string `json:"params"`
-	OwnBrowser bool              `json:"own_browser"`
-	Wait       bool              `json:"wait"`
-	Verbose    bool              `json:"verbose"`
-	Key        string            `json:"idempotency_key"`
+	Params     map[string]any `json:"params"`
+	OwnBrowser bool           `json:"own_browser"`
+	Wait       bool           `json:"wait"`
+	Verbose    bool           `json:"verbose"`
+	Key        string         `json:"idempotency_key"`
 }
 
 func (a api) flowToRun(cmd *cobra.Command, arg string) (string, error) {

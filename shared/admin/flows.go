@@ -96,7 +96,7 @@ type flowView struct {
 func viewOf(f library.Flow) flowView {
 	return flowView{
 		Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision, SavedBy: f.Authors.Name(),
-		Content: f.Document.Content(), YAML: string(f.YAML), Uses: f.Document.Uses(),
+		Content: f.Document.Content(tools.StepRules()), YAML: string(f.YAML), Uses: f.Document.Uses(),
 	}
 }
 

@@ -15,8 +15,8 @@ type Selector struct {
 	Name  string `json:"name,omitempty" max:"1000"`
 	Label string `json:"label,omitempty" max:"1000"`
 	Text  string `json:"text,omitempty" max:"1000"`
-	CSS   string `json:"css,omitempty" max:"10000"`
-	XPath string `json:"xpath,omitempty" max:"10000"`
+	CSS   string `json:"css,omitempty" max:"10000" language:"css"`
+	XPath string `json:"xpath,omitempty" max:"10000" language:"xpath"`
 }
 
 // Validate refuses a selector with several forms or none.

@@ -31,27 +31,6 @@ func (r Row) Check(given Arguments, gaps Gaps) []Problem { return r.arguments.ch
 // Shape lists the arguments, as a refusal does.
 func (r Row) Shape() string { return r.arguments.shape() }
 
-// TakesString reports whether the argument at the path is a string.
-func (r Row) TakesString(path ...string) bool {
-	f := &field{nested: r.arguments}
-	for _, name := range path {
-		switch {
-		case f.item != nil:
-			f = f.item
-			continue
-		case strings.HasPrefix(f.free, "object|"):
-			return true // It is a selector, all of whose members are strings.
-		}
-		if f.nested == nil {
-			return false
-		}
-		if f = f.nested.field(name); f == nil {
-			return false
-		}
-	}
-	return f.kind == reflect.String
-}
-
 func (o *object) check(prefix string, given Arguments, gaps Gaps) []Problem {
 	problems := o.unknown(prefix, given)
 	trial := Arguments{}
@@ -100,9 +79,6 @@ func (f *field) check(path string, raw json.RawMessage, t reflect.Type, gaps Gap
 		return problems, false
 	}
 	for _, text := range f.set(path, raw, reflect.New(t).Elem()) {
-		if f.kind == reflect.String && f.enum == nil && !strings.ContainsAny(string(raw[:1]), `"[{`) {
-			text = fmt.Sprintf("%s must be %s; put it in quotes.", path, f.accepts())
-		}
 		problems = append(problems, Problem{Text: text})
 	}
 	return problems, problems == nil

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+
+	"selenium-flow/shared/interpolate"
 )
 
 // object is an argument struct, read once so that no call looks at a tag.
@@ -22,7 +24,9 @@ type field struct {
 	index     []int
 	// kind is that of the value behind any pointer.
 	kind             reflect.Kind
+	pointer          bool
 	required, needed bool
+	language         interpolate.Language
 	enum             []string
 	min, max         *float64
 	// fallback is the default as JSON, or nil.
@@ -33,6 +37,8 @@ type field struct {
 	item *field
 	// free is set for a json.RawMessage: the type that its schema states.
 	free string
+	// either is set for an Either: the object that it may be.
+	either *object
 	// unlisted keeps it out of the schema.
 	unlisted bool
 }
@@ -84,9 +90,16 @@ func fieldOf(name string, member reflect.StructField) *field {
 		name: name, doc: member.Tag.Get("doc"), index: member.Index, kind: t.Kind(),
 		required: member.Tag.Get("required") == "true",
 		min:      bound(member, "min"), max: bound(member, "max"),
+		pointer: t != member.Type, language: interpolate.Language(member.Tag.Get("language")),
+	}
+	if !f.language.Known() {
+		panic(fmt.Sprintf("capability: argument %s has an unknown language", name))
+	}
+	if shaped, ok := reflect.Zero(t).Interface().(either); ok {
+		f.either = objectOf(shaped.objectType())
 	}
 	switch {
-	case t == reflect.TypeFor[json.RawMessage]():
+	case t == reflect.TypeFor[json.RawMessage](), f.either != nil:
 		if f.free = member.Tag.Get("type"); f.free == "" {
 			panic(fmt.Sprintf("capability: argument %s needs a type tag", name))
 		}

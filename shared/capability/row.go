@@ -8,11 +8,12 @@
 //	enum:"a,b"       the values of a string, in lower case
 //	min:"0" max:"9"  a number's range, or the length of a string or list
 //	required:"true"
+//	language:"css"   a string's syntax, for which a flow escapes what it puts in
 //	type:"object[]"  what the schema says of a json.RawMessage
 //
 // A field is a string, bool, int, float64, struct, a pointer to one of those
 // (nil when not passed), a slice of them, a map[string]json.RawMessage, or a
-// json.RawMessage, which is handed over as written for the handler to check.
+// json.RawMessage or an Either, which is handed over as written for the handler to check.
 // Embedded structs are flattened. A struct with a Validate() error method has it
 // called once its fields are good. Result structs use json and doc tags.
 package capability

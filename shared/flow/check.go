@@ -9,18 +9,20 @@ import (
 
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/interpolate"
 )
 
 // gaps has a sample for each kind of string that a step takes: any text or key,
 // base64, a page and a file.
-var gaps = capability.Gaps{In: referencesIn, Samples: []string{"a", "AAAA", "https://example.com/", "workspace://files/a"}}
+var gaps = capability.Gaps{In: interpolate.References, Samples: []string{"a", "AAAA", "https://example.com/", "workspace://files/a"}}
 
 // Check lists all that keeps the document from being saved, and what is only worth
 // a look. The tools are the rows that may be steps; any other row is passed over.
 func (d *Document) Check(tools *capability.Registry) (problems, warnings Problems) {
-	problems = slices.Concat(d.unrunnable(tools), d.flawed)
+	problems = slices.Concat(d.unrunnable(tools), d.flawed, d.checkDefaults())
 	ids := map[string]int{}
 	for _, step := range d.Steps {
+		step = step.asWritten(tools)
 		if first, taken := ids[step.ID]; taken {
 			problems.add(&step, step.root.where("id"), "step %d has this id too. Give each step its own.", first)
 		} else if step.ID != "" {
@@ -34,12 +36,12 @@ func (d *Document) Check(tools *capability.Registry) (problems, warnings Problem
 	if len(problems) > 0 {
 		problems, warnings = append(problems, warnings...), nil
 	}
-	warnings = append(warnings, d.warnings()...).inOrder()
+	warnings = slices.Concat(warnings, d.warnings(), d.doubtful).inOrder()
 	return problems.inOrder(), warnings[:min(len(warnings), maxProblems)]
 }
 
 // Runnable refuses a stored document that has a bad shape, uses a tool that is no
-// step or breaks a rule about secrets. A bad argument fails at its own step.
+// step, breaks a rule about secrets or has a reference where no value is safe.
 func (d *Document) Runnable(tools *capability.Registry) error {
 	return d.unrunnable(tools).inOrder().Err()
 }
@@ -65,7 +67,7 @@ func (d *Document) unrunnable(tools *capability.Registry) Problems {
 				problems.add(&step, step.args.where(name), "a step takes no %s: the whole run stays in one session. Remove it.", name)
 			}
 		}
-		problems = append(problems, slices.Concat(step.checkSecret(), step.checkFields())...)
+		problems = append(problems, slices.Concat(step.checkSecret(), step.checkFields(), step.checkPlaces(tools, d.Parameters))...)
 	}
 	return problems
 }
@@ -133,10 +135,7 @@ func (s Step) checkArguments(tools *capability.Registry) (problems Problems) {
 	if !ok || !row.Step || s.args == nil && s.root.get("args").given() {
 		return problems
 	}
-	given := capability.Arguments{}
-	for _, m := range s.args.pairs() {
-		given[m.name] = m.value.json()
-	}
+	given := s.args.arguments()
 	// What Runnable has a sentence for is put right first, so that it is said once.
 	for _, name := range sessionArguments {
 		delete(given, name)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"selenium-flow/shared/capability"
 )
 
 // DefaultTimeout is the timeout of a flow that states none.
@@ -32,8 +34,8 @@ type Document struct {
 	Scope
 
 	root *value
-	// misshapen keeps the flow from running, and flawed only from being saved.
-	misshapen, flawed Problems
+	// misshapen keeps the flow from running, and flawed only from being saved. doubtful is only worth a look.
+	misshapen, flawed, doubtful Problems
 }
 
 // Step is one call of a tool.
@@ -98,6 +100,12 @@ func (d *Document) readStep(n int, v *value) Step {
 	} else if args.given() {
 		d.misshapen.add(&s, v.where("args"), "args must be a mapping of the tool's arguments.")
 	}
+	for _, secret := range s.secrets() {
+		for _, m := range secret.pairs() {
+			// Here, so that no secret is typed that Secrets does not list.
+			m.value.makeText()
+		}
+	}
 	s.condition = v.get("if")
 	if s.condition.is(null) && s.condition.comment == "" {
 		s.condition = nil
@@ -125,7 +133,8 @@ func (d *Document) readStep(n int, v *value) Step {
 
 // text reads an optional string.
 func (d *Document) text(step *Step, in *value, key string, limit int) string {
-	switch v := in.get(key); {
+	v := in.get(key)
+	switch v.makeText(); {
 	case !v.given():
 	case v.kind != text:
 		d.flawed.add(step, in.where(key), "%s must be a string; put it in quotes.", key)
@@ -146,11 +155,12 @@ type Content struct {
 	Scope
 }
 
-// Content has a list of steps and an object of parameters, whatever was stored.
-func (d *Document) Content() Content {
+// Content has a list of steps and an object of parameters, whatever was stored. Saved
+// again, it sends the same values.
+func (d *Document) Content(tools *capability.Registry) Content {
 	c := Content{Description: d.Description, Parameters: d.Parameters.Schema, Steps: json.RawMessage("[]"), Scope: d.Scope}
-	if steps := d.root.get("steps"); steps.is(list) {
-		c.Steps = steps.json()
+	if d.root.get("steps").is(list) {
+		c.Steps = d.stepsAsWritten(tools).json()
 	}
 	if d.root.get("timeout").given() {
 		c.Timeout = int(d.Timeout / time.Second)
@@ -201,6 +211,7 @@ func (s Step) secrets() []*value {
 func unwrap(v *value) *value {
 	if v.is(text) && json.Valid([]byte(v.scalar)) {
 		if inner, err := readJSON([]byte(v.scalar), Position{}); err == nil && inner.kind == mapping {
+			inner.walk(func(part *value) { part.Position = v.Position })
 			return inner
 		}
 	}

@@ -97,18 +97,21 @@ var (
 	// bareText and blockText match what no reader of YAML takes for anything else.
 	bareText  = regexp.MustCompile(`^[\pL/$][\pL\pN\pP\pS ]*$`)
 	blockText = regexp.MustCompile(`^[\pL\pN\pP\pS][\pL\pN\pP\pS \n]*$`)
-	exponent  = regexp.MustCompile(`^(-?\d+)(?:\.(\d+))?[eE]([-+]?)(\d+)$`)
 )
 
 func (v *value) node() *yaml.Node {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Value: v.scalar}
+	if v.kind != text && v.written != "" {
+		n.Value = v.written
+		return n
+	}
 	switch v.kind {
 	case null:
 		n.Value = "null"
 	case number:
-		// An exponent is a number's only with a point and a sign.
-		if parts := exponent.FindStringSubmatch(v.scalar); parts != nil {
-			n.Value = fmt.Sprintf("%s.%01se%s%s", parts[1], parts[2], (parts[3] + "+")[:1], parts[4])
+		// The tag keeps it a number, with these digits, wherever text would do too.
+		if !v.exact() {
+			n.Tag, n.Style = "!!float", yaml.TaggedStyle
 		}
 	case text:
 		n.Tag = "!!str"

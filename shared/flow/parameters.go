@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
 )
 
@@ -18,15 +19,20 @@ type Parameters struct {
 	Names, Required []string
 
 	declared map[string]bool
-	defaults Params
+	// rules is the schema as it is applied, and nil if there is none.
+	rules *value
+	// defaults is a mapping, with each in its declared type.
+	defaults value
+	// ambiguous has those with no type whose default, such as no or 1.50, is kept as text but may not be meant as text.
+	ambiguous map[string]bool
 }
 
-// Params are a run's values by name. They can be stored as JSON.
+// Params are a run's values by name. One that is unset is absent, and never null.
 type Params map[string]json.RawMessage
 
 func (d *Document) readParameters() {
 	p := &d.Parameters
-	p.Schema, p.declared, p.defaults = json.RawMessage("{}"), map[string]bool{}, Params{}
+	p.Schema, p.declared, p.ambiguous, p.defaults = json.RawMessage("{}"), map[string]bool{}, map[string]bool{}, value{kind: mapping}
 	schema, at := d.root.get("parameters"), d.root.where("parameters")
 	if !schema.given() {
 		return
@@ -42,9 +48,21 @@ func (d *Document) readParameters() {
 	properties := schema.get("properties")
 	if properties.given() && properties.kind != mapping {
 		d.misshapen.add(nil, schema.where("properties"), "parameters.properties must be a mapping from each name to its schema.")
+		p.Schema = schema.json()
+		return
 	}
+	// A stored flow runs without the keywords that a save refuses.
+	reader := schemaReader{root: schema, said: map[*value]bool{}}
+	p.rules = reader.schema(schema)
+	if reader.size > maxInlined {
+		reader.problems.add(nil, at, "parameters passes %d KiB, counting what each $ref repeats. Shorten it.", maxInlined>>10)
+	}
+	d.flawed, d.doubtful = append(d.flawed, reader.problems...), reader.warnings
 	for _, m := range properties.pairs() {
 		d.readParameter(m)
+	}
+	for _, name := range schema.get("required").elements() {
+		name.makeText()
 	}
 	p.Schema = schema.json()
 
@@ -72,37 +90,67 @@ func (d *Document) readParameters() {
 func (d *Document) readParameter(m member) {
 	p := &d.Parameters
 	p.Names, p.declared[m.name] = append(p.Names, m.name), true
-	if m.value.given() && m.value.kind != mapping {
+	if m.value.kind == boolean {
 		d.flawed.add(nil, m.Position, "the parameter %s must have a schema, such as {type: string}.", quote(m.name))
 	}
 	if hidden := m.value.get("writeOnly"); hidden.given() && hidden.scalar != "false" {
 		d.flawed.add(nil, m.value.where("writeOnly"),
 			"the parameter %s is marked writeOnly, but parameters are not secret. Type a password with write's secret: {name, key}.", quote(m.name))
 	}
-	fallback := m.value.get("default")
-	if fallback == nil {
+	own := shapeOf(p.rules.get("properties").get(m.name))
+	i := slices.IndexFunc(own, func(schema *value) bool { return schema.get("default") != nil })
+	if i < 0 || !own[i].get("default").given() {
 		return
 	}
-	// A postcode 01234 is not the octal number 668, nor the country NO false.
-	if t := m.value.get("type"); t.is(text) && t.scalar == "string" && fallback.given() && fallback.written != "" {
-		fallback.kind, fallback.scalar = text, fallback.written
+	fallback := own[i].get("default")
+	p.defaults.members = append(p.defaults.members, member{m.value.where("default"), m.name, own.convert(fallback)})
+	if read, _ := plain(fallback.written); fallback.kind == text && own.types() == nil {
+		p.ambiguous[m.name] = read == boolean || read == number && json.Valid([]byte(fallback.written))
 	}
-	p.defaults[m.name] = fallback.json()
 }
 
-// Bind refuses values that are undeclared or missing, and then adds the defaults.
-// Null is a value.
+// checkDefaults holds each default to its parameter's own schema.
+func (d *Document) checkDefaults() (problems Problems) {
+	defaults := &d.Parameters.defaults
+	violations, err := d.Parameters.validate(defaults)
+	if err != nil {
+		problems.add(nil, d.root.where("parameters"), "parameters is not a valid JSON Schema. Check what each of its keywords takes.")
+	}
+	for _, v := range violations {
+		if v.name != "" {
+			problems.add(nil, defaults.where(v.name), "in parameters, the default of %s.", v.text)
+		}
+	}
+	return problems
+}
+
+// Bind gives the values their declared types, refuses those that are undeclared, missing
+// or against the schema, and then adds the defaults. Null is no value.
 func (d *Document) Bind(given map[string]json.RawMessage) (Params, error) {
 	p := d.Parameters
 	var missing, unknown, problems []string
 	for _, name := range p.Required {
-		if _, ok := given[name]; !ok {
+		if !capability.Arguments(given).Has(name) {
 			missing = append(missing, name)
 		}
 	}
+	values := &value{kind: mapping}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !p.declared[name] {
 			unknown = append(unknown, name)
+			continue
+		}
+		v, err := readJSON(given[name], Position{})
+		if err == nil {
+			v = shapeOf(p.rules).member(name).convert(v)
+		}
+		switch {
+		case err != nil:
+			problems = append(problems, fmt.Sprintf("%s has a key twice, or over %d keys and values", quote(name), maxValues))
+		case v.hasHugeNumber():
+			problems = append(problems, fmt.Sprintf("%s has a number too large to check, so pass it as a string", quote(name)))
+		case v.given():
+			values.members = append(values.members, member{name: name, value: v})
 		}
 	}
 	if missing != nil {
@@ -111,10 +159,20 @@ func (d *Document) Bind(given map[string]json.RawMessage) (Params, error) {
 	if unknown != nil {
 		problems = append(problems, fmt.Sprintf("the flow does not declare %s", listed(unknown)))
 	}
+	// Only a flow that could no longer be saved has a schema that cannot be applied at all.
+	violations, _ := p.validate(values)
+	for _, v := range violations[:min(len(violations), maxViolations)] {
+		problems = append(problems, v.text)
+	}
 	if problems != nil {
 		return nil, fault.New(fault.Invalid, "Bad params: %s. The flow's parameters are: %s.", strings.Join(problems, ", and "), listed(p.Names))
 	}
-	bound := maps.Clone(p.defaults)
-	maps.Copy(bound, given)
+	bound := Params{}
+	for _, m := range slices.Concat(p.defaults.members, values.members) {
+		bound[m.name] = m.value.json()
+	}
 	return bound, nil
 }
+
+// maxViolations is how many a refusal spells out.
+const maxViolations = 20

@@ -40,7 +40,7 @@ func parse(t *testing.T, source string) *flow.Document {
 
 func content(t *testing.T, d *flow.Document) string {
 	t.Helper()
-	encoded, err := capability.Encode(d.Content())
+	encoded, err := capability.Encode(d.Content(tools.StepRules()))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,6 +100,7 @@ func FuzzDocument(f *testing.F) {
 	for _, seed := range []string{
 		clean, "steps: 1", "parameters: []", "1: 2", "steps: [{tool: write, args: {secret: '{\"name\": 1}'}, if: }]", "steps: [{tool: drag, args: {to: '${a}'}}]",
 		"a: &a {b: .inf, c: 0x1F, d: 2001-01-01, e: !!binary aGk=}\n<<: *a", `{"steps": [{"tool": "assert", "args": {"script": "\ud83d\ude00", "wait_timeout": 1e3}}]}`,
+		"parameters: {$defs: {a: {enum: [01, 1.10]}}, properties: {p: {$ref: '#/$defs/a', default: 01}}}\nsteps: [{tool: write, args: {selector: {text: ~}, text: '${p}'}}]",
 		"sites: ['*.a.b:1']\npaths: [/a/**/#/b*]\ntags: [A]",
 	} {
 		f.Add([]byte(seed))
@@ -119,12 +120,10 @@ func FuzzDocument(f *testing.F) {
 		}
 		d.Applies(page)
 		params, _ := d.Bind(nil)
-		for _, step := range d.Steps {
-			if row, known := tools.StepRules().Row(step.Tool); known {
-				arguments, _ := step.Expand(row, params)
-				if _, err := capability.Encode(arguments); err != nil {
-					t.Fatal(err)
-				}
+		calls, _ := d.Calls(tools.StepRules(), params)
+		for _, call := range calls {
+			if _, err := capability.Encode(call.Args); err != nil {
+				t.Fatal(err)
 			}
 		}
 		written, err := d.YAML()

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/big"
 	"regexp"
@@ -10,8 +11,9 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// Unquoted scalars mean what they mean to PyYAML, with which many flows were
-// written: yes is true, and 1e3, 089 and 0o17, which it leaves unquoted, are text.
+// Where no text is wanted, unquoted scalars mean what they mean to PyYAML, with which many
+// flows were written: yes is true, and 1e3, 089 and 0o17, which it leaves unquoted, are
+// text. Only 010 differs, which is ten and not eight.
 var (
 	plainWords = map[string]string{
 		"": "null", "~": "null", "null": "null", "Null": "null", "NULL": "null",
@@ -33,12 +35,32 @@ func (v *value) setScalar(n *yaml.Node) error {
 		v.written = n.Value
 		v.kind, v.scalar = plain(n.Value)
 	case n.Style&yaml.TaggedStyle == 0, tag == "!!str", tag == "!!timestamp", tag == "!!python/unicode":
+	case tag == "!!float" && decimal.MatchString(n.Value) && json.Valid([]byte(n.Value)):
+		v.kind = number
 	case tag == "!!int", tag == "!!float", tag == "!!bool", tag == "!!null":
 		v.kind, v.scalar = plain(n.Value)
 	default:
 		return refuse(v.Position, "a value starts with !, which YAML does not read as text. Put it in quotes.")
 	}
 	return nil
+}
+
+// makeText turns a number or a boolean into its text as written. So it does with Null
+// and NULL, which are a surname and a code, and which no program writes for nothing.
+func (v *value) makeText() {
+	if v.is(number) || v.is(boolean) || v.is(null) && strings.HasPrefix(v.written, "N") {
+		v.kind, v.scalar = text, cmp.Or(v.written, v.scalar)
+	}
+}
+
+// exact reports whether any reader of JSON would write the scalar back as it was
+// written, which is so for 42 and true, but not for 1.10, 0x1F, yes or twenty digits.
+func (v *value) exact() bool {
+	if v.kind != number {
+		return v.written == "" || v.written == v.scalar
+	}
+	float, err := strconv.ParseFloat(v.scalar, 64)
+	return err == nil && strconv.FormatFloat(float, 'f', -1, 64) == cmp.Or(v.written, v.scalar)
 }
 
 // plain gives an unquoted scalar's kind, and its JSON unless it is text.
@@ -55,7 +77,11 @@ func plain(written string) (kind, string) {
 	switch {
 	case plainInteger.MatchString(written):
 		parts := strings.Split(strings.TrimPrefix(digits, "-"), ":")
-		whole, ok := new(big.Int).SetString(parts[0], 0)
+		base := 10
+		if strings.ContainsAny(parts[0], "bx") {
+			base = 0
+		}
+		whole, ok := new(big.Int).SetString(parts[0], base)
 		if !ok {
 			break
 		}

@@ -21,7 +21,7 @@ func Schema(tools *capability.Registry) *jsonschema.Schema {
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
 		Properties: properties{
 			"tool":    tool,
-			"args":    {Type: "object", Description: "The tool's arguments. ${name} in a string is a parameter, and $${ is a literal ${."},
+			"args":    {Type: "object", Description: "The tool's arguments. ${name} in a string is a parameter, escaped for where it stands, and $${ is a literal ${."},
 			"id":      {Type: "string", MaxLength: new(maxID), Description: "Unique in the flow."},
 			"note":    {Type: "string", MaxLength: new(maxNote), Description: "Echoed in the report."},
 			"onError": {Type: "string", Enum: []any{"abort", "continue"}, Default: capability.Text("abort")},
@@ -57,7 +57,7 @@ func Schema(tools *capability.Registry) *jsonschema.Schema {
 		Properties: properties{
 			"name":        {Type: "string", Description: "Ignored: the name under which it is saved counts."},
 			"description": {Type: "string", MaxLength: new(maxDescription)},
-			"parameters":  {Type: "object", Description: "A JSON Schema object, of which properties, required and default are used."},
+			"parameters":  {Type: "object", Description: "A JSON Schema object, against which a run's params are checked."},
 			"steps":       {Type: "array", Items: step, MinItems: new(1), MaxItems: new(MaxSteps)},
 			"timeout":     {Types: []string{"integer", "string"}, Minimum: new(1.0), Pattern: `^[0-9]+$`, Description: "Seconds after which no further step starts; 120 by default."},
 			"sites":       entries(1, "Where it is offered: host, host:port or *.host."),

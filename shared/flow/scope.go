@@ -48,6 +48,7 @@ func (d *Document) entries(key string, most int, clean func(string) (string, err
 		d.flawed.add(nil, at, "%s is empty, so it would match nothing. Leave it out to match anything.", key)
 	}
 	for i, item := range v.items {
+		item.makeText()
 		entry, err := "", errors.New("must be a string; put it in quotes")
 		if item.kind == text && len(item.scalar) > maxEntry {
 			err = errors.New("is over the limit of 300 characters")

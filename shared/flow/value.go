@@ -66,6 +66,22 @@ func (v *value) pairs() []member {
 	return v.members
 }
 
+func (v *value) elements() []*value {
+	if v == nil {
+		return nil
+	}
+	return v.items
+}
+
+// arguments gives a mapping as a tool takes it.
+func (v *value) arguments() capability.Arguments {
+	given := capability.Arguments{}
+	for _, m := range v.pairs() {
+		given[m.name] = m.value.json()
+	}
+	return given
+}
+
 // where is the key at the end of the path, or as near to it as there is one.
 func (v *value) where(path ...string) Position {
 	at := v.Position

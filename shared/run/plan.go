@@ -1,7 +1,6 @@
 package run
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"time"
@@ -11,7 +10,6 @@ import (
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/cascade"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/flow"
 	"selenium-flow/shared/library"
 )
 
@@ -47,9 +45,6 @@ type step struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-// maxPlan bounds what one parameter can grow to over a thousand steps.
-const maxPlan = 8 << 20
-
 func (s *Service) plan(ctx context.Context, workspace, name string, given map[string]json.RawMessage) (*plan, error) {
 	saved, err := s.parts.Library.Get(ctx, workspace, name)
 	if err != nil {
@@ -65,37 +60,20 @@ func (s *Service) plan(ctx context.Context, workspace, name string, given map[st
 	if err != nil {
 		return nil, err
 	}
-	size := 0
-	for _, written := range document.Steps {
-		row, _ := rows.Row(written.Tool)
-		next := step{Tool: written.Tool, ID: written.ID, Note: written.Note, Continue: written.Continue, Return: written.Return}
-		if next.Args, err = written.Expand(row, params); err == nil {
-			next.If, err = condition(written, params)
-		}
-		if err != nil {
-			next.Problem = fault.From(err).Text
-		}
-		for _, argument := range next.Args {
-			size += len(argument)
-		}
-		if size > maxPlan {
-			return nil, fault.New(fault.TooLarge, "With its parameters put in, the flow passes the limit of %d MiB. Pass shorter values.", maxPlan>>20)
-		}
-		p.Steps = append(p.Steps, next)
-	}
-	return p, nil
-}
-
-func condition(written flow.Step, params flow.Params) (*browser.Selector, error) {
-	raw, err := written.Condition(params)
-	if raw == nil || err != nil {
+	calls, err := document.Calls(rows, params)
+	if err != nil {
 		return nil, err
 	}
-	selector := &browser.Selector{}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.DisallowUnknownFields()
-	if decoder.Decode(selector) != nil || selector.Validate() != nil {
-		return nil, fault.New(fault.Invalid, `The step's if must be a selector with exactly one of role (with name), label, text, css and xpath, such as {text: "Accept cookies"}.`)
+	for _, c := range calls {
+		var condition struct {
+			If *browser.Selector `json:"if"`
+		}
+		if err := capability.Fill(capability.Arguments{"if": c.If}, &condition); err != nil {
+			return nil, err
+		}
+		p.Steps = append(p.Steps, step{
+			Tool: c.Tool, ID: c.ID, Note: c.Note, Args: c.Args, If: condition.If, Continue: c.Continue, Return: c.Return, Problem: c.Problem,
+		})
 	}
-	return selector, nil
+	return p, nil
 }

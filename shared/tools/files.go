@@ -82,7 +82,7 @@ func printPage(s *session.Service, f *files.Service) capability.Row {
 }
 
 type waitForDownloadArgs struct {
-	Name string `json:"name" max:"255" doc:"May hold *. Default: any."`
+	Name string `json:"name" max:"255" language:"glob" doc:"May hold *. Default: any."`
 	waiting
 }
 

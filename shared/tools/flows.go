@@ -28,7 +28,7 @@ var StepRules = sync.OnceValue(func() *capability.Registry { return Steps(Servic
 // flowFields reach the flow's own rules as they came, so that one answer has every problem.
 type flowFields struct {
 	Description json.RawMessage `json:"description,omitempty" type:"string"`
-	Parameters  json.RawMessage `json:"parameters,omitempty" type:"object" doc:"JSON Schema: properties, required, default."`
+	Parameters  json.RawMessage `json:"parameters,omitempty" type:"object" doc:"A JSON Schema for its params."`
 	Timeout     json.RawMessage `json:"timeout,omitempty" type:"integer" doc:"Seconds; 120 if left out."`
 	Sites       json.RawMessage `json:"sites,omitempty" type:"string[]" doc:"Offer it on these: host, *.host."`
 	Paths       json.RawMessage `json:"paths,omitempty" type:"string[]" doc:"Such as /orders/*."`
@@ -87,7 +87,7 @@ type flowView struct {
 }
 
 func viewOf(f library.Flow) flowView {
-	return flowView{Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision, SavedBy: f.Authors.Name(), Content: f.Document.Content()}
+	return flowView{Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision, SavedBy: f.Authors.Name(), Content: f.Document.Content(StepRules())}
 }
 
 type savedFlow struct {

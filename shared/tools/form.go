@@ -37,8 +37,8 @@ func (f formField) text() (text string) {
 }
 
 type fillFormArgs struct {
-	Fields []formField     `json:"fields" required:"true" min:"1" max:"200"`
-	Submit json.RawMessage `json:"submit" type:"object|boolean" doc:"The selector of the button to press, or true for Enter."`
+	Fields []formField                         `json:"fields" required:"true" min:"1" max:"200"`
+	Submit capability.Either[browser.Selector] `json:"submit" type:"object|boolean" doc:"The selector of the button to press, or true for Enter."`
 	waiting
 	onPage
 
@@ -55,7 +55,7 @@ func (a *fillFormArgs) Validate() error {
 		var submit struct {
 			Selector browser.Selector `json:"submit"`
 		}
-		err, a.form.Press = capability.Fill(capability.Arguments{"submit": a.Submit}, &submit), &submit.Selector
+		err, a.form.Press = capability.Fill(capability.Arguments{"submit": json.RawMessage(a.Submit)}, &submit), &submit.Selector
 	}
 	return all(err, a.onPage.Validate())
 }

@@ -51,7 +51,7 @@ func write(s *session.Service) capability.Row {
 }
 
 type pressKeyArgs struct {
-	Key string `json:"key" required:"true" doc:"A character, a name such as Enter, Escape or ArrowDown, or a combination such as Control+a."`
+	Key string `json:"key" required:"true" language:"keys" doc:"A character, a name such as Enter, Escape or ArrowDown, or a combination such as Control+a."`
 	onElement
 	onPage
 	chord browser.Chord

@@ -12,7 +12,7 @@ import (
 )
 
 type scripted struct {
-	Script string `json:"script" required:"true" doc:"A JavaScript function body; use return."`
+	Script string `json:"script" required:"true" language:"javascript" doc:"A JavaScript function body; use return."`
 }
 
 func (s scripted) written() error {

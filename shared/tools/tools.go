@@ -76,7 +76,7 @@ func (o *outcome) setOutcome(to session.Outcome) { o.Outcome = to }
 
 // onPage is the optional url of an action.
 type onPage struct {
-	URL string `json:"url" doc:"Go here first, if elsewhere."`
+	URL string `json:"url" language:"url" doc:"Go here first, if elsewhere."`
 }
 
 func (p onPage) page() string { return strings.TrimSpace(p.URL) }

@@ -24,7 +24,7 @@ type uploadArgs struct {
 	onElement
 	Text     *string `json:"text" doc:"The file's content as text."`
 	Content  *string `json:"content" doc:"The file's content as base64."`
-	File     *string `json:"file" max:"4096" doc:"The uri of a kept file, a screenshot or a download."`
+	File     *string `json:"file" max:"4096" language:"url" doc:"The uri of a kept file, a screenshot or a download."`
 	Filename string  `json:"filename" doc:"The name that the page sees."`
 	MIMEType string  `json:"mime_type" doc:"Only supplies an extension that filename lacks."`
 	onPage

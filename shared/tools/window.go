@@ -13,7 +13,7 @@ import (
 )
 
 type navigateArgs struct {
-	URL string `json:"url" required:"true" doc:"http, https or about:blank."`
+	URL string `json:"url" required:"true" language:"url" doc:"http, https or about:blank."`
 }
 
 func (a navigateArgs) Validate() error { return pageurl.Check(a.URL) }
@@ -131,7 +131,7 @@ func resize(s *session.Service) capability.Row {
 type tabArgs struct {
 	Action string `json:"action" default:"list" enum:"list,open,switch,close"`
 	ID     string `json:"id" max:"20" doc:"Such as t2."`
-	URL    string `json:"url" doc:"For open, the page; for switch, a part of its address."`
+	URL    string `json:"url" language:"url" doc:"For open, the page; for switch, a part of its address."`
 }
 
 func (a *tabArgs) Validate() error {

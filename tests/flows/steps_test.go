@@ -62,10 +62,11 @@ steps:
 	}
 	want(t, "a large result, read again", ended(c, report.Run).Steps[6].Result, steps[6].Result)
 
-	report = wantStatus(t, start(t, c, "form", object{"verbose": true, "params": object{"page": page, "patience": "soon"}}), run.OK)
-	want(t, "an unsupplied reference", site.Events()[2], "${text} ${text}")
-	if !strings.Contains(report.Steps[4].Error, "wait_timeout") || report.Steps[0].Result == nil {
-		t.Errorf("with verbose and a bad value: %.2000v", report.Steps)
+	c.Post("/flows/form/runs", object{"params": object{"page": page, "patience": "soon"}}).Refused(t, http.StatusBadRequest, "step 5", "wait_timeout")
+	report = wantStatus(t, start(t, c, "form", object{"verbose": true, "params": object{"page": page}}), run.OK)
+	want(t, "an unsupplied reference", site.Events()[2], " ${text}")
+	if report.Steps[0].Result == nil {
+		t.Errorf("with verbose: %.2000v", report.Steps)
 	}
 }
 

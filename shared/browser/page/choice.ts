@@ -33,14 +33,19 @@ function captionOf(toggle: Element): string {
 
 /**
  * The member of an element's group that a text names, by its label or else its value.
- * Any other element, and a toggle that is given true or false, stands for itself. `choices` says what there is, if the text names none.
+ * Any other element, and a toggle that is given true or false, stands for itself. So does one that is given yes, no or their like,
+ * unless its group has a member of that name. `named` turns it on. `choices` says what there is, if the text names none.
  */
 export function chosen(element: Element, text: string): { element: Element; named: boolean; choices?: string } {
   const group = groupOf(element);
   const wanted = text.trim().toLowerCase();
+  const on = ["yes", "on"].includes(wanted);
+  const word = toggleOf(element) !== undefined && (on || ["no", "off", ""].includes(wanted));
   const truth = wanted === "true" || wanted === "false";
+  if (word && group.length === 1) return { element, named: on };
   if (group.length === 0 || (truth && toggleOf(element))) return { element, named: false };
   const match = group.find((one) => captionOf(one).toLowerCase() === wanted) ?? group.find((one) => one.getAttribute("value")?.toLowerCase() === wanted);
   if (match) return { element: match, named: true };
+  if (word) return { element, named: on };
   return { element, named: false, choices: group.length === 1 ? "true, false" : line(group.map((one) => captionOf(one) || one.getAttribute("value")).join(", "), 400) };
 }
