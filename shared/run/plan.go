@@ -10,6 +10,7 @@ import (
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/cascade"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/flow"
 	"selenium-flow/shared/library"
 )
 
@@ -45,6 +46,20 @@ type step struct {
 	Problem string `json:"problem,omitempty"`
 }
 
+// CheckParams refuses the values with which a run of the flow would not start.
+func (s *Service) CheckParams(document *flow.Document, given map[string]json.RawMessage) error {
+	_, err := s.calls(document, given)
+	return err
+}
+
+func (s *Service) calls(document *flow.Document, given map[string]json.RawMessage) ([]flow.Call, error) {
+	params, err := document.Bind(given)
+	if err != nil {
+		return nil, err
+	}
+	return document.Calls(s.parts.Steps(), params)
+}
+
 func (s *Service) plan(ctx context.Context, workspace, name string, given map[string]json.RawMessage) (*plan, error) {
 	saved, err := s.parts.Library.Get(ctx, workspace, name)
 	if err != nil {
@@ -56,11 +71,7 @@ func (s *Service) plan(ctx context.Context, workspace, name string, given map[st
 		p.Refusal = fault.From(err).Text
 		return p, nil
 	}
-	params, err := document.Bind(given)
-	if err != nil {
-		return nil, err
-	}
-	calls, err := document.Calls(rows, params)
+	calls, err := s.calls(document, given)
 	if err != nil {
 		return nil, err
 	}

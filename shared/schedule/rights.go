@@ -57,7 +57,7 @@ func (s *Service) ForLibrary(ctx context.Context, name string) (all []library.Sc
 		all = append(all, library.Schedule{
 			Workspace: record.Workspace, Name: record.Name, Flow: d.Flow,
 			AdmitChange: func(ctx context.Context, by caller.Rights) error { return s.admitChange(ctx, by, record) },
-			Breaks:      func(f library.Flow) bool { return d.breaksWith(record.Plan, f) },
+			Breaks:      func(f library.Flow) bool { return s.breaksWith(d, record.Plan, f) },
 		})
 	}
 	return all, err
@@ -72,7 +72,7 @@ func (s *Service) reading(ctx context.Context, name string) ([]store.Schedule, e
 }
 
 // breaksWith counts a paused schedule too, but not one that has no time left.
-func (d timed) breaksWith(plan store.Plan, f library.Flow) bool {
+func (s *Service) breaksWith(d timed, plan store.Plan, f library.Flow) bool {
 	next, fires := d.rule.Next(time.Now())
 	if !fires {
 		return false
@@ -81,6 +81,5 @@ func (d timed) breaksWith(plan store.Plan, f library.Flow) bool {
 	if err != nil || f.Document == nil {
 		return true
 	}
-	_, err = f.Document.Bind(params)
-	return err != nil || d.SiteData && !maySignIn(plan, f)
+	return s.parts.Runs.CheckParams(f.Document, params) != nil || d.SiteData && !maySignIn(plan, f)
 }

@@ -127,7 +127,7 @@ func (s *Service) check(ctx context.Context, workspace string, given Definition)
 	problems = append(problems, bad("params", badDates))
 
 	if d.flow, err = s.parts.Library.Get(ctx, workspace, d.Flow); err == nil && badDates == nil {
-		_, err = d.flow.Document.Bind(params)
+		err = s.parts.Runs.CheckParams(d.flow.Document, params)
 	}
 	if err != nil && !fault.Is(err, fault.Invalid) {
 		return d, err

@@ -141,6 +141,7 @@ steps: [{tool: navigate, args: {url: "http://${sub}.localhost/?n=${n}"}}]
 		"integer": {"n": "nine"}, "enum": {"n": 9}, "required": {"n": nil}, "array": {"n": 1, "list": "a"}, "in the host": {"n": 1, "sub": "127.0.0.1/"},
 	} {
 		c.Post("/flows/strict/runs", object{"own_browser": true, "params": params}).Refused(t, http.StatusBadRequest, says)
+		c.Do(http.MethodPut, "/schedules/strict", object{"flow": "strict", "when": "rate(1 day)", "params": params}).Refused(t, http.StatusBadRequest, says)
 	}
 	want(t, "runs", harness.Read[run.List](c, "/runs").Count, 0)
 }
