@@ -101,7 +101,7 @@ func (s *scene) finish() {
 func (s *scene) nodeProcesses() []harness.Process {
 	var found []harness.Process
 	for _, p := range harness.Descendants(s, os.Getpid()) {
-		if strings.Contains(p.Command, " node --config ") {
+		if strings.Contains(p.Command, " node --config ") || strings.Contains(p.Command, "driver --port=") {
 			found = append(append(found, p), harness.Descendants(s, p.PID)...)
 		}
 	}
