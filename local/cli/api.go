@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 
 	"selenium-flow/local/cli/clients"
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/httpjson"
 )
 
@@ -102,7 +104,11 @@ func send(request *http.Request) (*http.Response, error) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	failure := httpjson.Failure{Error: request.URL.Host + " answered " + response.Status}
-	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&failure) // Anything else leaves the status.
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	var fromBucket struct{ Code, Message string }
+	if json.Unmarshal(body, &failure) != nil && xml.Unmarshal(body, &fromBucket) == nil && fromBucket.Code == diskfault.Code {
+		failure.Error = fromBucket.Message
+	}
 	return nil, refusal{response.StatusCode, failure.Error}
 }
 

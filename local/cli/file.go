@@ -113,20 +113,19 @@ func fileGetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return download(cmd, entry, append(args, ".")[1], force)
+			return download(cmd, entry, append(args, ".")[1], refuseUnless(force))
 		}),
 	}
-	cmd.Flags().BoolVar(&force, "force", false, "Replace a file that is there")
+	cmd.Flags().BoolVar(&force, "force", false, "Replace a file that differs")
 	return cmd
 }
 
-// download leaves no half of a file behind.
-func download(cmd *cobra.Command, entry files.Entry, to string, replace bool) error {
+func download(cmd *cobra.Command, entry files.Entry, to string, rule onClash) error {
 	if info, err := os.Stat(to); err == nil && info.IsDir() || strings.HasSuffix(to, "/") {
 		to = filepath.Join(to, names.FitFile(entry.Name))
 	}
-	if _, err := os.Lstat(to); err == nil && !replace && to != "-" {
-		return fmt.Errorf("%s exists: pass --force to replace it, or another path", to)
+	if info, err := os.Stat(to); err == nil && rule == refuse && to != "-" && info.Size() != entry.Size {
+		return errExists(to)
 	}
 	request, err := http.NewRequestWithContext(cmd.Context(), http.MethodGet, entry.URL, nil)
 	if err != nil {
@@ -141,27 +140,22 @@ func download(cmd *cobra.Command, entry files.Entry, to string, replace bool) er
 		_, err = io.Copy(cmd.OutOrStdout(), response.Body)
 		return err
 	}
-	if err := writeWhole(to, response.Body); err != nil {
+	earlier, err := writeWhole(to, response.Body, rule)
+	switch {
+	case errors.Is(err, errDiffers):
+		return errExists(to)
+	case err != nil:
 		return err
+	case earlier != "":
+		fmt.Fprintf(cmd.ErrOrStderr(), "Saved %s; the earlier one is now %s\n", plain(to), plain(earlier))
+	default:
+		fmt.Fprintln(cmd.ErrOrStderr(), "Saved", plain(to))
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "Saved", plain(to))
 	return nil
 }
 
-func writeWhole(path string, content io.Reader) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(partial.Name()) }()
-	_, err = io.Copy(partial, content)
-	if err := errors.Join(err, partial.Chmod(0o644), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), path)
+func errExists(path string) error {
+	return fmt.Errorf("%s exists, with other content: pass --force to replace it, or another path", path)
 }
 
 func fileListCommand() *cobra.Command {

@@ -215,10 +215,10 @@ func (a api) pull(cmd *cobra.Command, name, dir string, replace bool) error {
 		return err
 	}
 	path := filepath.Join(dir, name+".yaml")
-	if had, err := os.ReadFile(path); err == nil && !replace && !sameText(had, source) {
+	switch _, err := writeWhole(path, bytes.NewReader(source), refuseUnless(replace)); {
+	case errors.Is(err, errDiffers):
 		return fmt.Errorf("%s differs from the saved flow: pass --force to replace it, or push it", path)
-	}
-	if err := writeWhole(path, bytes.NewReader(source)); err != nil {
+	case err != nil:
 		return err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), path)

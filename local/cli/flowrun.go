@@ -3,15 +3,12 @@ package cli
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +69,7 @@ A FILE is pushed first, under its name. Ctrl-C cancels the run.`,
 	}
 	cmd.Flags().StringArrayVarP(&params, "param", "p", nil, "A parameter, as `NAME=VALUE`")
 	cmd.Flags().StringVar(&browser, "browser", "", "chrome or firefox (default the server's)")
-	cmd.Flags().StringVar(&dir, "out", "", "A `folder` for the run's downloads, screenshots and prints")
+	cmd.Flags().StringVar(&dir, "out", "", "A `folder` for the run's downloads, screenshots and prints; an earlier file of the same name gets a number")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "Print the report as JSON")
 	cmd.Flags().BoolVar(&verbose, "verbose", false, "Include every step's result")
 	return cmd
@@ -189,48 +186,6 @@ func counts(summary run.Summary) string {
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-// downloadBeside gives a run's file its name in the folder. An earlier file of that name
-// stays as "report (1).csv", unless its bytes are the same.
-func downloadBeside(cmd *cobra.Command, entry files.Entry, dir string) error {
-	name := names.FitFile(entry.Name)
-	path := filepath.Join(dir, name)
-	if info, err := os.Lstat(path); err != nil || info.IsDir() {
-		return download(cmd, entry, dir+"/", false)
-	}
-	var earlier string
-	for n := 1; ; n++ {
-		earlier = filepath.Join(dir, names.Numbered(name, n))
-		if _, err := os.Lstat(earlier); err != nil {
-			break
-		}
-	}
-	if err := os.Rename(path, earlier); err != nil {
-		return err
-	}
-	if err := download(cmd, entry, path, false); err != nil {
-		return errors.Join(err, os.Rename(earlier, path))
-	}
-	if sum := digestOf(path); sum != "" && sum == digestOf(earlier) {
-		return os.Remove(earlier)
-	}
-	fmt.Fprintln(cmd.ErrOrStderr(), "The earlier file is now", plain(earlier))
-	return nil
-}
-
-// digestOf is empty for a file that cannot be read.
-func digestOf(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
-		return ""
-	}
-	return string(sum.Sum(nil))
-}
-
 func present(cmd *cobra.Command, report run.Report, asJSON bool, dir string) error {
 	var problems []error
 	if asJSON {
@@ -243,7 +198,7 @@ func present(cmd *cobra.Command, report run.Report, asJSON bool, dir string) err
 	}
 	for _, entry := range filesOf(report) {
 		if dir != "" {
-			problems = append(problems, downloadBeside(cmd, entry, dir))
+			problems = append(problems, download(cmd, entry, dir+"/", renumber))
 		} else {
 			fmt.Fprintln(cmd.ErrOrStderr(), "File:", entry.URI)
 		}

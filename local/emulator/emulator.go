@@ -20,6 +20,7 @@ import (
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/cluster"
 	"selenium-flow/local/emulator/datadir"
+	"selenium-flow/local/emulator/disk"
 	"selenium-flow/local/emulator/gateway"
 	"selenium-flow/local/emulator/lambda"
 	"selenium-flow/local/emulator/localgrid"
@@ -61,6 +62,8 @@ type Options struct {
 	StopClock bool
 	// OnCall hears of every AWS call, from any goroutine. It may be nil.
 	OnCall func(cloud.Call)
+	// MeasureDisk stands in for disk.Measure. It may be nil.
+	MeasureDisk func(dir string) (disk.Space, error)
 }
 
 // Emulator is a running stack.
@@ -129,7 +132,7 @@ func (e *Emulator) start(ctx context.Context, opts Options) error {
 		return err
 	}
 
-	if err := e.startBackends(ctx, &opts, data.Path); err != nil {
+	if err := e.startBackends(ctx, &opts, data.Path, log); err != nil {
 		return err
 	}
 	routes, err := e.startFunctions(ctx, opts, programs, output)
@@ -186,12 +189,12 @@ func (e *Emulator) listen(ctx context.Context, values *settings.Values) (net.Lis
 
 // startBackends starts the stores and the Grid side by side, and records in opts
 // where the Grid is.
-func (e *Emulator) startBackends(ctx context.Context, opts *Options, dataDir string) error {
+func (e *Emulator) startBackends(ctx context.Context, opts *Options, dataDir string, log *slog.Logger) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		cfg := cloud.Config{
 			Node: opts.Tools.Node, Dynalite: opts.Tools.Dynalite, Dir: dataDir,
-			IndexLag: opts.IndexLag, Cluster: e.cluster, OnCall: opts.OnCall, Stream: true,
+			IndexLag: opts.IndexLag, Cluster: e.cluster, OnCall: opts.OnCall, Stream: true, MeasureDisk: opts.MeasureDisk, Log: log,
 		}
 		cfg.Secrets = map[string]string{
 			ownSecrets + topology.Token:      e.tokens.Token,

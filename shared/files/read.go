@@ -2,12 +2,14 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/charset"
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/store"
 )
@@ -16,8 +18,9 @@ import (
 const maxInline = 4 << 20
 
 func (s *Service) find(ctx context.Context, workspace string, ref Ref) (store.File, error) {
-	if err := s.settle(ctx, workspace); err != nil {
-		return store.File{}, err
+	unsettled := s.settleAll(ctx, workspace)
+	if unsettled != nil && !errors.Is(unsettled, diskfault.ErrUnwritable) {
+		return store.File{}, unsettled
 	}
 	f, err := s.Records.File(ctx, ref.in(workspace), ref.File)
 	switch {
@@ -28,6 +31,8 @@ func (s *Service) find(ctx context.Context, workspace string, ref Ref) (store.Fi
 		err = fault.New(fault.NotFound, "That video is not finished. It comes shortly after its browser has ended.")
 	case f.Awaited && f.Size > MaxSize:
 		err = fault.New(fault.TooLarge, "That upload was %d MiB, over the limit of %d MiB, so it was not kept. Split it, or compress it.", f.Size>>20, MaxSize>>20)
+	case f.Awaited && unsettled != nil:
+		err = unsettled
 	case f.Awaited:
 		err = fault.New(fault.NotFound, "That file's upload has not arrived. PUT its bytes to the url that request_upload gave, and call again.")
 	}

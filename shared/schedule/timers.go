@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/scheduler/types"
 
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/when"
@@ -88,8 +89,8 @@ func (t *Timers) ensure(ctx context.Context, record store.Schedule, timer store.
 	if _, exists := errors.AsType[*types.ConflictException](err); exists || err == nil {
 		return nil
 	}
-	return fault.New(fault.Unavailable,
-		"The server's scheduler (EventBridge Scheduler) did not take the schedule, so nothing was changed. Try again shortly; the server's log has the cause.").Because(err)
+	return diskfault.Or(err, fault.New(fault.Unavailable,
+		"The server's scheduler (EventBridge Scheduler) did not take the schedule, so nothing was changed. Try again shortly; the server's log has the cause.").Because(err))
 }
 
 // remove need not succeed: a timer that is left starts nothing, and is removed when it next fires.

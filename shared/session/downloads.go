@@ -168,3 +168,30 @@ func (r *Running) noDownload(all []grid.Download, limit time.Duration) error {
 	return fault.New(fault.Invalid, "No such download finished within %.0f s. The newest are: %s. Start the download first, or allow a longer wait_timeout.",
 		limit.Seconds(), fault.Own(cmp.Or(strings.Join(had, ", "), "none")))
 }
+
+// LostDownloads names what went with a browser that a call ended.
+type LostDownloads struct {
+	DownloadsLost []string `json:"downloads_lost,omitempty" scrub:"-" doc:"Downloads that went with the ended browser, and were not kept."`
+}
+
+// aboutToLose comes before a session's browser is ended. A run keeps its own downloads.
+func (s *Service) aboutToLose(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) LostDownloads {
+	if record.State.Browser == nil || hidden(key) {
+		return LostDownloads{}
+	}
+	unkept := s.parts.Files.UnkeptDownloads(ctx, call, record.State.Browser, func() error { return s.recallSecrets(ctx, call, record) })
+	lost := slices.Concat(unkept.Unfinished, unkept.Finished)
+	if len(lost) > maxNamed {
+		lost = append(lost[:maxNamed], fmt.Sprintf("and %d more", len(lost)-maxNamed))
+	}
+	return LostDownloads{lost}
+}
+
+// lostDownloads adds to the notice of a reopen.
+func (r *Running) lostDownloads(ctx context.Context, old *store.Browser) string {
+	lost := r.parts.Files.SeenAndUnkept(ctx, r.ticket.Workspace, old)
+	if len(lost) == 0 {
+		return ""
+	}
+	return " These downloads were not kept, and must be downloaded again: " + strings.Join(lost, ", ") + "."
+}

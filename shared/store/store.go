@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/topology"
 )
@@ -194,8 +195,8 @@ func listed(list string) *dynamodb.QueryInput {
 
 // unusable keeps the reason why ctx ended, if it did, for errors.Is.
 func unusable(ctx context.Context, err error) error {
-	return fault.New(fault.Unavailable, "The server's store (DynamoDB) is not answering. Try again shortly.").
-		Because(cmp.Or(context.Cause(ctx), err))
+	return diskfault.Or(err, fault.New(fault.Unavailable, "The server's store (DynamoDB) is not answering. Try again shortly.").
+		Because(cmp.Or(context.Cause(ctx), err)))
 }
 
 var errContended = fault.New(fault.Internal, "The session's record kept changing under the call. Call again.")

@@ -15,6 +15,7 @@ import (
 	"github.com/aws/smithy-go"
 	"golang.org/x/sync/errgroup"
 
+	"selenium-flow/shared/diskfault"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/secret"
 	"selenium-flow/shared/store"
@@ -181,6 +182,6 @@ func (m *Manager) remove(ctx context.Context, name string) error {
 }
 
 func unusable(ctx context.Context, err error) error {
-	return fault.New(fault.Unavailable, "The server's secret store (Secrets Manager) is not answering. Try again shortly.").
-		Because(cmp.Or(context.Cause(ctx), err))
+	return diskfault.Or(err, fault.New(fault.Unavailable, "The server's secret store (Secrets Manager) is not answering. Try again shortly.").
+		Because(cmp.Or(context.Cause(ctx), err)))
 }

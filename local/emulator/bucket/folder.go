@@ -18,6 +18,9 @@ import (
 	"time"
 
 	"github.com/johannesboyne/gofakes3"
+
+	"selenium-flow/local/emulator/disk"
+	"selenium-flow/shared/diskfault"
 )
 
 // folder keeps each object as a file that is named by its key's hash: a line of JSON,
@@ -26,7 +29,8 @@ import (
 type folder struct {
 	// Backend answers for the bucket itself.
 	gofakes3.Backend
-	dir string
+	dir  string
+	disk *disk.Guard
 }
 
 type header struct {
@@ -45,22 +49,41 @@ func (f folder) PutObject(_, key string, metadata map[string]string, content io.
 	if conditions != nil {
 		return result, gofakes3.ErrNotImplemented
 	}
+	if err = f.disk.RoomForObject(size); err == nil {
+		err = f.disk.Explain(f.write(header{1, key, metadata}, content, size))
+	}
+	if err != nil {
+		// A client that is still sending would see a broken connection, and no answer.
+		_, _ = io.Copy(io.Discard, content)
+	}
+	return result, forCaller(err)
+}
+
+func (f folder) write(h header, content io.Reader, size int64) error {
 	file, err := os.CreateTemp(f.unfinished(), "")
 	if err != nil {
-		return result, err
+		return err
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
 	var written int64
-	if err = json.NewEncoder(file).Encode(header{1, key, metadata}); err == nil {
+	if err = json.NewEncoder(file).Encode(h); err == nil {
 		written, err = io.Copy(file, content)
 	}
 	if err = cmp.Or(err, file.Close()); err == nil && written != size {
 		err = gofakes3.ErrIncompleteBody
 	}
 	if err != nil {
-		return result, err
+		return err
 	}
-	return result, os.Rename(file.Name(), f.path(key))
+	return os.Rename(file.Name(), f.path(h.Key))
+}
+
+// forCaller gets a disk.Trouble past gofakes3, which hides any error but its own.
+func forCaller(err error) error {
+	if trouble, is := errors.AsType[disk.Trouble](err); is {
+		return gofakes3.ErrorMessage(diskfault.Code, trouble.ForCaller())
+	}
+	return err
 }
 
 // opened is an object's file, and where its content lies.
@@ -90,7 +113,7 @@ func (o opened) tag() []byte { return binary.BigEndian.AppendUint64(nil, uint64(
 func (f folder) GetObject(_, key string, wanted *gofakes3.ObjectRangeRequest) (*gofakes3.Object, error) {
 	o, err := open(f.path(key))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, gofakes3.KeyNotFound(key)
+		return nil, cmp.Or(forCaller(f.disk.Present()), gofakes3.KeyNotFound(key))
 	}
 	if err != nil {
 		return nil, err
@@ -124,7 +147,7 @@ func (f folder) DeleteObject(_, key string) (result gofakes3.ObjectDeleteResult,
 	if err = os.Remove(f.path(key)); errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return result, err
+	return result, forCaller(f.disk.Explain(err))
 }
 
 func (folder) DeleteMulti(string, ...string) (gofakes3.MultiDeleteResult, error) {

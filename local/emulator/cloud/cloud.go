@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"net/http"
 	"path/filepath"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 
 	"selenium-flow/local/emulator/bucket"
 	"selenium-flow/local/emulator/cluster"
+	"selenium-flow/local/emulator/disk"
 	"selenium-flow/local/emulator/dynamo"
 	"selenium-flow/local/emulator/lambda"
 	"selenium-flow/local/emulator/loopback"
@@ -62,12 +64,16 @@ type Config struct {
 	Cluster *cluster.Cluster
 	// OnCall hears of every validly signed call, from any goroutine. It may be nil.
 	OnCall func(Call)
+	// MeasureDisk stands in for disk.Measure, and Log hears why writes are refused. Both may be nil.
+	MeasureDisk func(dir string) (disk.Space, error)
+	Log         *slog.Logger
 }
 
 // Cloud is a running endpoint.
 type Cloud struct {
 	switches
 	secretKey string
+	disk      *disk.Guard
 	secrets   *secrets.Manager
 	scheduler *scheduler.Scheduler
 	functions atomic.Pointer[lambda.Service]
@@ -84,6 +90,9 @@ func Start(ctx context.Context, cfg Config) (*Cloud, error) {
 	// The key is new at each start, so that no page can know it.
 	c := &Cloud{secretKey: rand.Text(), cluster: cfg.Cluster, onCall: cfg.OnCall}
 	var err error
+	if c.disk, err = disk.Open(disk.Config{Dir: cfg.Dir, Folders: []string{"table", "bucket"}, Measure: cfg.MeasureDisk, Log: cfg.Log}); err != nil {
+		return nil, err
+	}
 	c.secrets, err = secrets.Open(secrets.Config{
 		File: filepath.Join(cfg.Dir, "secrets.json"), ARNPrefix: ARNPrefix(SecretsManager) + "secret:",
 		Own: cfg.Secrets, Lag: cmp.Or(cfg.IndexLag, defaultIndexLag),
@@ -92,14 +101,14 @@ func Start(ctx context.Context, cfg Config) (*Cloud, error) {
 		return nil, err
 	}
 	if c.scheduler, err = openScheduler(cfg.Dir); err != nil {
-		return nil, err
+		return nil, disk.Explain(cfg.Dir, err)
 	}
-	if c.bucket, err = bucket.Open(filepath.Join(cfg.Dir, "bucket"), Bucket); err != nil {
+	if c.bucket, err = bucket.Open(filepath.Join(cfg.Dir, "bucket"), Bucket, c.disk); err != nil {
 		return nil, errors.Join(err, c.scheduler.Close())
 	}
 	c.table, err = dynamo.Start(ctx, dynamo.Config{
 		Node: cfg.Node, Dynalite: cfg.Dynalite, Dir: filepath.Join(cfg.Dir, "table"),
-		Table: Table, IndexLag: cmp.Or(cfg.IndexLag, defaultIndexLag), Stream: cfg.Stream,
+		Table: Table, IndexLag: cmp.Or(cfg.IndexLag, defaultIndexLag), Stream: cfg.Stream, Disk: c.disk,
 	})
 	if err != nil {
 		return nil, errors.Join(err, c.scheduler.Close())

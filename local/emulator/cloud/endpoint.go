@@ -98,17 +98,18 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (e endpoint) deliver(w http.ResponseWriter, r *http.Request, call Call) {
 	switch {
+	case refuseForDisk(w, r, call.Service, e.roomFor(call, r)):
 	case call.Service == DynamoDB:
 		err := e.table.Serve(w, r.Header, call.Operation, call.Body)
 		if invalid, ok := errors.AsType[dynamo.ValidationError](err); ok {
 			apiError{http.StatusBadRequest, "ValidationException", invalid.Error()}.write(w, DynamoDB)
-		} else if err != nil {
+		} else if err != nil && !refuseForDisk(w, r, DynamoDB, err) {
 			apiError{http.StatusInternalServerError, "InternalServerError", err.Error()}.write(w, DynamoDB)
 		}
 	case call.Service == S3:
 		e.bucket.ServeHTTP(w, r)
 	case call.Service == SecretsManager:
-		serveSecrets(w, call, e.secrets)
+		e.serveSecrets(w, r, call)
 	case call.Service == Lambda:
 		e.serveInvoke(w, r, call)
 	case call.Service == Scheduler:

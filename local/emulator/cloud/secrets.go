@@ -7,8 +7,11 @@ import (
 	"selenium-flow/local/emulator/secrets"
 )
 
-func serveSecrets(w http.ResponseWriter, call Call, manager *secrets.Manager) {
-	answer, err := manager.Serve(call.Operation, call.Body)
+func (e endpoint) serveSecrets(w http.ResponseWriter, r *http.Request, call Call) {
+	answer, err := e.secrets.Serve(call.Operation, call.Body)
+	if refuseForDisk(w, r, SecretsManager, e.disk.Explain(err)) {
+		return
+	}
 	if refusal, ok := errors.AsType[secrets.Refusal](err); ok {
 		apiError{http.StatusBadRequest, refusal.Code, refusal.Message}.write(w, SecretsManager)
 	} else if err != nil {

@@ -8,8 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/gofrs/flock"
+
+	"selenium-flow/local/emulator/disk"
 )
 
 // format is raised whenever an older program could misread the folder.
@@ -42,12 +45,15 @@ func Open(path string) (*Dir, error) {
 	if err == nil {
 		err = os.MkdirAll(path, 0o700)
 	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return nil, disk.Explain(path, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the data folder: %w; pass another --data-dir", err)
 	}
 	d := &Dir{Path: path, lock: flock.New(filepath.Join(path, lockFile))}
 	if locked, err := d.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot lock the data folder: %w; pass another --data-dir", err)
+		return nil, fmt.Errorf("cannot lock the data folder: %w, or pass another --data-dir", disk.Explain(path, err))
 	} else if !locked {
 		return nil, fmt.Errorf("another server is using the data folder %s: stop it, or pass another --data-dir", path)
 	}
@@ -87,7 +93,8 @@ func read(dir, name string, into any) error {
 }
 
 // write replaces a file all at once, readable by its owner alone.
-func (d *Dir) write(name string, value any) error {
+func (d *Dir) write(name string, value any) (err error) {
+	defer func() { err = disk.Explain(d.Path, err) }()
 	text, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err

@@ -23,8 +23,12 @@ func (s *Server) Changes(ctx context.Context) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	current := s.current.Load()
 	answer, err := s.transport.RoundTrip(request)
 	if err != nil {
+		if err = current.explain(err); isTrouble(err) {
+			return nil, nil // The table is waiting for room.
+		}
 		return nil, fmt.Errorf("read the table's changes: %w", err)
 	}
 	defer func() { _ = answer.Body.Close() }()

@@ -8,14 +8,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"selenium-flow/local/emulator/disk"
 	"selenium-flow/local/emulator/process"
 	"selenium-flow/shared/topology"
 )
@@ -33,6 +36,7 @@ type Config struct {
 	IndexLag time.Duration
 	// Stream keeps each write for Changes, which must then be called.
 	Stream bool
+	Disk   *disk.Guard
 }
 
 // launch is what server.cjs is told.
@@ -49,8 +53,13 @@ type launch struct {
 // Server answers DynamoDB's HTTP API.
 type Server struct {
 	scratch   *process.Scratch
-	process   *process.Process
+	cfg       Config
 	transport *http.Transport
+	current   atomic.Pointer[instance]
+	stop      context.CancelFunc
+	// failure is why supervise returned, and may be read once done is closed.
+	failure error
+	done    chan struct{}
 }
 
 // Start returns once the table can be used. It creates the table if need be.
@@ -59,24 +68,35 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket := filepath.Join(scratch.Dir, "dynamodb.sock")
-	running, err := run(ctx, cfg, scratch.Dir, socket)
+	running, err := run(ctx, cfg, scratch.Dir)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start the table in %s: %w", cfg.Dir, err), scratch.Close())
 	}
 	transport := &http.Transport{
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", socket)
+			return new(net.Dialer).DialContext(ctx, "unix", socketIn(scratch.Dir))
 		},
 		MaxIdleConnsPerHost: 64,
 		DisableCompression:  true,
 	}
-	return &Server{scratch: scratch, process: running, transport: transport}, nil
+	s := &Server{cfg: cfg, scratch: scratch, transport: transport, done: make(chan struct{})}
+	s.current.Store(newInstance(running))
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	go func() {
+		defer close(s.done)
+		s.failure = s.supervise(ctx)
+	}()
+	return s, nil
 }
 
-func run(ctx context.Context, cfg Config, scratch, socket string) (*process.Process, error) {
-	script := filepath.Join(scratch, "dynalite.cjs")
+func socketIn(scratch string) string { return filepath.Join(scratch, "dynamodb.sock") }
+
+func run(ctx context.Context, cfg Config, scratch string) (*process.Process, error) {
+	script, socket := filepath.Join(scratch, "dynalite.cjs"), socketIn(scratch)
 	if err := os.WriteFile(script, serverScript, 0o600); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	batch := 0
@@ -104,19 +124,23 @@ func run(ctx context.Context, cfg Config, scratch, socket string) (*process.Proc
 	case <-ready:
 		return running, nil
 	case <-running.Done():
-		return nil, running.Reason()
+		return nil, cfg.Disk.ExplainExit(running.Reason())
 	case <-ctx.Done():
 		running.Kill()
 		return nil, context.Cause(ctx)
 	}
 }
 
-// Wait blocks until dynalite ends, and says why it did.
-func (s *Server) Wait() error { return fmt.Errorf("dynalite ended: %w", s.process.Reason()) }
+// Wait blocks until dynalite ends for good, and says why it did.
+func (s *Server) Wait() error {
+	<-s.done
+	return s.failure
+}
 
 // Close stops dynalite. Every write that it answered is already in its log.
 func (s *Server) Close() error {
-	s.process.Kill()
+	s.stop()
+	<-s.done
 	s.transport.CloseIdleConnections()
 	return s.scratch.Close()
 }

@@ -33,9 +33,10 @@ func (s *Server) Serve(w http.ResponseWriter, header http.Header, operation stri
 		return err
 	}
 	forward.Header = header
+	current := s.current.Load()
 	answer, err := s.transport.RoundTrip(forward)
 	if err != nil {
-		return err
+		return current.explain(err)
 	}
 	defer func() { _ = answer.Body.Close() }()
 	maps.Copy(w.Header(), answer.Header)

@@ -101,6 +101,13 @@ async function rebuildIndexes(table) {
   }
 }
 
+// dynalite throws what LevelDB reports. The stack would push the cause out of the last lines.
+function fail(err) {
+  console.error(err.cause?.message ?? err.message);
+  process.exit(1);
+}
+process.on("uncaughtException", fail);
+
 const server = load("index.js")({ path: config.path, createTableMs: 0 });
 server.keepAliveTimeout = 0;
 const [serveTable] = server.listeners("request");
@@ -114,7 +121,4 @@ store.db
   .then(rebuildIndexes)
   .then(readInPlace)
   .then(() => server.listen(config.socket, () => console.log("ready")))
-  .catch((err) => {
-    console.error(err.cause?.message ?? err.message);
-    process.exit(1);
-  });
+  .catch(fail);

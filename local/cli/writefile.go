@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"selenium-flow/shared/names"
+)
+
+// onClash is what happens when a path has a file with other bytes.
+type onClash int
+
+const (
+	refuse onClash = iota
+	overwrite
+	// renumber gives the earlier file the first free name such as "report (1).csv".
+	renumber
+)
+
+func refuseUnless(force bool) onClash {
+	if force {
+		return overwrite
+	}
+	return refuse
+}
+
+var errDiffers = errors.New("a file with other content is there")
+
+// writeWhole leaves no half of a file behind. It returns the new path of an earlier file that it renumbered.
+func writeWhole(path string, content io.Reader, rule onClash) (earlier string, err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.Remove(partial.Name()) }()
+	sum := sha256.New()
+	_, err = io.Copy(io.MultiWriter(partial, sum), content)
+	if err := errors.Join(err, partial.Chmod(0o644), partial.Close()); err != nil {
+		return "", err
+	}
+	if rule == overwrite {
+		return "", os.Rename(partial.Name(), path)
+	}
+	for {
+		switch err := renameIfFree(partial.Name(), path); {
+		case !errors.Is(err, fs.ErrExist):
+			return earlier, err
+		case hasChecksum(path, sum.Sum(nil)):
+			return earlier, nil
+		case rule == refuse:
+			return "", errDiffers
+		}
+		if earlier, err = moveAside(path); err != nil {
+			return "", err
+		}
+	}
+}
+
+func moveAside(path string) (string, error) {
+	for n := 1; ; n++ {
+		numbered := filepath.Join(filepath.Dir(path), names.Numbered(filepath.Base(path), n))
+		if err := renameIfFree(path, numbered); !errors.Is(err, fs.ErrExist) {
+			return numbered, err
+		}
+	}
+}
+
+// renameIfFree gives fs.ErrExist where os.Rename would overwrite.
+func renameIfFree(from, to string) error {
+	err := os.Link(from, to)
+	if err == nil {
+		return os.Remove(from)
+	}
+	// Some file systems have no hard links, and a folder never has.
+	if _, err := os.Lstat(to); err == nil {
+		return fs.ErrExist
+	}
+	return os.Rename(from, to)
+}
+
+func hasChecksum(path string, wanted []byte) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return err == nil && bytes.Equal(sum.Sum(nil), wanted)
+}
