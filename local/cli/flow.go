@@ -215,6 +215,9 @@ func (a api) pull(cmd *cobra.Command, name, dir string, replace bool) error {
 		return err
 	}
 	path := filepath.Join(dir, name+".yaml")
+	if had, err := os.ReadFile(path); err == nil && sameText(had, source) {
+		replace = true
+	}
 	switch _, err := writeWhole(path, bytes.NewReader(source), refuseUnless(replace)); {
 	case errors.Is(err, errDiffers):
 		return fmt.Errorf("%s differs from the saved flow: pass --force to replace it, or push it", path)

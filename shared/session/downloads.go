@@ -187,11 +187,10 @@ func (s *Service) aboutToLose(ctx context.Context, call capability.Call, key sto
 	return LostDownloads{lost}
 }
 
-// lostDownloads adds to the notice of a reopen.
-func (r *Running) lostDownloads(ctx context.Context, old *store.Browser) string {
-	lost := r.parts.Files.SeenAndUnkept(ctx, r.ticket.Workspace, old)
-	if len(lost) == 0 {
+// sentence ends a message about the browser.
+func (l LostDownloads) sentence() string {
+	if len(l.DownloadsLost) == 0 {
 		return ""
 	}
-	return " These downloads were not kept, and must be downloaded again: " + strings.Join(lost, ", ") + "."
+	return " These downloads had not been kept: " + strings.Join(l.DownloadsLost, ", ") + "."
 }

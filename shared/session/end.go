@@ -17,6 +17,7 @@ type Ended struct {
 	Workspace string `json:"workspace" scrub:"-"`
 	Session   string `json:"session" scrub:"-"`
 	Note      string `json:"note,omitempty" scrub:"-" doc:"Says that the Grid could not be told."`
+	LostDownloads
 }
 
 // End ends the session's browser, and keeps its page and settings. It takes no
@@ -29,11 +30,13 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 	ctx, cancel := inTime(ctx, call, time.Second)
 	defer cancel()
 	quit := true
+	var lost LostDownloads
 	record, err := s.find(ctx, call, key)
 	if err == nil && s.nodes != nil && !foreign(call, record) {
 		fault.Note(ctx, "could not give up the starting node", s.nodes.Forgo(ctx, key))
 	}
 	if err = cmp.Or(err, mayUse(call, record), mayAct(call, record)); err == nil {
+		lost = s.aboutToLose(ctx, call, key, record)
 		_, quit, err = s.end(ctx, call, key, record)
 		if record.State.Live() {
 			s.siteDataUsed(ctx, key, record)
@@ -42,7 +45,7 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 	if err == nil && hidden(key) && record.SiteData != nil {
 		s.discard(ctx, record.SiteData.Object)
 	}
-	ended := Ended{Success: err == nil, Workspace: key.Workspace, Session: key.Session}
+	ended := Ended{Success: err == nil, Workspace: key.Workspace, Session: key.Session, LostDownloads: lost}
 	if !quit {
 		ended.Note = "The session is ended, but the Selenium Grid did not confirm that its browser has quit. The Grid reaps it once it has been idle."
 	}

@@ -49,6 +49,7 @@ type Opened struct {
 	Joined         bool             `json:"joined,omitempty" doc:"The browser was open already, and was kept."`
 	Replaced       *Replaced        `json:"replaced,omitempty" scrub:"-" doc:"Why the session's browser was not kept, and what went with it."`
 	Note           string           `json:"note,omitempty" scrub:"-"`
+	LostDownloads
 	Outcome
 }
 
@@ -210,7 +211,7 @@ func (s *Service) openNew(ctx context.Context, call capability.Call, old *replac
 	}
 	opened := describe(key, r.state, r.outcome)
 	opened.Ignored, opened.RecordingError = started.ignored, started.recordingError
-	opened.Replaced = old.notice(before.State.Browser, r)
+	opened.Replaced, opened.LostDownloads = old.notice(before.State.Browser, r), old.lost
 	s.placeIn(ctx, call, &opened, func() (store.Workspace, error) { return s.enrol(ctx, key) })
 	old.quitEnded(ctx)
 	return opened, err

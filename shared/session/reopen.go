@@ -73,7 +73,8 @@ func (r *Running) reopen(ctx context.Context) (err error) {
 		where = ", but the last page did not load"
 	}
 	r.dropExpiredSiteData(ctx)
-	notice.Message += ", so a new one was reopened" + where + ". " + r.lostWithBrowser()
+	notice.Message += ", so a new one was reopened" + where + ". " + r.lostWithBrowser() +
+		LostDownloads{r.parts.Files.SeenAndUnkept(ctx, r.ticket.Workspace, old)}.sentence()
 	if fault.Is(err, fault.Invalid) {
 		return nil
 	}

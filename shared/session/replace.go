@@ -76,6 +76,7 @@ type replacement struct {
 	changes []cascade.Change
 	// ended has the browsers that are off the record, and have yet to be quit.
 	ended []*store.Browser
+	lost  LostDownloads
 }
 
 // alive reports whether a refusal would leave the session a browser that works.
@@ -85,6 +86,9 @@ func (p *replacement) alive() bool {
 
 // unbind takes the old browser off the record.
 func (p *replacement) unbind(ctx context.Context) error {
+	if p.record.State.Browser != nil {
+		p.lost = p.aboutToLose(ctx, p.call, p.key, p.record)
+	}
 	record, ended, err := p.Service.unbind(ctx, p.call, p.key, p.record)
 	if p.ended = append(p.ended, ended...); err == nil {
 		p.record = record
@@ -139,7 +143,7 @@ func (p *replacement) failed(err error) error {
 	case p.alive():
 		return fault.Append(err, "The session keeps the browser that it had.")
 	case p.cause == "fresh" || p.cause == "settings":
-		return fault.Append(err, "The session's earlier browser has been ended to make room, with all that was not saved.")
+		return fault.Append(err, "The session's earlier browser has been ended to make room, with all that was not saved."+p.lost.sentence())
 	}
 	return err
 }
@@ -166,5 +170,5 @@ func (p *replacement) notice(old *store.Browser, now *Running) *Replaced {
 	if len(changes) > 0 {
 		message += " The new one has " + inWords(changes) + "."
 	}
-	return &Replaced{Cause: p.cause, Changes: changes, Message: message + " " + now.lostWithBrowser()}
+	return &Replaced{Cause: p.cause, Changes: changes, Message: message + " " + now.lostWithBrowser() + p.lost.sentence()}
 }

@@ -101,7 +101,7 @@ func (k keeper) everyMonth(t *testing.T) {
 		want(t, "an earlier link", string(follow(t, link).Raw), text)
 	}
 
-	k.admin.Do(http.MethodDelete, fmt.Sprint(k.at, "/files/report.csv?up_to=", last.Earlier.Created), nil).Refused(t, http.StatusConflict, "newer file")
+	k.admin.Do(http.MethodDelete, k.at+"/files/report.csv", object{"up_to": last.Earlier.Created}).Refused(t, http.StatusConflict, "newer file")
 	k.admin.OK(http.MethodDelete, k.at+"/files/report.csv", nil)
 	put(t, k.Client, "report.csv", []byte("another"))
 	want(t, "the new holder of the name", k.stored(t)["report.csv"], "another")

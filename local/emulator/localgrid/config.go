@@ -88,5 +88,9 @@ func environment(scratch string, opts Options) []string {
 	if !opts.Headed {
 		env = append(env, "MOZ_HEADLESS=1")
 	}
+	// With any other encoding, as a service or a container has, Java cannot name a download such as é.csv.
+	if locale := cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")); !strings.Contains(strings.ToLower(locale), "utf") {
+		env = append(env, "LC_ALL=", "LC_CTYPE=C.UTF-8")
+	}
 	return env
 }
