@@ -66,10 +66,18 @@ func list[T comparable](at func(*Values) *[]T, parse func(string) (T, error)) fi
 	}
 }
 
+// withoutZeroFraction reads 900.0, which is how some programs write a whole number, as 900.
+func withoutZeroFraction(text string) string {
+	if whole, fraction, _ := strings.Cut(text, "."); fraction == "0" || fraction == "00" {
+		return whole
+	}
+	return text
+}
+
 func number(at func(*Values) *int, least, most int) field {
 	return field{
 		set: func(v *Values, text string) error {
-			n, err := strconv.Atoi(text)
+			n, err := strconv.Atoi(withoutZeroFraction(text))
 			if err != nil || n < least || n > most {
 				return fmt.Errorf("it accepts a whole number from %d to %d", least, most)
 			}
@@ -88,7 +96,7 @@ func number(at func(*Values) *int, least, most int) field {
 func seconds(at func(*Values) *time.Duration, least, most int) field {
 	return field{
 		set: func(v *Values, text string) error {
-			n, err := strconv.Atoi(text)
+			n, err := strconv.Atoi(withoutZeroFraction(text))
 			if err != nil || n < least || n > most {
 				return fmt.Errorf("it accepts a whole number of seconds from %d to %d, with no unit", least, most)
 			}
@@ -130,7 +138,12 @@ var logLevel = field{
 
 func browserSetting(name string) field {
 	return field{
-		set: func(v *Values, text string) error { return v.Session.Defaults.Set(name, text) },
+		set: func(v *Values, text string) error {
+			if name != "version" {
+				text = withoutZeroFraction(text)
+			}
+			return v.Session.Defaults.Set(name, text)
+		},
 		get: func(v *Values) string {
 			s := v.Session.Defaults
 			value := map[string]any{

@@ -48,3 +48,30 @@ func TestAValueThatWouldBeLostIsRefused(t *testing.T) {
 		t.Errorf("a variable in Latin-1 gives %v", err)
 	}
 }
+
+func TestAWholeNumberMayHaveAZeroFraction(t *testing.T) {
+	doc, err := fromFile(t, `{"port": 9000.0, "workspace.ttl": 60.00, "session": {"width": 800.0, "version": 152.0}}`)
+	for name, want := range map[string]string{"port": "9000", "workspace.ttl": "60", "session.width": "800", "session.version": "152.0"} {
+		if key, _ := lookup(name); err != nil || doc.Shown(key) != want {
+			t.Errorf("%s is %q, %v", name, doc.Shown(key), err)
+		}
+	}
+	// The second may mean 1000.
+	for _, content := range []string{"port: 1.5", "port: 1.000"} {
+		if _, err := fromFile(t, content); err == nil {
+			t.Errorf("%s passed", content)
+		}
+	}
+}
+
+func TestPastedTextIsRefusedWithItsCause(t *testing.T) {
+	for content, want := range map[string]string{
+		"```yaml\nport: 1\n```\n":                         "line 1: this is a Markdown code fence",
+		"{\n  // why\n  \"port\": 1,\n\"host\": \"a\"\n}": "line 2: neither YAML nor JSON has this kind of comment",
+		"port: 1\nhost:\u00a0a\nlog_level: info":          "line 2: this has a no-break space",
+	} {
+		if _, err := fromFile(t, content); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v", content, err)
+		}
+	}
+}

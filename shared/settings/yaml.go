@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 			return root, nil
 		}
 		if err != nil {
-			return nil, syntaxError(err)
+			return nil, cmp.Or(pastedText(data), syntaxError(err))
 		}
 		content := document.Content[0]
 		if content.ShortTag() == "!!null" {
@@ -69,6 +70,30 @@ func spellOutJSON(data []byte) []byte {
 		}
 		return []byte(text)
 	})
+}
+
+// pasted are what a file takes along from a chat, a web page or an editor, with the remedy.
+var pasted = []struct {
+	line *regexp.Regexp
+	says string
+}{
+	{regexp.MustCompile("^\\s*```"), "this is a Markdown code fence; remove the lines that start with ```"},
+	{regexp.MustCompile(`^\s*(//|/\*)|,\s*//`), "neither YAML nor JSON has this kind of comment; remove it, or start it with #"},
+	{regexp.MustCompile(`(^[\s-]*|:)\x{a0}`), "this has a no-break space, as text from a web page does; replace it with a plain one"},
+}
+
+// pastedText names the likely cause of a syntax error, where the parser's own words would not.
+func pastedText(data []byte) error {
+	n := 0
+	for line := range bytes.Lines(data) {
+		n++
+		for _, p := range pasted {
+			if p.line.Match(line) {
+				return fmt.Errorf("line %d: %s", n, p.says)
+			}
+		}
+	}
+	return nil
 }
 
 func syntaxError(err error) error {

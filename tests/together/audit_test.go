@@ -17,7 +17,7 @@ func TestOnlyACallThatChangesSomethingIsAudited(t *testing.T) {
 	c, operator := s.ClientFor(t, "shop"), s.Admin(t)
 	const shop = "/admin/workspaces/shop"
 	flow := object{"steps": []object{{"tool": "assert", "args": object{"script": "return false", "wait_timeout": 100}}}}
-	for _, name := range []string{"a", "b", "c"} {
+	for _, name := range []string{"c", "b", "a"} {
 		c.OK(http.MethodPut, "/flows/"+name, flow)
 		c.OK(http.MethodPut, "/schedules/"+name, object{"flow": "c", "when": "@yearly"})
 	}
