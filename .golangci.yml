@@ -26,6 +26,7 @@ linters:
             - "**/shared/sitedata/**"
             - "**/shared/names/**"
             - "**/shared/pageurl/**"
+            - "**/shared/pasted/**"
             - "**/shared/scrub/**"
             - "**/shared/secret/**"
             - "**/shared/settings/**"
@@ -49,6 +50,7 @@ linters:
             - selenium-flow/shared/names
             - selenium-flow/shared/pageurl
             - selenium-flow/shared/capture
+            - selenium-flow/shared/pasted
             - selenium-flow/shared/scrub
             - selenium-flow/shared/secret
             - selenium-flow/shared/settings

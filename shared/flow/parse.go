@@ -12,6 +12,7 @@ import (
 
 	"selenium-flow/shared/charset"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/pasted"
 )
 
 // The limits on a document. The last three count what its aliases repeat.
@@ -117,6 +118,9 @@ func readYAML(source []byte) (root *value, err error) {
 
 // syntaxError uses none of the parser's words, some of which quote the file.
 func syntaxError(source []byte, err error) error {
+	if line, problem := pasted.Find(source); line > 0 {
+		return refuse(Position{line, 1}, "%s.", problem)
+	}
 	failure, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		failure = &yaml.LoadError{}

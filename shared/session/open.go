@@ -45,7 +45,7 @@ type Opened struct {
 	RecordingError string           `json:"recording_error,omitempty" scrub:"-" doc:"Why it is not, if you asked."`
 	Others         []Listed         `json:"others,omitempty" doc:"The workspace's other sessions."`
 	Capture        bool             `json:"capture" doc:"Whether the console and the network are captured."`
-	Ignored        []string         `json:"ignored,omitempty" scrub:"-" doc:"Capabilities that lost to the server's own."`
+	Ignored        []string         `json:"ignored,omitempty" scrub:"-" doc:"Capabilities that lost to the server's own, and bad settings of the client's."`
 	Joined         bool             `json:"joined,omitempty" doc:"The browser was open already, and was kept."`
 	Replaced       *Replaced        `json:"replaced,omitempty" scrub:"-" doc:"Why the session's browser was not kept, and what went with it."`
 	Note           string           `json:"note,omitempty" scrub:"-"`

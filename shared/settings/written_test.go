@@ -67,7 +67,7 @@ func TestAWholeNumberMayHaveAZeroFraction(t *testing.T) {
 func TestPastedTextIsRefusedWithItsCause(t *testing.T) {
 	for content, want := range map[string]string{
 		"```yaml\nport: 1\n```\n":                         "line 1: this is a Markdown code fence",
-		"{\n  // why\n  \"port\": 1,\n\"host\": \"a\"\n}": "line 2: neither YAML nor JSON has this kind of comment",
+		"{\n  // why\n  \"port\": 1,\n\"host\": \"a\"\n}": "line 2: JSON has no comments",
 		"port: 1\nhost:\u00a0a\nlog_level: info":          "line 2: this has a no-break space",
 	} {
 		if _, err := fromFile(t, content); err == nil || !strings.Contains(err.Error(), want) {

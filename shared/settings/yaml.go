@@ -2,7 +2,6 @@ package settings
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"selenium-flow/shared/charset"
+	"selenium-flow/shared/pasted"
 )
 
 // Limits on a file once its aliases are expanded.
@@ -38,7 +38,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 			return root, nil
 		}
 		if err != nil {
-			return nil, cmp.Or(pastedText(data), syntaxError(err))
+			return nil, syntaxError(data, err)
 		}
 		content := document.Content[0]
 		if content.ShortTag() == "!!null" {
@@ -72,31 +72,10 @@ func spellOutJSON(data []byte) []byte {
 	})
 }
 
-// pasted are what a file takes along from a chat, a web page or an editor, with the remedy.
-var pasted = []struct {
-	line *regexp.Regexp
-	says string
-}{
-	{regexp.MustCompile("^\\s*```"), "this is a Markdown code fence; remove the lines that start with ```"},
-	{regexp.MustCompile(`^\s*(//|/\*)|,\s*//`), "neither YAML nor JSON has this kind of comment; remove it, or start it with #"},
-	{regexp.MustCompile(`(^[\s-]*|:)\x{a0}`), "this has a no-break space, as text from a web page does; replace it with a plain one"},
-}
-
-// pastedText names the likely cause of a syntax error, where the parser's own words would not.
-func pastedText(data []byte) error {
-	n := 0
-	for line := range bytes.Lines(data) {
-		n++
-		for _, p := range pasted {
-			if p.line.Match(line) {
-				return fmt.Errorf("line %d: %s", n, p.says)
-			}
-		}
+func syntaxError(data []byte, err error) error {
+	if line, problem := pasted.Find(data); line > 0 {
+		return fmt.Errorf("line %d: %s", line, problem)
 	}
-	return nil
-}
-
-func syntaxError(err error) error {
 	problem := strings.TrimPrefix(err.Error(), "yaml: ")
 	switch {
 	case strings.Contains(problem, "unknown anchor"):

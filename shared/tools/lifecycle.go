@@ -30,7 +30,9 @@ func openSession(s *session.Service) capability.Row {
 		Route: capability.Route{Method: http.MethodPost, Path: "/browser"},
 		Hints: capability.Hints{Destructive: true},
 	}, func(ctx context.Context, call capability.Call, in openArgs) (session.Opened, error) {
-		return s.Open(ctx, call, session.OpenRequest{URL: onPage{in.URL}.page(), Fresh: in.Fresh, Forget: !in.Restore, Capture: in.Capture, Record: in.Record, Settings: in.Settings})
+		opened, err := s.Open(ctx, call, session.OpenRequest{URL: onPage{in.URL}.page(), Fresh: in.Fresh, Forget: !in.Restore, Capture: in.Capture, Record: in.Record, Settings: in.Settings})
+		opened.Ignored = append(opened.Ignored, call.Caller.ClientIgnored...)
+		return opened, err
 	})
 }
 
