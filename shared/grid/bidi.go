@@ -34,16 +34,19 @@ type bytesValue struct {
 	Value string `json:"value"`
 }
 
-// Evaluate calls a function in a tab's top page, in a realm that the page cannot
-// have changed. Its argument and result travel as JSON.
+type realm struct {
+	Context string `json:"context"`
+	Sandbox string `json:"sandbox"`
+}
+
+func ownRealm(document string) realm { return realm{document, "selenium-flow"} }
+
+// Evaluate calls a function in a tab's top page or in a Frame, in a realm that the page
+// cannot have changed. Its argument and result travel as JSON.
 func (s *Socket) Evaluate(ctx context.Context, tab, function string, argument, result any) error {
 	encoded, err := json.Marshal(argument)
 	if err != nil {
 		return err
-	}
-	type realm struct {
-		Context string `json:"context"`
-		Sandbox string `json:"sandbox"`
 	}
 	var answer struct {
 		Type   string
@@ -54,7 +57,7 @@ func (s *Socket) Evaluate(ctx context.Context, tab, function string, argument, r
 		Target    realm        `json:"target"`
 		Arguments []bytesValue `json:"arguments"`
 		Await     bool         `json:"awaitPromise"`
-	}{"(text) => JSON.stringify(" + function + "(JSON.parse(text)) ?? null)", realm{tab, "selenium-flow"}, []bytesValue{{"string", string(encoded)}}, false}, &answer)
+	}{"(text) => JSON.stringify(" + function + "(JSON.parse(text)) ?? null)", ownRealm(tab), []bytesValue{{"string", string(encoded)}}, false}, &answer)
 	switch {
 	case err != nil:
 		return err

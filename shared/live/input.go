@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"selenium-flow/shared/browser"
+	"selenium-flow/shared/browser/page"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/grid"
+	"selenium-flow/shared/session"
 )
 
-// Event is one thing that a person did. It is never logged or stored.
+// Event is one thing that a person did. It is never logged, and only what it puts into a
+// field for a secret is stored, sealed.
 type Event struct {
 	Type string `json:"type" required:"true" enum:"move,down,up,wheel,key,front,accept,dismiss"`
 	// X and Y are shares of the picture's width and height.
@@ -42,6 +45,9 @@ type hands struct {
 	tab    string
 	// viewport is read when it is first needed.
 	viewport [2]int
+	typing   *session.Typing
+	// unread is set while a field for a secret may hold other text than was foreseen.
+	unread bool
 }
 
 // withHands runs work for the viewer in control. The empty viewer is whichever page of the caller's has it.
@@ -60,6 +66,10 @@ func (s Service) withHands(ctx context.Context, call capability.Call, viewer, ta
 	}
 	h := &hands{driver: s.Grid.Attach(w.browser()), tab: cmp.Or(tab, w.agentsTab())}
 	defer h.driver.Detach()
+	if h.typing, err = s.Sessions.Typing(call, w.key, w.Session); err != nil {
+		return Held{}, err
+	}
+	defer h.typing.Close(ctx)
 	if h.socket, err = h.driver.BiDi(ctx); err != nil {
 		return Held{}, err
 	}
@@ -67,7 +77,7 @@ func (s Service) withHands(ctx context.Context, call capability.Call, viewer, ta
 	soon, cancel := context.WithTimeoutCause(ctx, inputWithin, errSilent)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- work(soon, h) }()
+	go func() { done <- cmp.Or(work(soon, h), h.afterEdits(soon)) }()
 	// A page that has opened a dialog does not answer until that is closed.
 	looks := time.NewTicker(700 * time.Millisecond)
 	defer looks.Stop()
@@ -118,6 +128,10 @@ func (h *hands) send(ctx context.Context, e Event) error {
 		return h.driver.AcceptDialog(ctx)
 	case "key":
 		return h.press(ctx, e.Text)
+	case "down":
+		if err := h.beforePress(ctx); err != nil {
+			return err
+		}
 	}
 	if h.viewport[0] == 0 {
 		if err := h.socket.Evaluate(ctx, h.tab, "(() => [innerWidth, innerHeight])", nil, &h.viewport); err != nil {
@@ -126,16 +140,38 @@ func (h *hands) send(ctx context.Context, e Event) error {
 	}
 	at := func(share float64, size int) int { return min(int(math.Round(share*float64(size))), size-1) }
 	x, y := at(e.X, h.viewport[0]), at(e.Y, h.viewport[1])
+	document := h.tab
+	if h.driver.Firefox() {
+		document, x, y = h.documentAt(ctx, x, y)
+	}
 	steps := []grid.Action{grid.MoveTo(x, y)}
 	switch e.Type {
 	case "wheel":
-		return h.socket.Perform(ctx, h.tab, "wheel", []grid.Action{grid.Scroll(x, y, e.DX, e.DY)})
+		return h.socket.Perform(ctx, document, "wheel", []grid.Action{grid.Scroll(x, y, e.DX, e.DY)})
 	case "down":
 		steps = append(steps, grid.Press(e.Button))
 	case "up":
 		steps = append(steps, grid.Release(e.Button))
 	}
-	return h.socket.Perform(ctx, h.tab, "pointer", steps)
+	return h.socket.Perform(ctx, document, "pointer", steps)
+}
+
+// documentAt finds the frame under a point of the tab, and the point within it. Firefox
+// passes no input on to a frame of another site, so that must be sent to the frame itself.
+func (h *hands) documentAt(ctx context.Context, x, y int) (document string, _, _ int) {
+	document = h.tab
+	for range maxDepth {
+		var under *struct{ Place, X, Y int }
+		if h.socket.Evaluate(ctx, document, string(page.FrameUnder), [2]int{x, y}, &under) != nil || under == nil {
+			break
+		}
+		frame, err := h.focusInFrame(ctx, document, under.Place, edit{})
+		if err != nil {
+			break
+		}
+		document, x, y = frame.document, under.X, under.Y
+	}
+	return document, x, y
 }
 
 // press lets go of every key, so that a viewer who vanishes leaves none held.
@@ -144,6 +180,13 @@ func (h *hands) press(ctx context.Context, key string) error {
 	if err != nil {
 		return fault.New(fault.Invalid, "That key cannot be sent. For text, use Paste.")
 	}
+	f, err := h.beforeEdit(ctx, editOf(chord))
+	if err != nil {
+		return err
+	}
+	if !h.driver.Firefox() || f.document == "" {
+		f.document = h.tab
+	}
 	var steps []grid.Action
 	for _, key := range chord {
 		steps = append(steps, grid.KeyDown(key))
@@ -151,14 +194,10 @@ func (h *hands) press(ctx context.Context, key string) error {
 	for _, key := range slices.Backward(chord) {
 		steps = append(steps, grid.KeyUp(key))
 	}
-	return h.socket.Perform(ctx, h.tab, "key", steps)
+	return h.socket.Perform(ctx, f.document, "key", steps)
 }
 
-const insert = `((text) => {
-	let at = document.activeElement;
-	while (at?.shadowRoot?.activeElement) at = at.shadowRoot.activeElement;
-	return at?.matches("iframe, frame") ? "frame" : String(document.execCommand("insertText", false, text));
-})`
+const insert = `((text) => document.execCommand("insertText", false, text))`
 
 // Paste puts text where the page's cursor is, and says how many characters.
 func (s Service) Paste(ctx context.Context, call capability.Call, viewer, tab, text string) (typed int, err error) {
@@ -167,15 +206,16 @@ func (s Service) Paste(ctx context.Context, call capability.Call, viewer, tab, t
 	}
 	kept := []rune(text)
 	kept = kept[:min(len(kept), maxPaste)]
-	var outcome string
+	var took bool
 	_, err = s.withHands(ctx, call, viewer, tab, func(ctx context.Context, h *hands) error {
-		return h.socket.Evaluate(ctx, h.tab, insert, string(kept), &outcome)
+		f, err := h.beforeEdit(ctx, edit{Insert: string(kept)})
+		if err != nil || f.document == "" {
+			return err
+		}
+		return h.socket.Evaluate(ctx, f.document, insert, string(kept), &took)
 	})
-	switch {
-	case err != nil || outcome == "true" || len(kept) == 0:
+	if err != nil || took || len(kept) == 0 {
 		return len(kept), err
-	case outcome == "frame":
-		return 0, fault.New(fault.Invalid, "The cursor is inside a frame, where a paste cannot reach. Type the text instead.")
 	}
 	return 0, fault.New(fault.Invalid, "Nothing was pasted. Click a field of the page first.")
 }

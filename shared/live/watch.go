@@ -81,13 +81,16 @@ func (s *stream) run(ctx context.Context, send func(line any) error) (err error)
 	browser := s.State.Browser.ID
 	for end, looked := time.Now().Add(streamFor), (time.Time{}); time.Now().Before(end); {
 		if time.Since(looked) >= lookEvery {
-			if !looked.IsZero() {
-				if s.watched, err = s.find(ctx, s.call); err != nil || s.State.Browser.ID != browser {
-					return err
-				}
-			}
 			looked = time.Now()
-			if err := s.look(ctx, send); err != nil {
+			// The record is read second, so that the scrub knows whatever was typed into these.
+			open, lost := s.screen.Tabs(ctx)
+			if s.watched, err = s.find(ctx, s.call); err != nil || s.State.Browser.ID != browser {
+				return err
+			}
+			if lost != nil || len(open) == 0 {
+				return cmp.Or(lost, error(errNoScreen))
+			}
+			if err := s.look(ctx, open, send); err != nil {
 				return err
 			}
 		}
@@ -103,11 +106,7 @@ func (s *stream) run(ctx context.Context, send func(line any) error) (err error)
 }
 
 // look sends the scene if it has changed.
-func (s *stream) look(ctx context.Context, send func(line any) error) error {
-	open, err := s.screen.Tabs(ctx)
-	if err != nil || len(open) == 0 {
-		return cmp.Or(err, error(errNoScreen))
-	}
+func (s *stream) look(ctx context.Context, open []grid.ScreenTab, send func(line any) error) error {
 	known := s.State.Browser.Tabs
 	// Those that the agent has yet to see come last, in the order in which they were met.
 	rank := func(t grid.ScreenTab) int {
@@ -138,7 +137,7 @@ func (s *stream) look(ctx context.Context, send func(line any) error) error {
 		scene.Tabs = append(scene.Tabs, Tab{t.Handle, fault.Clip(s.call.Scrub(t.URL), 2000), fault.Clip(s.call.Scrub(t.Title), 200)})
 	}
 	if s.heldBy(s.viewer) {
-		s.noteVisit(ctx, scene.Tabs[shown].URL)
+		s.noteVisit(ctx, open[shown].URL)
 	}
 	if reflect.DeepEqual(scene, s.scene) {
 		return nil
@@ -147,14 +146,14 @@ func (s *stream) look(ctx context.Context, send func(line any) error) error {
 	return send(Line{Scene: &scene})
 }
 
-// noteVisit leaves out the query, which may hold what the person typed.
+// noteVisit leaves out the query, which may hold what the person typed, and a page whose path holds a secret.
 func (s *stream) noteVisit(ctx context.Context, address string) {
 	page, trail := fault.Clip(pageurl.Bare(address), 300), s.Control.Trail
 	last := pageurl.Bare(s.State.Page)
 	if n := len(trail.Visited); n > 0 {
 		last = trail.Visited[n-1]
 	}
-	if page == last || pageurl.Origin(address) == "" {
+	if page == last || pageurl.Origin(address) == "" || s.call.Scrub(page) != page {
 		return
 	}
 	if trail.Visited = append(trail.Visited, page); len(trail.Visited) > maxVisited {

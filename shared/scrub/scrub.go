@@ -32,6 +32,8 @@ type Value struct {
 	Reach  Reach
 	// Ordinary is how many bytes of its start, as plain text, give nothing away.
 	Ordinary int
+	// Alone leaves a value of under four bytes where it is part of a longer word or number.
+	Alone bool
 }
 
 const markerStart = "[secret:"

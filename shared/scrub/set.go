@@ -2,6 +2,7 @@ package scrub
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -27,6 +28,7 @@ type pattern struct {
 	form
 	marker string
 	reach  Reach
+	alone  bool
 }
 
 // NewSet ignores an empty value.
@@ -35,7 +37,7 @@ func NewSet(values []Value) *Set {
 	for _, value := range values {
 		s.markers[value.Marker] = true
 		for _, f := range forms(value.Text) {
-			p := pattern{f, value.Marker, value.Reach}
+			p := pattern{f, value.Marker, value.Reach, value.Alone}
 			if shared(f.text, value.Text) >= window {
 				p.least = max(p.least, value.Ordinary+1)
 			}
@@ -89,12 +91,18 @@ func (s *Set) find(text string, found []span) []span {
 	}
 	for _, p := range s.tiny {
 		for i := range len(text) {
-			if folded[text[i]] == folded[p.text[0]] && shared(text[i:], p.text) == len(p.text) {
+			if folded[text[i]] == folded[p.text[0]] && shared(text[i:], p.text) == len(p.text) && (!p.alone || standsAlone(text, i, i+len(p.text))) {
 				found = append(found, span{i, i + len(p.text), p.marker})
 			}
 		}
 	}
 	return found
+}
+
+func standsAlone(text string, start, end int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	return !unicode.In(before, unicode.Letter, unicode.Digit) && !unicode.In(after, unicode.Letter, unicode.Digit)
 }
 
 // shared counts the bytes with which both texts start.

@@ -75,6 +75,7 @@ type Shield struct {
 	mu      sync.Mutex
 	known   []*Known
 	typed   []scrub.Value
+	entered []Entered
 	origins []string
 	// framed is set once the call has been in a frame, whose origin it does not know.
 	framed bool
@@ -146,6 +147,9 @@ func (s *Shield) Scrubber() scrub.Scrubber {
 	}
 	var sets scrub.Scrubber
 	near := slices.Clone(s.typed)
+	for _, e := range s.entered {
+		near = append(near, e.value())
+	}
 	// The user shop-bot must not cost shop.example.com its name.
 	sites := strings.Join(s.origins, " ")
 	for i := range near {

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -105,7 +104,7 @@ func (r *Running) attempt(ctx context.Context, url string, act Action) error {
 // answer adds to an error the notices that only a result would carry.
 func (r *Running) answer(err error) (Outcome, error) {
 	if err != nil && r.outcome.Reopened != nil {
-		err = fault.Append(err, r.outcome.Reopened.Message)
+		err = fault.Append(err, "%s", fault.Own(r.outcome.Reopened.Message))
 	}
 	return r.outcome, r.withPageErrors(err)
 }
@@ -136,7 +135,9 @@ func (r *Running) detach() {
 // finish reads where the call left the browser, and what it set off.
 func (r *Running) finish(ctx context.Context) (err error) {
 	r.outcome.Page, err = r.browser.Finish(ctx)
-	r.collectCapture(ctx)
+	if failed := r.collectCapture(ctx); failed != nil {
+		err = failed
+	}
 	if err == nil {
 		r.noticeDownloads(ctx)
 		r.offerFlows(ctx)
@@ -179,9 +180,9 @@ func (r *Running) perform(ctx context.Context, url string, act Action) error {
 	case len(page.Closed)+len(page.Opened) == 0:
 		return err
 	case len(page.Closed) > 0 && grid.CodeOf(err) == grid.NoWindow:
-		return fault.New(fault.Conflict, "Tab %s closed during the call, and %s is now current. Calling again works.", strings.Join(page.Closed, ", "), page.Tab)
+		return fault.New(fault.Conflict, "Tab %s closed during the call, and %s is now current. Calling again works.", fault.Own(strings.Join(page.Closed, ", ")), fault.Own(page.Tab))
 	}
-	return fault.Append(err, fmt.Sprintf("Tabs opened or closed meanwhile, and %s is now current.", page.Tab))
+	return fault.Append(err, "Tabs opened or closed meanwhile, and %s is now current.", fault.Own(page.Tab))
 }
 
 const mayHaveActed = "The action may have taken effect, so read the page before you repeat it."
@@ -198,7 +199,7 @@ func (r *Running) ifActed(err error) error {
 // whether it is safe to send again.
 func (r *Running) interrupted(err, cause error) error {
 	trail := r.browser.Trail()
-	advice := "Calling again is safe."
+	advice := fault.Own("Calling again is safe.")
 	if trail.Acted {
 		advice = mayHaveActed
 	}
@@ -206,7 +207,7 @@ func (r *Running) interrupted(err, cause error) error {
 	case errors.Is(cause, errEnded):
 		return cause
 	case errors.Is(cause, errLostTurn):
-		return fault.Append(cause, advice)
+		return fault.Append(cause, "%s", advice)
 	case fault.Is(err, fault.Unavailable):
 		// The store, and a new browser that did not start in time, have their own texts.
 		return err

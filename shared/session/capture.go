@@ -103,18 +103,19 @@ func (r *Running) resumeCapture(ctx context.Context) {
 	}
 }
 
-// collectCapture comes after the action, and before the settle.
-func (r *Running) collectCapture(ctx context.Context) {
+// collectCapture comes after the action, and before the settle. It is the last to read the
+// browser, so it is here that the scrub catches up with a person's typing, or fails.
+func (r *Running) collectCapture(ctx context.Context) (err error) {
 	if r.capturing.recorder == nil {
-		return
+		return r.RecallTyping(ctx)
 	}
-	var err error
 	r.capturing.events, err = r.capturing.recorder.Collect(ctx, r.capturing.since, fetchPatience)
 	fault.Note(ctx, "could not capture", err)
 	// An open has no record to write to until it is bound.
-	if r.ticket.Call != "" {
+	if err = r.RecallTyping(ctx); err == nil && r.ticket.Call != "" {
 		r.storeCapture(ctx)
 	}
+	return err
 }
 
 // storeCapture also discards what an earlier browser left, if this one is not captured.

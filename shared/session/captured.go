@@ -85,6 +85,12 @@ func (s *Service) catchUp(ctx context.Context, call capability.Call, key store.S
 	if err != nil && events.Empty() {
 		return Captured{}, err
 	}
+	// A person in control needs no turn, and may have entered a secret meanwhile.
+	if record.Controlled() {
+		if err := s.RecallSecrets(ctx, call); err != nil {
+			return Captured{}, err
+		}
+	}
 	buffer, _, err := s.fold(ctx, call, key, &record, b, capturing{events: events})
 	return Captured{buffer, b}, err
 }
@@ -145,6 +151,9 @@ func (s *Service) Body(ctx context.Context, call capability.Call, id string) (Bo
 	content, found, err := driver.Body(ctx, request.Key)
 	if err != nil || !found {
 		return body, cmp.Or(err, error(gone))
+	}
+	if err := s.RecallSecrets(ctx, call); err != nil {
+		return Body{}, err
 	}
 	body.Size, body.Binary = len(content), !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0
 	if body.Binary {

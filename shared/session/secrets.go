@@ -18,7 +18,7 @@ import (
 
 const (
 	// A session's item keeps the latest values that fit these.
-	maxTyped      = 64
+	maxTyped      = 128
 	maxTypedBytes = 96 << 10
 	// A one-time code needs leastCodeLife to be sent, and is no secret after codeKept.
 	leastCodeLife = 3 * time.Second
@@ -37,15 +37,27 @@ func (s *Service) recallSecrets(ctx context.Context, call capability.Call, recor
 		}
 	}
 	typed, err := s.typedIn(call, record)
-	for _, t := range typed {
-		if t.live() {
-			call.Shield.Typed(t.Ref, t.Text)
-		}
+	call.Shield.ForgetDrafts()
+	hide(call, typed)
+	if b := record.State.Browser; b != nil && err == nil {
+		err = s.recallEntered(call, b.Entered)
 	}
 	if err != nil {
 		return err
 	}
 	return s.parts.Vault.Arm(ctx, call.Shield, revision)
+}
+
+func hide(call capability.Call, typed []sealed) {
+	for _, t := range typed {
+		switch {
+		case !t.live():
+		case t.Person:
+			call.Shield.Enter(t.Entered())
+		default:
+			call.Shield.Typed(t.Ref, t.Text)
+		}
+	}
 }
 
 // RecallSecrets reads the caller's session for the sake of the call's scrub alone.
@@ -89,11 +101,14 @@ func (t sealed) live() bool {
 	return t.Text != "" && (t.Until == 0 || t.Until > time.Now().UnixMilli())
 }
 
-// typedIn opens a session's typed values, newest first. One from before a change of
+func (s *Service) typedIn(call capability.Call, record store.Session) ([]sealed, error) {
+	return s.unseal(store.KeyOf(call.Caller), record.Secrets)
+}
+
+// unseal opens typed values, newest first. One from before a change of
 // the link key has no Text: refusing it would shut the session until it expired.
-func (s *Service) typedIn(call capability.Call, record store.Session) (all []sealed, err error) {
-	key := store.KeyOf(call.Caller)
-	for _, as := range record.Secrets {
+func (s *Service) unseal(key store.SessionKey, values store.TypedSecrets) (all []sealed, err error) {
+	for _, as := range values {
 		typed, err := s.parts.Vault.Open(key, as)
 		if err != nil && !errors.Is(err, vault.ErrOtherKey) {
 			return nil, fault.New(fault.Internal, "The server could not scrub secrets from its answer, so it gives none. Its log has the cause.").Because(err)
@@ -182,19 +197,24 @@ func (r *Running) noteTyped(ctx context.Context, typed vault.Typed) error {
 	if noted, err := r.store.NoteTyped(ctx, r.ticket, r.generation, as); !noted {
 		return cmp.Or[error](err, errEnded)
 	}
-	kept, size := store.TypedSecrets{as}, len(as)
-	var dropped store.TypedSecrets
-	for _, t := range earlier {
-		if t.live() && len(kept) < maxTyped && size+len(t.as) <= maxTypedBytes {
+	kept, dropped := fitting(slices.Insert(earlier, 0, sealed{typed, as}))
+	if r.record.Secrets = kept; dropped != nil {
+		fault.Note(ctx, "could not drop old typed secrets", r.store.DropTyped(ctx, r.ticket.SessionKey, dropped))
+	}
+	return nil
+}
+
+// fitting parts values, of which the newest is first, into those that an item keeps and the rest.
+func fitting(values []sealed) (kept, dropped store.TypedSecrets) {
+	size := 0
+	for i, t := range values {
+		if t.live() && len(kept) < maxTyped && (i == 0 || size+len(t.as) <= maxTypedBytes) {
 			kept, size = append(kept, t.as), size+len(t.as)
 		} else {
 			dropped = append(dropped, t.as)
 		}
 	}
-	if r.record.Secrets = kept; dropped != nil {
-		fault.Note(ctx, "could not drop old typed secrets", r.store.DropTyped(ctx, r.ticket.SessionKey, dropped))
-	}
-	return nil
+	return kept, dropped
 }
 
 // ShowsSecret reports whether a picture of the page may show a secret: its text or a

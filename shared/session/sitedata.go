@@ -151,7 +151,7 @@ func (r *Running) restorable() *store.SiteData {
 // earlierSnapshot is empty if there is none that could ever be read again.
 func (r *Running) earlierSnapshot(ctx context.Context) (snapshot sitedata.Snapshot, err error) {
 	if at := r.restorable(); at != nil {
-		snapshot, err = r.getSnapshot(ctx, r.ticket.Workspace, *at)
+		snapshot, _, err = r.getSnapshot(ctx, r.call, *at)
 	}
 	if errors.Is(err, objects.ErrMissing) || fault.Is(err, fault.NotFound) {
 		return sitedata.Snapshot{}, nil
@@ -188,7 +188,8 @@ func (r *Running) restoreSiteData(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
 	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)*2/3)
 	defer cancel()
-	snapshot, err := r.getSnapshot(ctx, r.ticket.Workspace, *at)
+	snapshot, entered, err := r.getSnapshot(ctx, r.call, *at)
+	r.state.Browser.Entered = entered
 	if err == nil && len(snapshot.Cookies)+len(snapshot.Origins) == 0 {
 		r.outcome.SiteData = nil
 		return nil

@@ -26,6 +26,8 @@ type storedSnapshot struct {
 	Format   int                `json:"v"`
 	Snapshot *sitedata.Snapshot `json:"snapshot,omitempty"`
 	Sealed   string             `json:"sealed,omitempty"`
+	// Entered has the values in it that a person entered.
+	Entered store.TypedSecrets `json:"entered,omitempty"`
 }
 
 // sealedFor lets a schedule's copy open in any session of the workspace.
@@ -39,7 +41,9 @@ func (s *Service) putSnapshot(ctx context.Context, call capability.Call, snapsho
 	plain, err := capability.Encode(snapshot)
 	if err == nil && call.Scrub(string(plain)) != string(plain) {
 		stored.Snapshot = nil
-		stored.Sealed, err = s.parts.Vault.Seal(sealedFor(workspace), vault.Typed{Text: string(plain)})
+		if stored.Sealed, err = s.parts.Vault.Seal(sealedFor(workspace), vault.Typed{Text: string(plain)}); err == nil {
+			stored.Entered, err = s.sealEntered(call, string(plain))
+		}
 	}
 	if err != nil {
 		return "", err
@@ -52,23 +56,25 @@ func (s *Service) putSnapshot(ctx context.Context, call capability.Call, snapsho
 	return object, s.parts.Objects.Put(ctx, object, encoded)
 }
 
-func (s *Service) getSnapshot(ctx context.Context, workspace string, at store.SiteData) (snapshot sitedata.Snapshot, err error) {
+// getSnapshot also tells the call's scrub of the values in it that a person entered.
+func (s *Service) getSnapshot(ctx context.Context, call capability.Call, at store.SiteData) (snapshot sitedata.Snapshot, entered store.TypedSecrets, err error) {
 	encoded, err := s.parts.Objects.Get(ctx, at.Object)
 	if err != nil {
-		return snapshot, err
+		return snapshot, nil, err
 	}
 	stored := storedSnapshot{Snapshot: &snapshot}
 	if json.Unmarshal(encoded, &stored) != nil || stored.Format != snapshotFormat {
-		return snapshot, fault.New(fault.Internal, "The site data was stored by a newer release of the server. The operator must upgrade it.")
+		return snapshot, nil, fault.New(fault.Internal, "The site data was stored by a newer release of the server. The operator must upgrade it.")
 	}
 	if stored.Sealed == "" {
-		return snapshot, nil
+		return snapshot, nil, nil
 	}
-	opened, err := s.parts.Vault.Open(sealedFor(workspace), stored.Sealed)
+	opened, err := s.parts.Vault.Open(sealedFor(call.Caller.Workspace), stored.Sealed)
 	if err != nil {
-		return snapshot, fault.New(fault.NotFound, "The site data was sealed with a link key that has since changed. Sign in and save it again.")
+		return snapshot, nil, fault.New(fault.NotFound, "The site data was sealed with a link key that has since changed. Sign in and save it again.")
 	}
-	return snapshot, json.Unmarshal([]byte(opened.Text), &snapshot)
+	err = cmp.Or(json.Unmarshal([]byte(opened.Text), &snapshot), s.recallEntered(call, stored.Entered))
+	return snapshot, stored.Entered, err
 }
 
 // readSiteData finds the caller's site data, even if its session has expired.
@@ -98,7 +104,7 @@ func (s *Service) SiteData(ctx context.Context, call capability.Call) (snapshot 
 		if err != nil || at == nil {
 			return snapshot, nil, nil, err
 		}
-		if snapshot, err = s.getSnapshot(ctx, key.Workspace, *at); errors.Is(err, objects.ErrMissing) {
+		if snapshot, _, err = s.getSnapshot(ctx, call, *at); errors.Is(err, objects.ErrMissing) {
 			continue
 		}
 		if err == nil {
@@ -133,7 +139,7 @@ func (s *Service) EditSiteData(ctx context.Context, call capability.Call, edit f
 			_, err := edit(sitedata.Snapshot{})
 			return err
 		}
-		snapshot, err := s.getSnapshot(ctx, key.Workspace, *found)
+		snapshot, _, err := s.getSnapshot(ctx, call, *found)
 		if errors.Is(err, objects.ErrMissing) || fault.Is(err, fault.NotFound) {
 			snapshot, err = sitedata.Snapshot{}, nil
 		}

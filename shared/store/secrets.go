@@ -23,6 +23,15 @@ func (s *Store) NoteTyped(ctx context.Context, t Ticket, generation int64, seale
 	}, nil)
 }
 
+// NoteEntered adds a sealed value that a person has entered. It needs no turn, and no
+// control either, which may lapse between a key and the reading of its field.
+func (s *Store) NoteEntered(ctx context.Context, k SessionKey, sealed string) error {
+	_, err := s.apply(ctx, k.item(), change{
+		update: "ADD secrets :sealed", condition: "attribute_exists(generation)", values: values{":sealed": set(sealed)},
+	}, nil)
+	return err
+}
+
 // DropTyped takes sealed values off a session.
 func (s *Store) DropTyped(ctx context.Context, k SessionKey, sealed TypedSecrets) error {
 	_, err := s.apply(ctx, k.item(), change{

@@ -108,6 +108,8 @@ type Browser struct {
 	LeftAt string `json:"left_at,omitempty"`
 	// SecretTyped is set once a secret has been typed into it.
 	SecretTyped bool `json:"secret_typed,omitempty"`
+	// Entered has the values that a person entered and that came with its site data.
+	Entered TypedSecrets `json:"entered,omitempty"`
 	// SecretsRevision is that of the stored secrets when it started.
 	SecretsRevision int64 `json:"secrets_revision,omitempty"`
 }

@@ -22,6 +22,19 @@ type Typed struct {
 	// Until is when a one-time code stops being a secret, and otherwise zero.
 	Until  int64 `json:"until,omitempty"`
 	Framed bool  `json:"framed,omitempty"`
+	// Person is set for what a person in control entered, and Draft as in secret.Entered.
+	Person bool `json:"person,omitempty"`
+	Draft  bool `json:"draft,omitempty"`
+}
+
+// TypedByPerson is how an entered value is sealed.
+func TypedByPerson(e secret.Entered) Typed {
+	return Typed{Ref: secret.Ref{Name: secret.Person, Key: e.Kind}, Text: e.Text, Person: true, Draft: e.Draft}
+}
+
+// Entered undoes TypedByPerson.
+func (t Typed) Entered() secret.Entered {
+	return secret.Entered{Kind: t.Key, Text: t.Text, Draft: t.Draft}
 }
 
 // sealFormat starts a sealed value: AES-256-GCM over Typed's JSON, in base64.

@@ -15,4 +15,5 @@ export { markSecret, recipient, shown } from "./secret.ts";
 export { nearest } from "./seen.ts";
 export { readState } from "./state.ts";
 export { fillStorage, readStorage } from "./storage.ts";
+export { frameUnder, keepClosedRoot, notePasswordFields, typingFocus, typingHost } from "./typing.ts";
 export { timedRequests } from "./requests.ts";
