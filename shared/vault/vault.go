@@ -32,6 +32,8 @@ type Service struct {
 	revision int64
 	// askAfter is when the table is next asked whether they have changed.
 	askAfter time.Time
+	// listAfter is when Secrets Manager is next asked, since the table hears of no change in the console.
+	listAfter time.Time
 	// retired are earlier versions of secrets, which a page may still show.
 	retired []secret.Secret
 	// known is nil when any of those has changed.
@@ -42,6 +44,8 @@ const (
 	maxRetired = 200
 	// trustFor is how late a function may hear of a secret that nobody has typed.
 	trustFor = 5 * time.Second
+	// listEvery is the same for one that was changed in the console.
+	listEvery = 5 * time.Minute
 )
 
 // New sends no request and reads no file.
@@ -88,6 +92,11 @@ func (s *Service) Arm(ctx context.Context, shield *secret.Shield, revision int64
 		if err := s.readStored(ctx); err != nil {
 			return err
 		}
+	} else if time.Now().After(s.listAfter) {
+		// The function knows all that the table does, so the call need not fail with this.
+		soon, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		fault.Note(ctx, "could not look for changed secrets", s.readStored(soon))
 	}
 	s.tell(shield)
 	return nil
@@ -141,6 +150,7 @@ func (s *Service) replaced(was, is secret.Secret) {
 }
 
 func (s *Service) readStored(ctx context.Context) error {
+	s.listAfter = time.Now().Add(listEvery).Round(0)
 	fresh, revision, err := s.manager.readAll(ctx, s.stored, s.revision)
 	if err != nil {
 		return err
