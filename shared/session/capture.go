@@ -107,12 +107,12 @@ func (r *Running) resumeCapture(ctx context.Context) {
 // browser, so it is here that the scrub catches up with a person's typing, or fails.
 func (r *Running) collectCapture(ctx context.Context) (err error) {
 	if r.capturing.recorder == nil {
-		return r.RecallTyping(ctx)
+		return r.recallTyping(ctx)
 	}
 	r.capturing.events, err = r.capturing.recorder.Collect(ctx, r.capturing.since, fetchPatience)
 	fault.Note(ctx, "could not capture", err)
 	// An open has no record to write to until it is bound.
-	if err = r.RecallTyping(ctx); err == nil && r.ticket.Call != "" {
+	if err = r.recallTyping(ctx); err == nil && r.ticket.Call != "" {
 		r.storeCapture(ctx)
 	}
 	return err

@@ -72,9 +72,9 @@ func (t *Typing) Close(ctx context.Context) {
 	}
 }
 
-// RecallTyping comes between reading a page and using what was read. A person who has
+// recallTyping comes between reading a page and using what was read. A person who has
 // control may have entered a secret since the call read its record.
-func (r *Running) RecallTyping(ctx context.Context) error {
+func (r *Running) recallTyping(ctx context.Context) error {
 	if r.guest == nil {
 		return nil
 	}
@@ -86,6 +86,16 @@ func (r *Running) RecallTyping(ctx context.Context) error {
 		tab.URL, tab.Title = r.call.Scrub(tab.URL), r.call.Scrub(tab.Title)
 	}
 	return nil
+}
+
+// HTML is the browser's, fit to be stored before the call ends.
+func (r *Running) HTML(ctx context.Context) ([]byte, error) {
+	markup, err := r.browser.HTML(ctx)
+	if err != nil || r.guest == nil {
+		return markup, err
+	}
+	err = r.recallTyping(ctx)
+	return []byte(r.call.Scrub(string(markup))), err
 }
 
 // sealEntered gives the values that a person entered and a snapshot holds, for whichever

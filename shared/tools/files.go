@@ -68,7 +68,7 @@ func printPage(s *session.Service, f *files.Service) capability.Row {
 	}, func(ctx context.Context, r *session.Running, in printArgs, out *printResult) (err error) {
 		var content []byte
 		if in.Format == "html" {
-			content, err = r.Browser().HTML(ctx)
+			content, err = r.HTML(ctx)
 		} else {
 			content, err = r.Browser().PDF(ctx, in.Landscape, in.Background)
 		}
