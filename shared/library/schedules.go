@@ -67,7 +67,7 @@ func (s *Service) admit(ctx context.Context, c change) (changed []Schedule, err 
 			continue
 		}
 		if err := schedule.AdmitChange(ctx, c.By); err != nil {
-			return nil, fault.Append(err, "It runs the flow "+schedule.Flow+", so nothing was changed. Save your steps under another name, or ask the operator.")
+			return nil, fault.Append(err, "It runs the flow %s, so nothing was changed. Save your steps under another name, or ask the operator.", fault.Own(schedule.Flow))
 		}
 		if changed = append(changed, schedule); breaks {
 			broken = append(broken, schedule.Workspace+"/"+schedule.Name)

@@ -65,7 +65,7 @@ func (s *Service) Save(ctx context.Context, library string, draft Draft, steps *
 		// The first is a save that is sent again.
 		if !f.sameSteps(current) {
 			if err := expect(draft.Revision, seen, name); err != nil {
-				return f, fault.Append(err, redoSave(draft.Revision, seen))
+				return f, fault.Append(err, "%s", redoSave(draft.Revision, seen))
 			}
 		}
 		_, err := s.admit(ctx, change{Request: draft.Request, name: name, flows: map[string]Flow{library: next}})

@@ -46,7 +46,7 @@ func (x *execution) admitSteps(ctx context.Context) (err error) {
 	if x.Schedule != "" {
 		next = "Read the flow and save it yourself, unchanged if you trust it."
 	}
-	return fault.New(fault.Forbidden, "The flow %s was written by %s, who does not have this browser's sign-ins. %s", x.Flow, x.plan.Stranger, next)
+	return fault.New(fault.Forbidden, "The flow %s was written by %s, who does not have this browser's sign-ins. %s", fault.Own(x.Flow), fault.Own(x.plan.Stranger.String()), fault.Own(next))
 }
 
 // admitCancel counts a session's browser, and any schedule's, as signed in.
@@ -55,5 +55,5 @@ func (r record) admitCancel(by caller.Rights) error {
 	if by.Covers(owner, !r.OwnBrowser || r.Schedule != "") {
 		return nil
 	}
-	return fault.New(fault.Forbidden, "That run belongs to %s, and has rights that you lack, so you cannot cancel it. Ask the operator.", owner)
+	return fault.New(fault.Forbidden, "That run belongs to %s, and has rights that you lack, so you cannot cancel it. Ask the operator.", fault.Own(owner.String()))
 }

@@ -143,7 +143,7 @@ func (p *replacement) failed(err error) error {
 	case p.alive():
 		return fault.Append(err, "The session keeps the browser that it had.")
 	case p.cause == "fresh" || p.cause == "settings":
-		return fault.Append(err, "The session's earlier browser has been ended to make room, with all that was not saved."+p.lost.sentence())
+		return fault.Append(err, "The session's earlier browser has been ended to make room, with all that was not saved.%s", p.lost.sentence())
 	}
 	return err
 }
