@@ -78,6 +78,8 @@ type Row struct {
 	BadConfig     bool   `json:"bad_config"`
 	// RecentRuns has the statuses of the last runs, newest first.
 	RecentRuns []run.Status `json:"recent_runs"`
+	// RecentStepsFailed has, for each of those, how many of its steps failed.
+	RecentStepsFailed []int `json:"recent_steps_failed"`
 }
 
 // Opener is whose credential opened the browser.
@@ -134,7 +136,7 @@ func (p Parts) rowOf(ctx context.Context, call capability.Call) (Row, error) {
 
 // row makes the same few reads, side by side, whatever else the table holds.
 func (p Parts) row(ctx context.Context, key store.SessionKey, status func() (grid.Status, error)) (Row, error) {
-	row := Row{Key: key.Workspace, Name: key.Workspace, Owner: key.Session, Session: key.Session, SetBy: map[string]cascade.Source{}, Sent: []Sent{}, RecentRuns: []run.Status{}}
+	row := Row{Key: key.Workspace, Name: key.Workspace, Owner: key.Session, Session: key.Session, SetBy: map[string]cascade.Source{}, Sent: []Sent{}, RecentRuns: []run.Status{}, RecentStepsFailed: []int{}}
 	var entry store.Workspace
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
@@ -160,6 +162,7 @@ func (p Parts) row(ctx context.Context, key store.SessionKey, status func() (gri
 		runs, err := p.Records.Runs(ctx, key.Workspace, store.RunPage{Limit: recentRuns})
 		for _, r := range runs {
 			row.RecentRuns = append(row.RecentRuns, run.Status(r.Status))
+			row.RecentStepsFailed = append(row.RecentStepsFailed, run.StepsFailed(r))
 		}
 		return err
 	})

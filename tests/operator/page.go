@@ -137,6 +137,38 @@ func (p *Page) Go(route string) {
 	p.Run("location.hash = %s; await pause(0)", route)
 }
 
+// Reload loads the page anew, and waits for the socket.
+func (p *Page) Reload() {
+	p.t.Helper()
+	p.Run("window.stale = true")
+	p.Browser.Act("script", object{"script": "location.reload()"})
+	p.Until("!window.stale && text('#connection') === 'Live'")
+}
+
+// Back is the browser's Back, within the page.
+func (p *Page) Back() {
+	p.t.Helper()
+	p.Run("await new Promise((moved) => { addEventListener('hashchange', moved, {once: true}); history.back() })")
+}
+
+// ClickOutside presses the backdrop of the topmost dialog.
+func (p *Page) ClickOutside() {
+	p.t.Helper()
+	p.Run(`for (const type of ["mousedown", "mouseup", "click"]) all("dialog[open]").at(-1).dispatchEvent(new MouseEvent(type, {bubbles: true, detail: 1}))`)
+}
+
+// Holds waits for a field to have a value.
+func (p *Page) Holds(css, value string) {
+	p.t.Helper()
+	p.Until("one(%s)?.value === %s", css, value)
+}
+
+// Shows waits for the open editor to have a text.
+func (p *Page) Shows(text string) {
+	p.t.Helper()
+	p.Until(`editor() && [...editor().children].map((line) => line.textContent).join("\n") === %s`, text)
+}
+
 // act fails the test at a press that went astray, and not at the wait for its effect.
 func (p *Page) act(route, css string, arguments object) {
 	p.t.Helper()

@@ -138,8 +138,7 @@ func TestTwoEditorsGetAConflict(t *testing.T) {
 	s.saveFlow("a", "f", flowOf("theirs"))
 	p.Submit()
 	p.Sees("#theirs", "description: theirs")
-	stored := func() string { return s.admin.OK(http.MethodGet, ofA+"flows/f", nil).Text("yaml") }
-	want(t, "after the conflict", stored(), flowOf("theirs"))
+	want(t, "after the conflict", s.yamlOf("a", "f"), flowOf("theirs"))
 	p.Confirm()
-	want(t, "after saving again", stored(), mine)
+	want(t, "after saving again", s.yamlOf("a", "f"), mine)
 }

@@ -64,6 +64,11 @@ func (s scene) saveFlow(workspace, name, yaml string) {
 	s.admin.OK(http.MethodPut, "/admin/workspaces/"+workspace+"/flows/"+name, object{"yaml": yaml})
 }
 
+func (s scene) yamlOf(workspace, name string) string {
+	s.t.Helper()
+	return s.admin.OK(http.MethodGet, "/admin/workspaces/"+workspace+"/flows/"+name, nil).Text("yaml")
+}
+
 func (s scene) download(c *harness.Client, name string) {
 	c.Act("navigate", object{"url": s.web.URL("/download?name=" + url.QueryEscape(name))})
 	c.Act("wait-for-download", nil)

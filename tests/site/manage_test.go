@@ -175,6 +175,8 @@ func TestChangingSecretsAndSettings(t *testing.T) {
 	c.Open(object{"url": s.web.URL("/signin")})
 	want(t, "the window", c.Act("script", object{"script": "return outerWidth"}).Body["result"], 777.0)
 	p.Click(".setting .reset")
+	p.Sees("dialog pre", "777")
+	p.Confirm()
 	p.Reads(".setting :is(.value, .source)", "unset|default")
 
 	p.Go("/secrets")

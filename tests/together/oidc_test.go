@@ -119,7 +119,7 @@ func TestSigningInThroughAProvider(t *testing.T) {
 	p.Sees("#madeKey", "sfk_ci_")
 	p.Photograph("key-made")
 	s.ClientFor(t, "ci-1").With("Authorization", "Bearer "+p.Run("return text('#madeKey')")).Get("/browser").Want(t, http.StatusOK)
-	p.Press("Escape")
+	p.Click("dialog .done")
 
 	t.Log("a 401 is tried once more, and then signs out")
 	p.Fail("DELETE /admin/keys/ci", http.StatusUnauthorized)

@@ -3,8 +3,8 @@
   import { asText, bytes, count } from "../lib/format.ts";
   import type { Captured, Current, Entry, Flow, FlowEntry, Report, Request, Secret, SiteData, Summary } from "../lib/types.ts";
   import Gallery from "../ui/files/Gallery.svelte";
+  import RunState from "../ui/RunState.svelte";
   import SiteTable from "../ui/SiteTable.svelte";
-  import State from "../ui/State.svelte";
   import Time from "../ui/Time.svelte";
   import SecretCard from "../views/secrets/SecretCard.svelte";
   import Headers from "../views/workspace/capture/Headers.svelte";
@@ -42,7 +42,7 @@
   {:else if component === "runs"}
     <div class="card flush lines">
       {#each (data as { runs: Summary[] }).runs as run (run.run)}
-        <a class="item" href={linkTo("run://runs/" + run.run)}><State word={run.status} /> {run.flow} <small><Time at={run.created_at} /></small></a>
+        <a class="item" href={linkTo("run://runs/" + run.run)}><RunState {run} /> {run.flow} <small><Time at={run.created_at} /></small></a>
       {:else}{@render nothing("No runs yet.")}{/each}
     </div>
   {:else if component === "run"}

@@ -1,15 +1,24 @@
 // Calls to the admin API.
 import { untrack } from "svelte";
+import { parse } from "./json.ts";
 import { route as view } from "./route.svelte.ts";
 import { session } from "./session.svelte.ts";
 
 export class Refusal extends Error {
   readonly status: number;
+  /** The schedules that the change would break, each as workspace/name, if that is why. */
+  readonly schedules: string[];
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, schedules: string[] = []) {
     super(message);
     this.status = status;
+    this.schedules = schedules;
   }
+}
+
+/** Whether the thing may have changed since it was read. */
+export function isConflict(error: unknown): boolean {
+  return error instanceof Refusal && error.status === 409 && error.schedules.length === 0;
 }
 
 /** Writes a path in which each value is one segment, or one value of the query, whatever it holds. */
@@ -56,12 +65,32 @@ export async function send(method: string, route: string, options: Options = {})
     if (answer.status === 401 && token === session.token) session.leave(true);
   }
   if (answer.ok) return answer;
-  const failure = (await answer.json().catch(() => ({}))) as { error?: string };
-  throw new Refusal(answer.status, failure.error ?? `The server answered ${answer.status}. Try again shortly.`);
+  const failure = (await answer.json().catch(() => ({}))) as { error?: string; schedules?: string[] };
+  throw new Refusal(answer.status, failure.error ?? `The server answered ${answer.status}. Try again shortly.`, failure.schedules);
 }
 
 export async function call<T>(method: string, route: string, options: Options = {}): Promise<T> {
-  return (await (await send(method, route, options)).json()) as T;
+  return parse(await (await send(method, route, options)).text()) as T;
+}
+
+/** Reads a thing that may not be there. */
+export async function find<T>(route: string, absent = [404]): Promise<T | undefined> {
+  try {
+    return await call<T>("GET", route);
+  } catch (error) {
+    if (error instanceof Refusal && absent.includes(error.status)) return undefined;
+    throw error;
+  }
+}
+
+/** Deletes a thing only at the revision that the operator was shown. */
+export async function deleteAsShown(route: string, noun: string, body: { revision: string; shared?: boolean; break_schedules?: boolean }): Promise<void> {
+  try {
+    await call("DELETE", route, { body });
+  } catch (error) {
+    if (!isConflict(error)) throw error;
+    throw new Error(`Nothing was done: someone has changed this ${noun} since it was shown. Press Cancel, and look at it again.`, { cause: error });
+  }
 }
 
 export { reason } from "./format.ts";

@@ -1,5 +1,5 @@
 // The YAML editor, which is loaded only when one is opened.
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
@@ -30,6 +30,25 @@ const colours = HighlightStyle.define([
   { tag: [tags.comment, tags.punctuation], color: "var(--quiet)" },
 ]);
 
+/** Tab indents. After Esc, which the dialog around must not hear, it moves the focus until another key is pressed. */
+const tabKey = [
+  keymap.of([
+    indentWithTab,
+    {
+      key: "Escape",
+      run(view) {
+        view.setTabFocusMode(Infinity);
+        return true;
+      },
+    },
+  ]),
+  EditorView.domEventObservers({
+    blur(_event, view) {
+      view.setTabFocusMode(false);
+    },
+  }),
+];
+
 export function open(host: HTMLElement, label: string, text: string, onchange: (text: string) => void): Editor {
   // In a shadow root its styles are adopted sheets, which the page's policy allows.
   const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
@@ -39,8 +58,8 @@ export function open(host: HTMLElement, label: string, text: string, onchange: (
     parent: root,
     extensions: [
       [lineNumbers(), lintGutter(), history(), drawSelection(), highlightActiveLine(), EditorView.lineWrapping],
-      [keymap.of([...defaultKeymap, ...historyKeymap]), yaml(), syntaxHighlighting(colours), look],
-      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      [tabKey, keymap.of([...defaultKeymap, ...historyKeymap]), yaml(), syntaxHighlighting(colours), look],
+      EditorView.contentAttributes.of({ "aria-label": label, "aria-description": "Tab indents. Press Esc, then Tab, to leave.", tabindex: "0" }),
       EditorView.updateListener.of((update) => {
         if (update.docChanged) onchange(update.state.doc.toString());
       }),

@@ -23,6 +23,11 @@ export function took(run: Summary): string {
   return run.ended_at && run.started_at ? duration(Date.parse(run.ended_at) - Date.parse(run.created_at)) : "";
 }
 
+/** Such as "2 steps failed". The one step that failed a run goes without saying. */
+export function failuresOf({ status, steps_failed = 0 }: Pick<Summary, "status" | "steps_failed">): string {
+  return steps_failed > (status === "failed" ? 1 : 0) ? `${count(steps_failed, "step")} failed` : "";
+}
+
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto", style: "short" });
 
 export function since(time: number, now: number): string {

@@ -17,7 +17,7 @@ export function dismiss(id: number): void {
 export function toast(text: string, bad = false): void {
   const id = ++count;
   messages.toasts = [...messages.toasts.filter((other) => other.text !== text).slice(-2), { id, text, bad }];
-  setTimeout(dismiss, bad ? 10_000 : 4000, id);
+  setTimeout(dismiss, bad || text.length > 60 ? 10_000 : 4000, id);
 }
 
 /** Says something to a screen reader alone. */

@@ -1,5 +1,6 @@
 // A flow's parameters, between its schema and a form's texts.
 import { asText } from "./format.ts";
+import { keepsDigits, parseExactly } from "./json.ts";
 import type { Parameters } from "./types.ts";
 
 export interface Field {
@@ -8,36 +9,51 @@ export interface Field {
   description: string;
   required: boolean;
   fallback: string;
-  choices: string[];
+  choices: unknown[];
+}
+
+/** Of several types, text is the one that takes whatever is typed as it is. */
+function typeOf(declared: unknown): string {
+  const types = [declared].flat().filter((type): type is string => typeof type === "string" && type !== "null");
+  return types.includes("string") ? "string" : types.join(" or ") || "string";
 }
 
 export function fieldsOf(parameters: Parameters): Field[] {
   return Object.entries(parameters.properties ?? {}).map(([name, property]) => {
-    const type = typeof property?.type === "string" ? property.type : "string";
-    const listed = Array.isArray(property?.enum) ? property.enum.map((choice) => asText(choice)) : [];
+    const type = typeOf(property?.type);
+    const unlisted = type === "boolean" ? [true, false] : [];
     return {
       name,
       type,
       description: asText(property?.description),
       required: parameters.required?.map(String).includes(name) ?? false,
       fallback: asText(property?.default),
-      choices: type === "boolean" ? ["true", "false"] : listed,
+      choices: Array.isArray(property?.enum) ? property.enum : unlisted,
     };
   });
+}
+
+function valueOf({ name, type, choices }: Field, text: string): unknown {
+  const choice = choices.find((one) => asText(one) === text);
+  if (choice !== undefined) return choice;
+  if (type === "string") return text;
+  if (!keepsDigits && /[\d.]{16}/.test(text)) throw new Error(`This browser would round the number in ${name}. Use a newer one.`);
+  try {
+    return parseExactly(text);
+  } catch {
+    if (type === "integer") throw new Error(`${name} takes a whole number, such as 2134, with no zero in front and no separators.`);
+    throw new Error(type === "number" ? `${name} takes a number, such as 2134 or 0.5, with no separators.` : `${name} takes a value of the type ${type}, written as JSON.`);
+  }
 }
 
 /** A field that is left empty is not passed, so that its default applies. One that is untouched keeps its stored value. */
 export function valuesOf(fields: Field[], texts: Partial<Record<string, string>>, stored: Record<string, unknown> = {}): Record<string, unknown> {
   return Object.fromEntries(
-    fields.flatMap(({ name, type }): [string, unknown][] => {
+    fields.flatMap((field): [string, unknown][] => {
+      const { name } = field;
       const text = Object.hasOwn(texts, name) ? texts[name] : "";
       if (Object.hasOwn(stored, name) && asText(stored[name]) === text) return [[name, stored[name]]];
-      if (!text) return [];
-      try {
-        return [[name, type === "string" ? text : JSON.parse(text)]];
-      } catch {
-        throw new Error(`${name} must be of the type ${type}, written as JSON.`);
-      }
+      return text ? [[name, valueOf(field, text)]] : [];
     }),
   );
 }

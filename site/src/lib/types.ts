@@ -87,6 +87,7 @@ export interface Row {
   history_count: number;
   bad_config: boolean;
   recent_runs: Status[];
+  recent_steps_failed: number[];
 }
 
 export type FolderName = "downloads" | "screenshots" | "recordings" | "files";
@@ -99,6 +100,8 @@ export interface Entry {
   content_type: string;
   image: boolean;
   url: string;
+  /** The name of a download's kept copy, if it has one. */
+  kept_as?: string;
 }
 
 export interface Listing {
@@ -142,10 +145,19 @@ export interface Step {
 
 export interface Flow extends Omit<FlowEntry, "step_count"> {
   revision: string;
+  saved_by?: string;
   yaml: string;
   steps: (Step | null)[];
   uses?: Partial<Record<string, number[]>>;
   warnings?: string[];
+}
+
+export interface Config {
+  text: string;
+  config: { flows: { global: string[] | null } } | null;
+  error: string | null;
+  kept: boolean;
+  revision: string;
 }
 
 export interface Problem {
@@ -162,6 +174,8 @@ export interface Summary {
   error?: string;
   steps_run: number;
   steps_total: number;
+  steps_failed?: number;
+  warnings?: number;
   trigger: string;
   schedule?: string;
   own_browser?: boolean;
@@ -186,6 +200,9 @@ export interface StepEntry extends Heading {
   ok: boolean;
   skipped?: boolean;
   error?: string;
+  hint?: string;
+  warning?: string;
+  received_by?: string;
   url?: string;
   duration_ms: number;
   file?: Entry;
@@ -213,6 +230,7 @@ export interface Hour {
 export interface Schedule {
   workspace: string;
   name: string;
+  revision: string;
   flow: string;
   params?: Record<string, unknown>;
   when: string;
@@ -235,7 +253,10 @@ export interface Use {
 
 export interface Secret {
   name: string;
+  revision: string;
   keys: string[];
+  /** The API keys that name it. */
+  keys_listing: string[];
   description: string;
   allowed_urls: string[];
   restricted: boolean;
@@ -292,6 +313,11 @@ export interface Setting {
   set?: boolean;
   doc: string;
   editable: boolean;
+  revision: string;
+}
+
+export interface Settings {
+  sections: { name: string; settings: Setting[] }[];
 }
 
 /** A workspace as its agent reads it. */

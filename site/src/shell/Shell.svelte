@@ -1,16 +1,17 @@
 <script lang="ts">
+  import { dropAllDrafts, listDrafts } from "../lib/draftstore.svelte.ts";
   import { live, stayConnected } from "../lib/live.svelte.ts";
   import { href, route } from "../lib/route.svelte.ts";
   import { session } from "../lib/session.svelte.ts";
   import type { Site } from "../lib/types.ts";
   import logo from "../logo.svg";
+  import Dialog from "../ui/Dialog.svelte";
   import Empty from "../ui/Empty.svelte";
   import Icon from "../ui/Icon.svelte";
   import Lazy from "../ui/Lazy.svelte";
   import Tabs from "../ui/Tabs.svelte";
   import Overview from "../views/overview/Overview.svelte";
   import Board from "../views/runs/Board.svelte";
-  import Schedules from "../views/schedules/Schedules.svelte";
   import Workspace from "../views/workspace/Workspace.svelte";
   import { theme, themes } from "./theme.svelte.ts";
 
@@ -44,6 +45,14 @@
     };
   });
 
+  let signingOut = $state(false);
+
+  function signOut() {
+    dropAllDrafts();
+    session.leave();
+    return Promise.resolve();
+  }
+
   let main: HTMLElement;
   const place = $derived(`${view}/${workspace ?? ""}`);
   $effect(() => {
@@ -64,7 +73,7 @@
       {#each Object.entries(themes) as [value, label] (value)}<option {value}>{label}</option>{/each}
     </select>
     {#if session.token}
-      <button id="signOut" type="button" class="plain" aria-label="Sign out" title="Sign out {site.who}" onclick={() => { session.leave(); }}><Icon name="out" /></button>
+      <button id="signOut" type="button" class="plain" aria-label="Sign out" title="Sign out {site.who}" onclick={() => (listDrafts().length > 0 ? (signingOut = true) : signOut())}><Icon name="out" /></button>
     {/if}
   </div>
 </header>
@@ -79,7 +88,7 @@
     {:else if view === "runs"}
       <Board />
     {:else if view === "schedules"}
-      <Schedules />
+      <Lazy code={() => import("../views/schedules/Schedules.svelte")} props={{}} />
     {:else if view === "secrets"}
       <Lazy code={() => import("../views/secrets/Secrets.svelte")} props={{}} />
     {:else if view === "keys"}
@@ -89,7 +98,7 @@
     {:else if view === "grid"}
       <Lazy code={() => import("../views/Grid.svelte")} props={{}} />
     {:else if view === "settings"}
-      <Lazy code={() => import("../views/Settings.svelte")} props={{}} />
+      <Lazy code={() => import("../views/settings/Settings.svelte")} props={{}} />
     {:else}
       <Empty icon="window" title="There is no such page"><p><a class="tap" href={href()}>Go to the workspaces</a></p></Empty>
     {/if}
@@ -98,6 +107,12 @@
     {/if}
   </div>
 </main>
+
+{#if signingOut}
+  <Dialog title="Sign out?" verb="Sign out" danger run={signOut} onclose={() => (signingOut = false)}>
+    <p class="wraps">Your unsaved drafts are discarded: {listDrafts().map(({ title }) => title).join("; ")}.</p>
+  </Dialog>
+{/if}
 
 <style>
   header { display: flex; align-items: center; gap: 0 16px; padding: 0 max(16px, 50% - 640px); border-bottom: 1px solid var(--line); background: var(--surface); }

@@ -1,7 +1,7 @@
 <!-- A confirm or a form: a head, a body, and a foot with Cancel and the verb. A failure keeps it open. -->
 <script lang="ts">
-  import type { Snippet } from "svelte";
-  import { reason } from "../lib/api.ts";
+  import { type Snippet, tick } from "svelte";
+  import { reason, Refusal } from "../lib/api.ts";
   import { toast } from "../lib/messages.svelte.ts";
   import Modal from "./Modal.svelte";
 
@@ -14,16 +14,22 @@
     height?: number;
     /** Set while closing would lose something typed. Only Cancel closes it then. */
     dirty?: boolean;
-    /** It stays open if this gives false. */
-    run: () => Promise<unknown>;
+    /** The schedules that the body already says would break. */
+    breaks?: string[];
+    /** It stays open if this gives false. Its argument is the operator's word that schedules may break. */
+    run: (breakSchedules: boolean) => Promise<unknown>;
+    /** Hears of Cancel, unless the work is under way and may yet fail. */
+    oncancel?: () => void;
     /** Called once. */
     onclose: () => void;
     children: Snippet;
   }
 
-  let { title, verb, danger = false, size = "small", height, dirty = false, run, onclose, children }: Props = $props();
+  let { title, verb, danger = false, size = "small", height, dirty = false, breaks = [], run, oncancel, onclose, children }: Props = $props();
   let busy = $state(false);
   let error = $state("");
+  /** The schedules that the server says would break. */
+  let warnedOf = $state.raw<string[]>([]);
   let closed = false;
 
   $effect(() => () => {
@@ -40,28 +46,59 @@
     else close();
   }
 
+  function cancel() {
+    if (!busy) oncancel?.();
+    close();
+  }
+
+  /** It asks the server each time, so that no schedule breaks but one that the operator was told of. */
+  async function attempt(): Promise<unknown> {
+    const [work, named] = [run, [...breaks, ...warnedOf]];
+    warnedOf = [];
+    try {
+      return await work(false);
+    } catch (failure) {
+      if (!(failure instanceof Refusal) || failure.schedules.length === 0) throw failure;
+      if (closed) throw new Error(`Nothing was done, since it would break these schedules: ${failure.schedules.join(", ")}.`, { cause: failure });
+      if (failure.schedules.every((name) => named.includes(name))) return work(true);
+      warnedOf = failure.schedules;
+      return false;
+    }
+  }
+
   async function onsubmit(event: SubmitEvent) {
     event.preventDefault();
     if (busy) return;
+    const focused = document.activeElement;
     [busy, error] = [true, ""];
     try {
-      if ((await run()) !== false) close();
+      if ((await attempt()) !== false) close();
     } catch (failure) {
       if (closed) toast(reason(failure), true);
       error = reason(failure);
     }
     busy = false;
+    await tick();
+    // Out of the fields, a second Enter cannot break a schedule unseen.
+    if (focused instanceof HTMLElement && !closed && warnedOf.length === 0) focused.focus();
   }
 </script>
 
 <Modal label={title} {size} onclose={dismiss}>
-  <form {onsubmit} class={{ steady: height }} style:--height={height}>
+  <form {onsubmit} class={{ steady: height, brief: size === "small" }} style:--height={height}>
     <h2 class="head wraps">{title}</h2>
-    <div class="body stack">{@render children()}</div>
+    <!-- What was typed during the work would go with the dialog. -->
+    <div class="body stack" inert={busy}>{@render children()}</div>
+    {#if warnedOf.length > 0}
+      <p id="breaks" class="notice warn" role="alert">Nothing was done yet. {warnedOf.length > 1 ? "These schedules" : "This schedule"} would fail from then on: {warnedOf.join(", ")}</p>
+    {/if}
     {#if error}<p class="notice bad" role="alert">{error}</p>{/if}
     <div class="foot row">
-      <button type="button" class="cancel" onclick={close}>Cancel</button>
-      <button type="submit" class={["primary", { danger }]} aria-disabled={busy || undefined}>{verb}</button>
+      <button type="button" class="cancel" onclick={cancel}>Cancel</button>
+      <!-- The second click of two must not answer the question that the first one raised. -->
+      <button type="submit" class={["primary", { danger: danger || warnedOf.length > 0 }]} aria-disabled={busy || undefined} onclick={(event) => { if (event.detail > 1) event.preventDefault(); }}>
+        {warnedOf.length > 0 ? `${verb} anyway` : verb}
+      </button>
     </div>
   </form>
 </Modal>
@@ -73,5 +110,8 @@
   .body { flex: auto; padding: 12px 18px 16px; overflow-y: auto; }
   .notice { flex: none; max-height: 30dvh; margin: 0 18px 14px; overflow-y: auto; }
   .foot { justify-content: flex-end; padding: 12px 18px; border-top: 1px solid var(--line); background: var(--page); }
-  @media (max-width: 640px) { .steady { height: 100dvh; } }
+  @media (max-width: 640px) {
+    .steady { height: 100dvh; }
+    .steady.brief { height: calc(var(--height) * 1.25px); }
+  }
 </style>

@@ -33,6 +33,7 @@
 {#if failed}<p class="notice bad" role="alert">The editor could not be loaded. Reload the page.</p>{/if}
 <div class="frame">
   <div bind:this={host} class="editor" data-ready={Boolean(editor)}></div>
+  <small class="wide-only keys">Tab indents. Esc, then Tab, leaves the editor.</small>
   <ul class="problems" aria-live="polite">
     {#each [...problems, ...warnings] as problem, i (i)}
       <li>
@@ -50,6 +51,7 @@
   .frame { display: flex; flex-direction: column; gap: 10px; height: min(54dvh, 520px); }
   .editor { flex: 1; min-height: 0; overflow: hidden; border: 1px solid var(--line); border-radius: 6px; }
   .editor:focus-within { outline: 2px solid var(--accent); }
+  .keys { margin-top: -6px; }
   .problems { max-height: 40%; overflow-y: auto; }
   .problems:empty { display: none; }
   button { justify-content: start; width: 100%; padding: 3px 4px; outline-offset: -2px; font-weight: 400; text-align: left; white-space: normal; }

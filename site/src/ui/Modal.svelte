@@ -62,6 +62,10 @@
     event.preventDefault();
     onclose();
   }}
+  onclose={(event) => {
+    // A phone's Back may close it without asking, while its owner wants it open.
+    if (event.currentTarget.isConnected) event.currentTarget.showModal();
+  }}
   onmousedown={(event) => (pressedOutside = event.target === dialog && event.detail < 2)}
   onclick={(event) => {
     if (pressedOutside && event.target === dialog) onclose();

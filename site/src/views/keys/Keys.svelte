@@ -4,6 +4,7 @@
   import { Load } from "../../lib/load.svelte.ts";
   import type { Key } from "../../lib/types.ts";
   import Dialog from "../../ui/Dialog.svelte";
+  import Drafts from "../../ui/Drafts.svelte";
   import Empty from "../../ui/Empty.svelte";
   import Icon from "../../ui/Icon.svelte";
   import Loaded from "../../ui/Loaded.svelte";
@@ -24,6 +25,7 @@
   <h1 class="grow">Keys</h1>
   <button id="newKey" type="button" class="primary" onclick={() => (creating = true)}><Icon name="plus" />New key</button>
 </div>
+<Drafts of="keys/" onopen={() => (creating = true)} />
 <Loaded {load}>
   {#snippet children({ keys }: { keys: Key[] })}
     {#if keys.length === 0}
@@ -61,6 +63,7 @@
 {:else if revoking}
   {const name = $derived(revoking)}
   <Dialog title="Revoke the key {name}?" verb="Revoke" danger run={() => revoke(name)} onclose={() => (revoking = undefined)}>
-    <p>Within 30 seconds its calls are refused, and the schedules that it saved fail. This cannot be undone.</p>
+    <p>Within 20 seconds its calls are refused, and its file links and upload addresses stop working. Its browsers end, with their downloads. Its runs and the schedules that it saved fail.</p>
+    <p>This cannot be undone, and a new key of the same name gets none of its sessions or sign-ins. The flows and files that it saved stay.</p>
   </Dialog>
 {/if}

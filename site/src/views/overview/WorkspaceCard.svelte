@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { browserName, count, stateOf, toneOf } from "../../lib/format.ts";
+  import { browserName, count, failuresOf, stateOf, toneOf } from "../../lib/format.ts";
   import { announceChanges } from "../../lib/messages.svelte.ts";
   import { href } from "../../lib/route.svelte.ts";
   import type { Row } from "../../lib/types.ts";
@@ -13,6 +13,12 @@
     Object.entries({ download: row.counts.downloads, screenshot: row.counts.screenshots, recording: row.counts.recordings, file: row.counts.files, flow: row.flows_count })
       .flatMap(([noun, n]) => (n ? [count(n, noun)] : []))
       .join(" · "),
+  );
+  const runs = $derived(
+    row.recent_runs.map((status, i) => {
+      const failures = failuresOf({ status, steps_failed: row.recent_steps_failed[i] ?? 0 });
+      return { label: failures ? `${status} (${failures})` : status, tone: failures && status === "ok" ? "warn" : toneOf(status) };
+    }),
   );
 
   announceChanges(() => `${row.key} is ${stateOf(row)}`);
@@ -38,8 +44,8 @@
   <div class="row single foot">
     <small class="grow">{#if row.browser}{browserName(row.browser)} {row.version?.split(".")[0]} ·{/if} <Time at={row.last_used} /></small>
     {#if row.recent_runs.length > 0}
-      <span class="runs" role="img" aria-label="Last runs: {row.recent_runs.join(', ')}">
-        {#each row.recent_runs as status, i (i)}<i class={toneOf(status)} title={status}></i>{/each}
+      <span class="runs" role="img" aria-label="Last runs: {runs.map((run) => run.label).join(', ')}">
+        {#each runs as { label, tone }, i (i)}<i class={tone} title={label}></i>{/each}
       </span>
     {/if}
   </div>

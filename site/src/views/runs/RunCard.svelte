@@ -1,8 +1,9 @@
 <script lang="ts">
-  import { isFinal, took, toneOf } from "../../lib/format.ts";
+  import { failuresOf, isFinal, took, toneOf } from "../../lib/format.ts";
   import { href, withQuery } from "../../lib/route.svelte.ts";
   import type { Card } from "../../lib/types.ts";
   import Icon from "../../ui/Icon.svelte";
+  import RunFlags from "../../ui/RunFlags.svelte";
   import State from "../../ui/State.svelte";
   import Time from "../../ui/Time.svelte";
 
@@ -21,6 +22,7 @@
   {#if card.steps_total > 0}
     <div class="track {toneOf(card.status)}"><i style:width="{(100 * card.steps_run) / card.steps_total}%"></i></div>
   {/if}
+  {#if failuresOf(card) || card.warnings}<p class="row"><RunFlags run={card} /></p>{/if}
   {#if card.current}<code class="clip quiet">{card.current.summary}</code>{/if}
   {#if card.error}<p class={["error wraps", { bad: card.status === "failed" }]}>{card.error}</p>{/if}
   <small class="row single">

@@ -7,8 +7,8 @@
   import Action from "../../ui/Action.svelte";
   import Dialog from "../../ui/Dialog.svelte";
   import Loaded from "../../ui/Loaded.svelte";
+  import RunState from "../../ui/RunState.svelte";
   import Sheet from "../../ui/Sheet.svelte";
-  import State from "../../ui/State.svelte";
   import Outcome from "./Outcome.svelte";
 
   let { workspace, id, onclose }: { workspace: string; id: string; onclose: () => void } = $props();
@@ -38,7 +38,7 @@
 <Sheet title={load.value?.flow ?? "Run"} {onclose}>
   {#snippet actions()}
     {#if load.value && isFinal(load.value.status)}
-      <Action id="runAgain" title={load.value.schedule ? "Fires its schedule now" : "With the same parameters, in a browser of its own"} run={again}>Run again</Action>
+      <Action id="runAgain" title={load.value.schedule ? "Fires its schedule now, if that still runs this flow" : "With the same parameters, in a browser of its own"} run={again}>Run again</Action>
     {:else if load.value}
       <button id="cancelRun" type="button" class="danger" onclick={() => (cancelling = true)}>Cancel run</button>
     {/if}
@@ -46,7 +46,7 @@
   <Loaded {load}>
     {#snippet children(report: Report)}
       <div id="run" class="row">
-        <span role="status"><State word={report.status} /></span>
+        <span class="row" role="status"><RunState run={report} /></span>
         <a class="tap" href={href("workspaces", workspace, "flows", report.flow)}>{workspace} / {report.flow}</a>
         <span class="quiet">
           {[report.schedule ? `by the schedule ${report.schedule}` : "by a call", report.own_browser && "own browser", localTime(report.created_at), took(report)].filter(Boolean).join(" · ")}
@@ -59,6 +59,6 @@
 
 {#if cancelling}
   <Dialog title="Stop this run?" verb="Stop run" danger run={cancel} onclose={() => (cancelling = false)}>
-    <p>What its steps have done stays done.</p>
+    <p>What its steps have done stays done, and the rest do not run.</p>
   </Dialog>
 {/if}

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { call, newKey } from "../../lib/api.ts";
+  import { call, deleteAsShown, newKey } from "../../lib/api.ts";
   import { localTime } from "../../lib/format.ts";
   import { announceChanges, toast } from "../../lib/messages.svelte.ts";
   import { inWords } from "../../lib/recurrence.ts";
@@ -7,20 +7,27 @@
   import type { Schedule, Summary } from "../../lib/types.ts";
   import Action from "../../ui/Action.svelte";
   import Dialog from "../../ui/Dialog.svelte";
-  import State from "../../ui/State.svelte";
+  import RunState from "../../ui/RunState.svelte";
   import Time from "../../ui/Time.svelte";
 
   let { schedule, route, onedit, onchange }: { schedule: Schedule; route: string; onedit: () => void; onchange: () => Promise<void> } = $props();
 
   const { workspace, name, enabled, last_run: last } = $derived(schedule);
   const next = $derived(schedule.next[0]);
-  let deleting = $state(false);
+  /** As it was shown when the operator asked. */
+  let deleting = $state.raw<Schedule>();
 
   announceChanges(() => `${name} is ${enabled ? "on" : "paused"}; last run: ${last?.status ?? "none"}`);
 
-  async function change(method: string, what = "") {
+  async function pause() {
     const changed = onchange;
-    await call(method, route + what);
+    await call(enabled ? "PUT" : "DELETE", route + "/paused");
+    await changed();
+  }
+
+  async function remove({ revision }: Schedule) {
+    const changed = onchange;
+    await deleteAsShown(route, "schedule", { revision });
     await changed();
   }
 
@@ -45,7 +52,7 @@
   </div>
   <div>
     {#if last}
-      <a class="last tap row quiet" href={href("runs", workspace, last.run)}><State word={last.status} /><Time at={last.created_at} /></a>
+      <a class="last tap row quiet" href={href("runs", workspace, last.run)}><RunState run={last} /><Time at={last.created_at} /></a>
       {#if last.webhook}<p><small class={{ bad: last.webhook.error }} title={last.webhook.error}>webhook {last.webhook.status}</small></p>{/if}
     {:else}
       <small>No run yet</small>
@@ -53,13 +60,16 @@
   </div>
   <div class="row">
     <Action class="runNow" run={runNow}>Run now</Action>
-    <Action class="pause" run={() => change(enabled ? "PUT" : "DELETE", "/paused")}>{enabled ? "Pause" : "Resume"}</Action>
+    <Action class="pause" run={pause}>{enabled ? "Pause" : "Resume"}</Action>
     <button type="button" class="edit" onclick={onedit}>Edit</button>
-    <button type="button" class="delete danger" onclick={() => (deleting = true)}>Delete</button>
+    <button type="button" class="delete danger" onclick={() => (deleting = schedule)}>Delete</button>
   </div>
   {#if deleting}
-    <Dialog title="Delete the schedule {name}?" verb="Delete" danger run={() => change("DELETE")} onclose={() => (deleting = false)}>
-      <p>Its flow and its runs stay{schedule.site_data ? ", and its copy of the site data goes" : ""}.</p>
+    {const shown = $derived(deleting)}
+    <Dialog title="Delete the schedule {name}?" verb="Delete" danger run={() => remove(shown)} onclose={() => (deleting = undefined)}>
+      <p>Its times and parameters are deleted for good. Its flow and its runs stay.</p>
+      {#if shown.site_data}<p>Its own copy of the sign-ins goes too. The workspace's site data stays.</p>{/if}
+      {#if shown.webhook}<p>Its webhook's key goes too, so the receiver will need another for a new schedule.</p>{/if}
     </Dialog>
   {/if}
 </li>

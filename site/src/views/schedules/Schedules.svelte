@@ -4,6 +4,7 @@
   import { route } from "../../lib/route.svelte.ts";
   import type { Schedule } from "../../lib/types.ts";
   import Action from "../../ui/Action.svelte";
+  import Drafts from "../../ui/Drafts.svelte";
   import Empty from "../../ui/Empty.svelte";
   import Icon from "../../ui/Icon.svelte";
   import Loaded from "../../ui/Loaded.svelte";
@@ -35,6 +36,7 @@
   <Search name="q" label="Workspace starts with" />
   <button id="newSchedule" type="button" class="primary" onclick={() => (editing = null)}><Icon name="plus" />New schedule</button>
 </div>
+<Drafts of="schedules/" onopen={(schedule: Schedule | undefined) => (editing = schedule ?? null)} />
 <Loaded load={feed.load}>
   {#if feed.items.length === 0}
     <Empty icon="clock" title={prefix ? "No schedule matches" : "No schedules yet"}>A schedule runs a saved flow at set times, with nobody connected.</Empty>

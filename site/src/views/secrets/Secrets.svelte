@@ -1,9 +1,10 @@
 <script lang="ts">
-  import { call, path } from "../../lib/api.ts";
+  import { deleteAsShown, path } from "../../lib/api.ts";
   import { Load } from "../../lib/load.svelte.ts";
   import { route } from "../../lib/route.svelte.ts";
   import type { Secret, Use } from "../../lib/types.ts";
   import Dialog from "../../ui/Dialog.svelte";
+  import Drafts from "../../ui/Drafts.svelte";
   import Empty from "../../ui/Empty.svelte";
   import Icon from "../../ui/Icon.svelte";
   import Loaded from "../../ui/Loaded.svelte";
@@ -19,15 +20,15 @@
   }
 
   const load = new Load<Catalogue>(() => "secrets", {
-    on: ({ kind }) => kind === "secrets" || kind === "flows",
+    on: ({ kind }) => kind === "secrets" || kind === "flows" || kind === "keys",
     lags: () => true,
   });
-  let editing = $state.raw<{ name: string; secret?: Secret }>();
+  let editing = $state.raw<{ name: string; secret?: Secret | undefined }>();
   let deleting = $state.raw<Secret>();
   const matches = ({ name }: { name: string }) => name.toLowerCase().startsWith(route.query.q?.trim().toLowerCase() ?? "");
 
-  async function remove(name: string) {
-    await call("DELETE", path`secrets/${name}`);
+  async function remove({ name, revision }: Secret) {
+    await deleteAsShown(path`secrets/${name}`, "secret", { revision });
     await load.refresh();
   }
 </script>
@@ -37,6 +38,7 @@
   <Search name="q" label="Name starts with" />
   <button id="newSecret" type="button" class="primary" onclick={() => (editing = { name: "" })}><Icon name="plus" />New secret</button>
 </div>
+<Drafts of="secrets/" onopen={(secret: Secret | undefined, rest: string) => (editing = { name: rest.replace(/^\w+\//, ""), secret })} />
 <Loaded {load}>
   {#snippet children(all: Catalogue)}
     {const secrets = $derived(all.secrets.filter(matches))}
@@ -66,11 +68,13 @@
 </Loaded>
 
 {#if editing}
-  <EditSecret {...editing} taken={load.value?.secrets.map(({ name }) => name) ?? []} onsave={() => load.refresh()} onclose={() => (editing = undefined)} />
+  <EditSecret {...editing} onsave={() => load.refresh()} onclose={() => (editing = undefined)} />
 {:else if deleting}
-  {const { name, uses } = $derived(deleting)}
-  <Dialog title="Delete the secret {name}?" verb="Delete" danger run={() => remove(name)} onclose={() => (deleting = undefined)}>
+  {const secret = $derived(deleting)}
+  {const { name, uses, keys_listing } = $derived(secret)}
+  <Dialog title="Delete the secret {name}?" verb="Delete" danger run={() => remove(secret)} onclose={() => (deleting = undefined)}>
     <p>Its values are deleted for good.{uses.length > 0 ? " These flows will fail:" : ""}</p>
-    <Uses {uses} />
+    {#if uses.length > 0}<Uses {uses} />{/if}
+    {#if keys_listing.length > 0}<p class="wraps">These keys list it, and will no longer be able to type it: <strong>{keys_listing.join(", ")}</strong></p>{/if}
   </Dialog>
 {/if}

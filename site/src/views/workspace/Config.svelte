@@ -1,34 +1,22 @@
 <script lang="ts">
-  import { call, path } from "../../lib/api.ts";
+  import { deleteAsShown, path } from "../../lib/api.ts";
   import { Load } from "../../lib/load.svelte.ts";
+  import type { Config } from "../../lib/types.ts";
   import Dialog from "../../ui/Dialog.svelte";
-  import Editor from "../../ui/Editor.svelte";
+  import Drafts from "../../ui/Drafts.svelte";
   import Loaded from "../../ui/Loaded.svelte";
   import Sources from "../../ui/Sources.svelte";
-
-  interface Config {
-    text: string;
-    config: { flows: { global: string[] | null } } | null;
-    error: string | null;
-    kept: boolean;
-    revision: string;
-  }
+  import EditConfig from "./EditConfig.svelte";
 
   let { workspace }: { workspace: string } = $props();
 
-  const starter = `flows:
-  # A shared flow is offered if it has every tag of any row. [] offers none.
-  global:
-    - billing, stable
-`;
   const route = $derived(path`workspaces/${workspace}/config`);
   const load = new Load<Config>(() => route, { on: (notice) => notice.kind === "flows" && notice.workspace === workspace });
-  let editing = $state.raw<{ initial: string; revision: string }>();
-  let text = $state("");
-  let removing = $state(false);
+  let editing = $state.raw<Config>();
+  let removing = $state.raw<Config>();
 
-  async function change(method: string, body?: unknown) {
-    await call(method, route, { body });
+  async function remove({ revision }: Config, breakSchedules: boolean) {
+    await deleteAsShown(route, "config", { revision, break_schedules: breakSchedules });
     await load.refresh();
   }
 
@@ -38,13 +26,14 @@
   }
 </script>
 
+<Drafts of="configs/{workspace}/" onopen={(config: Config) => (editing = config)} />
 <Loaded {load}>
-  {#snippet children({ text: stored, config, error, kept, revision }: Config)}
+  {#snippet children({ text: stored, config, error, kept }: Config)}
     <section id="config" class="card stack">
       <div class="row">
         <h2 class="grow">workspace.yaml</h2>
-        <button id="editConfig" type="button" onclick={() => (editing = { initial: (text = stored || starter), revision })}>Edit</button>
-        <button id="removeConfig" type="button" class="danger" disabled={!kept} onclick={() => (removing = true)}>Remove</button>
+        <button id="editConfig" type="button" onclick={() => (editing = load.value)}>Edit</button>
+        <button id="removeConfig" type="button" class="danger" disabled={!kept} onclick={() => (removing = load.value)}>Remove</button>
       </div>
       {#if error}
         <p class="notice bad">{error}</p>
@@ -60,12 +49,11 @@
 </Loaded>
 
 {#if editing}
-  {const { initial, revision } = $derived(editing)}
-  <Dialog title="Edit the config of {workspace}" verb="Save" size="medium" dirty={text !== initial} run={() => change("PUT", { text, revision })} onclose={() => (editing = undefined)}>
-    <Editor label="The config's YAML" {initial} onchange={(typed: string) => (text = typed)} />
-  </Dialog>
+  <EditConfig {workspace} config={editing} onsave={() => load.refresh()} onclose={() => (editing = undefined)} />
 {:else if removing}
-  <Dialog title="Remove the config?" verb="Remove" danger run={() => change("DELETE")} onclose={() => (removing = false)}>
-    <p>The workspace is then offered every shared flow.</p>
+  {const config = $derived(removing)}
+  <Dialog title="Remove the config?" verb="Remove" danger run={(breakSchedules: boolean) => remove(config, breakSchedules)} onclose={() => (removing = undefined)}>
+    <p>This text is deleted for good, and the workspace is then offered every shared flow.</p>
+    <pre>{config.text}</pre>
   </Dialog>
 {/if}

@@ -57,7 +57,7 @@
 
 {#if clearing}
   <Dialog title="Clear the history?" verb="Clear {count(clearing.length, 'origin')}" danger run={clear} onclose={() => (clearing = undefined)}>
-    <p>The last page stays. The next save_site_data leaves out the storage of these:</p>
+    <p>The last page stays. These visits are forgotten, and the next save of site data leaves out their storage:</p>
     <p class="wraps quiet">{clearing.join(", ")}</p>
   </Dialog>
 {/if}

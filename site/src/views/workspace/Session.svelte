@@ -95,7 +95,7 @@
     </dl>
   </Fold>
 {:else}
-  <Empty icon="window" title="No browser yet">An agent opens one with open_session. Runs that have browsers of their own are under Runs.</Empty>
+  <Empty icon="window" title="No browser yet">An agent opens one when it needs it. Runs that have browsers of their own are under Runs.</Empty>
 {/if}
 
 <style>

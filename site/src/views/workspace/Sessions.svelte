@@ -6,6 +6,7 @@
   import { toast } from "../../lib/messages.svelte.ts";
   import { href, withQuery } from "../../lib/route.svelte.ts";
   import Dialog from "../../ui/Dialog.svelte";
+  import Losses from "./Losses.svelte";
 
   interface Member {
     name: string;
@@ -44,9 +45,9 @@
 </nav>
 
 {#if asking}
-  <Dialog title="End every browser of {workspace}?" verb="End {count(open.length, 'browser')}" danger run={endAll} onclose={() => (asking = false)}>
-    <p class="wraps">{open.map((member) => member.name).join(", ")}</p>
-    <p>Their calls stop, and their downloads and unsaved sign-ins go.</p>
+  <Dialog title="End every browser of {workspace}?" verb="End {count(open.length, 'browser')}" danger height={420} run={endAll} onclose={() => (asking = false)}>
+    <p>Their calls stop, and their downloads and unsaved sign-ins go. Files, flows and site data stay.</p>
+    <Losses {workspace} />
   </Dialog>
 {/if}
 

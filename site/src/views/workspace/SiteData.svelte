@@ -33,7 +33,7 @@
 <Loaded {load}>
   {#snippet children({ details, saved_at }: Saved)}
     {#if details.length === 0}
-      <Empty icon="key" title="No site data">After a sign-in, save_site_data keeps the cookies and storage for every later browser.</Empty>
+      <Empty icon="key" title="No site data">After a sign-in, an agent can save the cookies and storage for every later browser.</Empty>
     {:else}
       <div class="row">
         <p class="grow quiet">Each new browser starts with this. Saved <Time at={(saved_at ?? 0) * 1000} />.</p>
@@ -76,7 +76,8 @@
     run={() => forget(all ? "" : path`/${hosts.join()}`)}
     onclose={() => (forgetting = undefined)}
   >
-    <p>Later browsers start signed out{all ? "" : " there; cookies of its parent domains stay"}. The open browser is untouched.</p>
+    <p>The saved cookies and storage are deleted for good, so later browsers start signed out{all ? "" : " there; cookies of its parent domains stay"}.</p>
+    <p>Open browsers and schedules keep the sign-ins that they have.</p>
     {#if all}<p class="wraps quiet">{hosts.join(", ")}</p>{/if}
   </Dialog>
 {/if}

@@ -10,6 +10,7 @@
   import PageLink from "../../ui/PageLink.svelte";
   import State from "../../ui/State.svelte";
   import Time from "../../ui/Time.svelte";
+  import Losses from "./Losses.svelte";
 
   let { name, load }: { name: string; load: Load<Row> } = $props();
   const row = $derived(load.value);
@@ -49,12 +50,15 @@
 </div>
 
 {#if asking === "end"}
-  <Dialog title="End the browser of {name}{row && row.sessions_count > 1 ? ` / ${ending}` : ''}?" verb="End browser" danger run={() => change("DELETE", path`session?session=${ending}`)} onclose={() => (asking = undefined)}>
+  <Dialog title="End the browser of {name}{row && row.sessions_count > 1 ? ` / ${ending}` : ''}?" verb="End browser" danger height={330} run={() => change("DELETE", path`session?session=${ending}`)} onclose={() => (asking = undefined)}>
     <p>Its calls stop, and its downloads and unsaved sign-ins go. Files, flows, site data and the last page stay.</p>
+    <Losses workspace={name} session={ending} />
   </Dialog>
 {:else if asking === "archive"}
-  <Dialog title="Archive {name}?" verb="Archive" run={() => change("PUT", "archived")} onclose={() => (asking = undefined)}>
-    <p>It leaves the list{#if row && row.sessions_count > 1}, and its browsers are ended{:else if row?.attached}, and its browser is ended{/if}. Nothing is deleted, and its schedules go on. It comes back when an agent opens a browser in it.</p>
+  <Dialog title="Archive {name}?" verb="Archive" height={370} run={() => change("PUT", "archived")} onclose={() => (asking = undefined)}>
+    <p>It leaves the list, and its open browsers are ended: their calls stop, and their downloads and unsaved sign-ins go.</p>
+    <p>Files, flows and site data stay, and its schedules go on. It comes back when an agent opens a browser in it.</p>
+    <Losses workspace={name} />
   </Dialog>
 {/if}
 

@@ -7,9 +7,7 @@
   import Loaded from "../../ui/Loaded.svelte";
   import Tabs from "../../ui/Tabs.svelte";
   import Capture from "./capture/Capture.svelte";
-  import Config from "./Config.svelte";
   import Files from "./files/Files.svelte";
-  import Flows from "./flows/Flows.svelte";
   import History from "./History.svelte";
   import Session from "./Session.svelte";
   import Sessions from "./Sessions.svelte";
@@ -41,12 +39,14 @@
   );
 </script>
 
+{#snippet flows()}<Lazy code={() => import("./flows/Flows.svelte")} props={{ workspace: name, chosen: item }} />{/snippet}
+
 {#if global}
   <div>
     <h1>Shared flows</h1>
     <p class="quiet">Every workspace can run these, unless its config limits them.</p>
   </div>
-  <Flows workspace={name} chosen={item} />
+  {@render flows()}
 {:else}
   <Summary {name} {load} />
   {#if row && (row.sessions_count > 1 || route.query.session)}<Sessions workspace={name} chosen={row.session} tab={slug(tab)} />{/if}
@@ -62,13 +62,13 @@
     {:else if tab === "Files"}
       <Files workspace={name} {row} />
     {:else if tab === "Flows"}
-      <Flows workspace={name} chosen={item} />
+      {@render flows()}
     {:else if tab === "Site data"}
       <SiteData workspace={name} chosen={item} />
     {:else if tab === "History"}
       <History workspace={name} />
     {:else if tab === "Config"}
-      <Config workspace={name} />
+      <Lazy code={() => import("./Config.svelte")} props={{ workspace: name }} />
     {:else}
       {#key tab}<Capture workspace={name} kind={tab === "Console" ? "console" : "network"} chosen={item} />{/key}
     {/if}

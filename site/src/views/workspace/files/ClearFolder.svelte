@@ -10,11 +10,10 @@
     folder: Folder;
     /** As they were listed when the operator asked. */
     files: Entry[];
-    kept: Entry[];
     onclose: () => void;
   }
 
-  let { workspace, folder, files, kept, onclose }: Props = $props();
+  let { workspace, folder, files, onclose }: Props = $props();
 
   const shown = 50;
   const amount = $derived(count(files.length, folder.name.slice(0, -1)) + (folder.load.value?.next ? " and all older" : ""));
@@ -27,12 +26,12 @@
 </script>
 
 <Dialog title="Clear the {folder.name} of {workspace}?" verb="Clear {amount}" danger {run} {onclose}>
-  <p>These are deleted for good. Files is untouched.</p>
+  <p>These are deleted for good, and links to them stop working{folder.name === "downloads" ? "" : ", those in runs' reports too"}. What was kept in Files stays.</p>
   <ul class="names">
     {#each files.slice(0, shown) as file (file.uri)}
       <li class="row single">
         <span class="clip">{file.name}</span>
-        {#if folder.name === "downloads" && kept.some((copy) => copy.name === file.name && copy.size === file.size)}<span class="pill good">has a kept copy</span>{/if}
+        {#if file.kept_as}<span class="pill good" title="Kept as {file.kept_as}">has a kept copy</span>{/if}
       </li>
     {/each}
     {#if files.length > shown}<li class="quiet">and {files.length - shown} more</li>{/if}

@@ -33,15 +33,16 @@
 
   async function keep(file: Entry, inLightbox: boolean) {
     const [from, to] = [folder, kept];
-    await call("POST", path`workspaces/${workspace}/files/${name}/${file.name}/keep`);
-    toast(`Kept ${file.name}.`);
+    const copy = await call<{ name: string; earlier?: Entry; unchanged?: boolean }>("POST", path`workspaces/${workspace}/files/${name}/${file.name}/keep`);
+    const outcome = copy.unchanged ? `Files already has it, as ${copy.name}.` : `Kept ${file.name}${copy.name === file.name ? "" : ` as ${copy.name}`}.`;
+    toast(outcome + (copy.earlier ? ` The earlier file of that name is now ${copy.earlier.name}.` : ""));
     await Promise.all([from.load.refresh(), to.load.refresh()]);
     if (inLightbox) gallery?.moveOn(file);
   }
 
   async function remove(file: Entry) {
     const from = folder;
-    await call("DELETE", path`workspaces/${workspace}/files/${file.name}`);
+    await call("DELETE", path`workspaces/${workspace}/files/${file.name}`, { body: { up_to: file.created } });
     await from.load.refresh();
   }
 </script>
@@ -81,7 +82,7 @@
 </Fold>
 
 {#if clearing}
-  <ClearFolder {workspace} {folder} files={clearing} kept={kept.files} onclose={() => (clearing = undefined)} />
+  <ClearFolder {workspace} {folder} files={clearing} onclose={() => (clearing = undefined)} />
 {:else if deleting}
   {const file = $derived(deleting)}
   <Dialog title="Delete {file.name}?" verb="Delete" danger run={() => remove(file)} onclose={() => (deleting = undefined)}>

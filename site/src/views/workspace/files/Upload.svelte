@@ -1,6 +1,7 @@
 <script lang="ts">
   import { call, path, reason } from "../../../lib/api.ts";
   import { toast } from "../../../lib/messages.svelte.ts";
+  import { warnBeforeUnload } from "../../../lib/unload.ts";
   import Icon from "../../../ui/Icon.svelte";
   import type { Folder } from "./folder.svelte.ts";
 
@@ -21,6 +22,7 @@
     const { load } = kept;
     picker.value = "";
     left += files.length;
+    const release = warnBeforeUnload();
     for (const file of files) {
       await send(file).catch((error: unknown) => {
         toast(`${file.name} was not uploaded. ${reason(error)}`, true);
@@ -28,6 +30,7 @@
       left--;
       await load.refresh();
     }
+    release();
   }
 </script>
 

@@ -12,7 +12,7 @@ export function keepLinks(files: Entry[], earlier: Entry[] = []): Entry[] {
   const known = Object.fromEntries(earlier.map((file) => [file.uri, file]));
   return files.map((file) => {
     const was = known[file.uri];
-    return was?.created === file.created && was.size === file.size && !lapses(was) ? was : file;
+    return was?.created === file.created && was.size === file.size && !lapses(was) ? { ...file, url: was.url } : file;
   });
 }
 

@@ -1,8 +1,7 @@
 <script lang="ts">
-  import { call, path } from "../../../lib/api.ts";
+  import { call, isConflict, path } from "../../../lib/api.ts";
   import { tell } from "../../../lib/live.svelte.ts";
   import { Load } from "../../../lib/load.svelte.ts";
-  import { toast } from "../../../lib/messages.svelte.ts";
   import { go, href } from "../../../lib/route.svelte.ts";
   import type { Flow } from "../../../lib/types.ts";
   import Action from "../../../ui/Action.svelte";
@@ -10,7 +9,9 @@
   import Icon from "../../../ui/Icon.svelte";
   import Loaded from "../../../ui/Loaded.svelte";
   import WorkspaceNames from "../../../ui/WorkspaceNames.svelte";
+  import DeleteFlow from "./DeleteFlow.svelte";
   import EditFlow from "./EditFlow.svelte";
+  import { findFlow } from "./find.ts";
   import Outline from "./Outline.svelte";
   import RunFlow from "./RunFlow.svelte";
 
@@ -20,24 +21,46 @@
   const route = path`workspaces/${workspace}/flows/${name}`;
   const inGlobal = $derived(workspace === "global");
   const list = $derived(href("workspaces", workspace, "flows"));
-  let asking = $state<"run" | "move" | "delete">();
+  /** A question is about the version that was shown when it was put. */
+  let asking = $state.raw<{ to: "run" | "move" | "delete"; flow: Flow }>();
   let editing = $state.raw<Flow>();
   let destination = $state("");
   let here = true;
 
   const load = new Load<Flow>(() => route, {
-    on: (notice) => notice.kind === "flows" && (notice.workspace === workspace || notice.workspace === "global") && asking !== "delete" && asking !== "move",
+    on: (notice) => notice.kind === "flows" && (notice.workspace === workspace || notice.workspace === "global") && asking?.to !== "delete" && asking?.to !== "move",
   });
 
   $effect(() => () => {
     here = false;
   });
 
-  async function change(method: string, to: string, more: object = {}) {
-    const { schedules } = await call<{ schedules?: string[] }>(method, route + to, { body: { ...more, shared: load.value?.shared } });
-    if (schedules) toast(`These schedules name ${name}: ${schedules.join(", ")}.`, true);
+  let gone = false;
+
+  function leave() {
+    gone = true;
     tell({ kind: "flows", workspace });
     if (here) go(list);
+  }
+
+  /** The flow is not read again while it may be going, so it is when it has stayed. */
+  function onclose() {
+    if (!gone && asking?.to !== "run") load.soon();
+    asking = undefined;
+  }
+
+  async function move({ name, shared, revision }: Flow, to: string, breakSchedules: boolean) {
+    const from = workspace;
+    try {
+      await call("POST", route + "/move", { body: { to, shared, revision, break_schedules: breakSchedules } });
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+      const [now, there] = await Promise.all([findFlow(from, name), findFlow(to, name)]);
+      if (now?.revision !== revision || now.shared !== shared) throw new Error("Nothing was moved: someone has changed this flow since it was shown. Press Cancel, and look at it again.", { cause: error });
+      if (!there || there.shared === shared) throw error;
+      throw new Error(`Nothing was moved: ${shared ? to : "the shared library"} has another flow of this name. Delete one of the two first.`, { cause: error });
+    }
+    leave();
   }
 </script>
 
@@ -47,33 +70,35 @@
     <article id="flow" class="card stack">
       <div class="row">
         <h2 class="grow row title"><span class="wraps">{flow.name}</span>{#if flow.shared}<span class="pill quiet"><Icon name="globe" size={12} />shared</span>{/if}</h2>
-        {#if !inGlobal}<button id="runFlow" type="button" class="primary" onclick={() => (asking = "run")}><Icon name="play" />Run</button>{/if}
+        {#if !inGlobal}<button id="runFlow" type="button" class="primary" onclick={() => (asking = { to: "run", flow })}><Icon name="play" />Run</button>{/if}
         <Action id="editFlow" run={async () => (editing = await call<Flow>("GET", route))}>Edit</Action>
-        <button id="moveFlow" type="button" onclick={() => (asking = "move")}>{flow.shared ? "Unshare" : "Share"}</button>
-        <button id="deleteFlow" type="button" class="danger" onclick={() => (asking = "delete")}>Delete</button>
+        <button id="moveFlow" type="button" onclick={() => (asking = { to: "move", flow })}>{flow.shared ? "Unshare" : "Share"}</button>
+        <button id="deleteFlow" type="button" class="danger" onclick={() => (asking = { to: "delete", flow })}>Delete</button>
       </div>
+      {#if flow.saved_by}<small id="savedBy" class="wraps">Written by {flow.saved_by}</small>{/if}
       <Outline {flow} />
     </article>
-
-    {#if asking === "run"}
-      <RunFlow {workspace} {flow} onclose={() => (asking = undefined)} />
-    {:else if asking === "move"}
-      {const to = $derived(flow.shared ? (inGlobal ? destination : workspace) : "global")}
-      <Dialog title="{flow.shared ? 'Unshare' : 'Share'} {name}?" verb="Move" run={() => change("POST", "/move", { to })} onclose={() => (asking = undefined)}>
-        <p>{flow.shared ? "It leaves the global library, and other workspaces lose it." : "It moves to the global library, where every workspace can run it and only you can change it."}</p>
-        {#if inGlobal}
-          <label><span>Move it to the workspace</span><input data-focus required list="destinations" bind:value={destination} /></label>
-          <WorkspaceNames id="destinations" prefix={destination} />
-        {/if}
-      </Dialog>
-    {:else if asking === "delete"}
-      <Dialog title="Delete {name}?" verb="Delete" danger run={() => change("DELETE", "")} onclose={() => (asking = undefined)}>
-        <p>{flow.shared ? "It is shared, so every workspace loses it." : "It is deleted for good."} Schedules that run it will fail.</p>
-      </Dialog>
-    {/if}
   {/snippet}
 </Loaded>
 
+{#if asking}
+  {const { flow } = $derived(asking)}
+  {#if asking.to === "run"}
+    <RunFlow {workspace} {flow} {onclose} />
+  {:else if asking.to === "delete"}
+    <DeleteFlow {workspace} {flow} ondone={leave} {onclose} />
+  {:else}
+    {const to = $derived(flow.shared ? (inGlobal ? destination.trim() : workspace) : "global")}
+    <Dialog title="{flow.shared ? 'Unshare' : 'Share'} {name}?" verb="Move" run={(breakSchedules: boolean) => move(flow, to, breakSchedules)} {onclose}>
+      <p>{flow.shared ? "It leaves the global library, and other workspaces lose it." : "It moves to the global library, where every workspace can run it and only you can change it."}</p>
+      {#if flow.saved_by}<p class="notice warn">{flow.saved_by} wrote it. By moving it you answer for its steps, which may then run with anyone's sign-ins.</p>{/if}
+      {#if inGlobal}
+        <label><span>Move it to the workspace</span><input data-focus required list="destinations" bind:value={destination} /></label>
+        <WorkspaceNames id="destinations" prefix={destination} />
+      {/if}
+    </Dialog>
+  {/if}
+{/if}
 {#if editing}<EditFlow {workspace} flow={editing} onclose={() => (editing = undefined)} />{/if}
 
 <style>

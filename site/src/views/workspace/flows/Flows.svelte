@@ -3,7 +3,8 @@
   import { count } from "../../../lib/format.ts";
   import { Load } from "../../../lib/load.svelte.ts";
   import { href, route, withQuery } from "../../../lib/route.svelte.ts";
-  import type { FlowEntry } from "../../../lib/types.ts";
+  import type { Flow, FlowEntry } from "../../../lib/types.ts";
+  import Drafts from "../../../ui/Drafts.svelte";
   import Empty from "../../../ui/Empty.svelte";
   import Icon from "../../../ui/Icon.svelte";
   import Loaded from "../../../ui/Loaded.svelte";
@@ -13,23 +14,28 @@
 
   let { workspace, chosen }: { workspace: string; chosen: string | undefined } = $props();
 
-  const list = new Load<{ flows: FlowEntry[] }>(() => path`workspaces/${workspace}/flows`, {
+  const list = new Load<{ flows: FlowEntry[]; hidden?: string[] }>(() => path`workspaces/${workspace}/flows`, {
     on: (notice) => notice.kind === "flows" && (notice.workspace === workspace || notice.workspace === "global"),
   });
   const page = 100;
   let shown = $state(page);
-  let creating = $state(false);
-  const matching = $derived(list.value?.flows.filter((flow) => flow.name.toLowerCase().startsWith(route.query.q?.trim().toLowerCase() ?? "")) ?? []);
+  /** With no flow it is a new one. */
+  let editing = $state.raw<{ flow?: Flow | undefined }>();
+  const starts = (name: string) => name.toLowerCase().startsWith(route.query.q?.trim().toLowerCase() ?? "");
+  const hidden = $derived(list.value?.hidden ?? []);
+  const matching = $derived(list.value?.flows.filter((flow) => starts(flow.name)) ?? []);
+  const total = $derived(matching.length + hidden.filter(starts).length);
 </script>
 
 <div class="row">
   <Search name="q" label="Name starts with" />
   <span class="grow"></span>
-  <button id="newFlow" type="button" class="primary" onclick={() => (creating = true)}><Icon name="plus" />New flow</button>
+  <button id="newFlow" type="button" class="primary" onclick={() => (editing = {})}><Icon name="plus" />New flow</button>
 </div>
+<Drafts of="flows/{workspace}/" onopen={(flow: Flow | undefined) => (editing = { flow })} />
 <Loaded load={list}>
-  {#if list.value?.flows.length === 0 && !chosen}
-    <Empty icon="flow" title="No flows yet">An agent saves what worked with save_flow, or you can write one here.</Empty>
+  {#if list.value?.flows.length === 0 && hidden.length === 0 && !chosen}
+    <Empty icon="flow" title="No flows yet">An agent saves what worked as a flow, or you can write one here.</Empty>
   {:else}
     <div class={["split", { chosen }]}>
       <div id="flowlist" class="card flush lines">
@@ -43,13 +49,21 @@
             </span>
             <small class="clip">{flow.description}</small>
           </a>
-        {:else}
-          <p class="quiet">No flow matches.</p>
         {/each}
-        {#if matching.length > shown}<div><button type="button" onclick={() => (shown += page)}>Show more</button></div>{/if}
+        {#each hidden.filter(starts).slice(0, Math.max(shown - matching.length, 0)) as name (name)}
+          <a class="item row single hiddenFlow" href={withQuery(href("workspaces", workspace, "flows", name))} aria-current={name === chosen}>
+            <span class="clip grow quiet">{name}</span><span class="pill quiet">hidden by the config</span>
+          </a>
+        {/each}
+        {#if total === 0}<p class="quiet">No flow matches.</p>{/if}
+        {#if total > shown}<div><button type="button" onclick={() => (shown += page)}>Show more</button></div>{/if}
       </div>
       <div class="stack">
-        {#if chosen}
+        {#if chosen && hidden.includes(chosen)}
+          <Empty icon="flow" title="The config hides {chosen}">
+            <p>It is shared, but <a href={href("workspaces", workspace, "config")}>this workspace's config</a> does not offer it, so it cannot be read or run here. It is among the <a href={href("workspaces", "global", "flows", chosen)}>shared flows</a>.</p>
+          </Empty>
+        {:else if chosen}
           {#key chosen}<FlowDetail {workspace} name={chosen} />{/key}
         {:else}
           <Empty icon="flow" title="Pick a flow">Its steps and parameters show here.</Empty>
@@ -59,9 +73,10 @@
   {/if}
 </Loaded>
 
-{#if creating}<EditFlow {workspace} onclose={() => (creating = false)} />{/if}
+{#if editing}<EditFlow {workspace} flow={editing.flow} onclose={() => (editing = undefined)} />{/if}
 
 <style>
   #flowlist { overflow: hidden; }
+  .hiddenFlow { display: flex; }
   .item { outline-offset: -2px; }
 </style>

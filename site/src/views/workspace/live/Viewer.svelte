@@ -72,7 +72,7 @@
 {/if}
 
 {#if pasting !== undefined && watch.held}
-  <Dialog title="Paste into the page" verb="Paste" run={() => watch.paste(pasting ?? "")} onclose={() => (pasting = undefined)}>
+  <Dialog title="Paste into the page" verb="Paste" dirty={pasting !== ""} run={() => watch.paste(pasting ?? "")} onclose={() => (pasting = undefined)}>
     <label>
       <span>Text</span>
       <textarea data-focus required rows="3" maxlength="10000" autocomplete="off" autocapitalize="off" spellcheck="false" bind:value={pasting}></textarea>

@@ -1,0 +1,36 @@
+// A schedule as its editor holds it.
+import { mergeFields } from "../../lib/draft.svelte.ts";
+import { asText } from "../../lib/format.ts";
+import { fromWhen, inWords } from "../../lib/recurrence.ts";
+import type { Schedule } from "../../lib/types.ts";
+
+export function formOf(schedule: Schedule | undefined) {
+  return {
+    workspace: schedule?.workspace ?? "",
+    name: schedule?.name ?? "",
+    flow: schedule?.flow ?? "",
+    recurrence: fromWhen(schedule?.when ?? "0 8 * * MON-FRI"),
+    timezone: schedule?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+    texts: Object.fromEntries(Object.entries(schedule?.params ?? {}).map(([name, value]) => [name, asText(value)])),
+    browser: schedule?.browser ?? "",
+    webhook: schedule?.webhook ?? "",
+    siteData: schedule?.site_data ?? false,
+  };
+}
+
+type ScheduleForm = ReturnType<typeof formOf>;
+
+export function merge(mine: ScheduleForm, was: ScheduleForm, theirs: ScheduleForm): ScheduleForm {
+  return { ...mergeFields(mine, was, theirs), texts: mergeFields(mine.texts, was.texts, theirs.texts) };
+}
+
+export function describe({ flow, params = {}, when, timezone, browser, webhook, site_data }: Schedule): string {
+  return [
+    `Flow: ${flow}`,
+    ...Object.entries(params).map(([name, value]) => `  ${name}: ${asText(value)}`),
+    `When: ${inWords(when)}, ${timezone}`,
+    `Browser: ${browser ?? "the server's default"}`,
+    `Webhook: ${webhook ?? "none"}`,
+    `Starts signed ${site_data ? "in" : "out"}`,
+  ].join("\n");
+}
