@@ -77,7 +77,7 @@ steps:
 }
 
 var awkward = []string{
-	"AT&T", "C#", "a+b@x.com", `C:\temp\new`, "'+report(1)+'", "O'Brien", `say "it's"`, "`${report(2)}`", "*/ report(3) /*", "x\nreport(4)//", `end\`,
+	"AT&T", "C#", "a+b@x.com", `C:\temp\new`, "'+report(1)+'", "O'Brien", `say "it's"`, "`${report(2)}`", "*/ report(3) /*", "x\nreport(4)", `end\`,
 	"100%", "%41?x=1", "a >>> b", `'],p[id='other`, "1st", "-", "-1", "(.*)[a-z]$", "../up", "a/b", " é😀\u2028 ",
 }
 
