@@ -27,8 +27,7 @@ type Call struct {
 	Problem string
 }
 
-// Calls puts what Bind gave into the steps of a document that is Runnable, and
-// refuses a value that cannot stand where it is put.
+// Calls puts what Bind gave into the steps, and refuses a value that cannot stand where it is put.
 func (d *Document) Calls(tools *capability.Registry, params Params) ([]Call, error) {
 	calls, size := make([]Call, len(d.Steps)), 0
 	for i, step := range d.Steps {
@@ -71,7 +70,7 @@ type filling struct {
 
 func (f *filling) call(s Step, tools *capability.Registry) Call {
 	c := Call{Step: s}
-	row, _ := tools.Row(s.Tool)
+	row, known := tools.Row(s.Tool)
 	extract, _ := tools.Row("extract")
 	var problems []string
 	fill := func(text *value, takes capability.Argument, path string) *value {
@@ -89,7 +88,7 @@ func (f *filling) call(s Step, tools *capability.Registry) Call {
 		}
 	}
 	c.Args = rewrite(s.args, row.Arguments(), "", fill).arguments()
-	if problems == nil && f.names != nil && f.room >= 0 {
+	if known && problems == nil && f.names != nil && f.room >= 0 {
 		problems, f.rowRefuses = row.Refusals(c.Args), true
 	}
 	c.Problem = strings.Join(problems, " ")
@@ -108,7 +107,10 @@ func (f *filling) fill(v *value, takes capability.Argument) (*value, error) {
 		if f.room -= len(last); f.room < 0 {
 			return v, nil
 		}
-		if _, seen := values[name]; !seen && !slices.Contains(f.names, name) {
+		if _, seen := values[name]; seen {
+			continue
+		}
+		if !slices.Contains(f.names, name) {
 			f.names = append(f.names, name)
 		}
 		if values[name] = last; last == nil {

@@ -98,7 +98,7 @@ func TestABadFileIsRefusedWithAPositionAndNoQuote(t *testing.T) {
 // Whatever parses can be checked, shown, expanded and written back unchanged.
 func FuzzDocument(f *testing.F) {
 	for _, seed := range []string{
-		clean, "steps: 1", "parameters: []", "1: 2", "steps: [{tool: write, args: {secret: '{\"name\": 1}'}, if: }]", "steps: [{tool: drag, args: {to: '${a}'}}]",
+		clean, "steps: 1", "parameters: []", "1: 2", "steps: [{args: {a: '${}'}}]", "steps: [{tool: write, args: {secret: '{\"name\": 1}'}, if: }]", "steps: [{tool: drag, args: {to: '${a}'}}]",
 		"a: &a {b: .inf, c: 0x1F, d: 2001-01-01, e: !!binary aGk=}\n<<: *a", `{"steps": [{"tool": "assert", "args": {"script": "\ud83d\ude00", "wait_timeout": 1e3}}]}`,
 		"parameters: {$defs: {a: {enum: [01, 1.10]}}, properties: {p: {$ref: '#/$defs/a', default: 01}}}\nsteps: [{tool: write, args: {selector: {text: ~}, text: '${p}'}}]",
 		"sites: ['*.a.b:1']\npaths: [/a/**/#/b*]\ntags: [A]",

@@ -89,6 +89,7 @@ func TestNoStoredDocumentCausesA500(t *testing.T) {
 	for source, parses := range map[string]bool{
 		"steps: 1": true, "parameters: []\n" + blank: true, "1: 2\nsteps: [3, {4: 5}]": true, "steps: [{tool: end_browser}]": true,
 		"steps: [{tool: navigate, args: {secret: {name: a, key: b}}}]": true, "steps: [": false, "- 1": false, "\xff": false,
+		"parameters: {properties: {p: {}}}\nsteps: [{tool: tab}, {tool: execute_script, args: {script: '${p}()'}}]": true,
 	} {
 		if _, err := bucket.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new(cloud.Bucket), Key: &item.Object, Body: strings.NewReader(source)}); err != nil {
 			t.Fatal(err)
