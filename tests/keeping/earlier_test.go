@@ -13,6 +13,7 @@ import (
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/admin"
 	"selenium-flow/shared/files"
+	"selenium-flow/shared/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -215,4 +216,21 @@ func TestALargeDownloadWithAnyName(t *testing.T) {
 			t.Errorf("%s has %d bytes, which are not the download's", link, len(served.Raw))
 		}
 	}
+}
+
+func TestKeepingARunsDownload(t *testing.T) {
+	t.Parallel()
+	k := keeper{Client: stack.Client(t), site: fixture.Start(t)}
+	const name = "Report 100% é (1).csv"
+	k.OK(http.MethodPut, "/flows/fetch", object{"steps": []object{
+		{"tool": "navigate", "args": object{"url": k.site.URL("/download?text=run&name=" + url.QueryEscape(name))}},
+		{"tool": "wait_for_download", "args": object{}},
+	}})
+	report := decoded[run.Report](t, k.OK(http.MethodPost, "/flows/fetch/runs", object{"own_browser": true}))
+	if len(report.Files) != 1 {
+		t.Fatalf("the run is %+v", report)
+	}
+	put(t, k.Client, name, []byte("own"))
+	want(t, "unchanged, the first time and the second", []bool{k.keep(t, report.Files[0].URI).Unchanged, k.keep(t, report.Files[0].URI).Unchanged}, []bool{false, true})
+	want(t, "the files", k.stored(t), map[string]string{name: "run", "Report 100% é (1) (1).csv": "own"})
 }
