@@ -12,7 +12,9 @@ LINTER_VERSION := 2.12.2
 LINTER_DIR := $(SF_CACHE_DIR)/golangci-lint-$(LINTER_VERSION)
 
 FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
-BUILD := CGO_ENABLED=0 go build -trimpath
+# With one set of flags, builds, tests and the linter compile a package once, for every checkout.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS 2>/dev/null)) -trimpath
 OUT := bin
 PREFIX ?= $(HOME)/.local
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
@@ -31,14 +33,25 @@ NPM_CI := [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --
 # Where the end-to-end tests record the functions' AWS calls, for check-permissions.
 CALLS := $(CURDIR)/bin/aws-calls
 
-# Tests that can start a Grid or a store run two packages at a time. Reversed, the list starts with the slowest.
-TEST_IMPORTS := go list -e -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./...
-HEAVY := selenium-flow.(tests|local.emulator|local.setup)
+# A browser starts sooner with its profile in memory, where there is room and programs may run.
+IN_MEMORY := $(shell findmnt -bnr -o avail,options /dev/shm 2>/dev/null | awk '$$1 > 4e9 && !/noexec/ { print "TMPDIR=/dev/shm"; exit }')
+# The linter runs vet.
+GO_TEST := $(NO_ACCOUNT) $(IN_MEMORY) go test -vet=off
+# Go knows all that these tests read, so it may reuse a result.
+UNITS := ./shared/... ./functions/...
+# The slowest start first, so that none is left running alone.
+SLOWEST := $(addprefix ./tests/,fleet site tools sessions together flows keeping)
 # Its 200 functions must each renew a lease in time, so it has the cores to itself.
 ALONE := TestTwoHundredSessionsAtOnce
 
+# A stage that fails hides no later one.
+ifneq ($(filter test quick,$(MAKECMDGOALS)),)
+MAKEFLAGS += --keep-going
+endif
+
 .PHONY: help dev build install dist test lint bench bench-peers soak fuzz generate go npm command functions site installed test-tools npm-packages linter
 .PHONY: synth deploy destroy check-permissions lambdas synthesiser cdk-cli
+.PHONY: quick test-units test-story test-stacks test-alone lint-go lint-web site-packages
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -60,17 +73,31 @@ dist: site ## Write an archive for each of PLATFORMS to dist/
 		local/pack archive $$out dist/selenium-flow-$$platform.tar.gz; \
 	done
 
-test: test-tools ## Run every test, on Chrome and Firefox
-	@$(WITH_NODE) $(NO_ACCOUNT) go test -count=1 -timeout 10m $$($(TEST_IMPORTS) | awk '!/$(HEAVY)/ { print $$1 }')
-	@rm -rf "$(CALLS)" && mkdir -p "$(CALLS)"
-	@$(WITH_NODE) SF_TEST_AWS_CALLS="$(CALLS)" go test -count=1 -timeout 25m -p 2 -skip $(ALONE) $$($(TEST_IMPORTS) | awk '/$(HEAVY)/ { print $$1 }' | sort -r)
-	@$(WITH_NODE) SF_TEST_AWS_CALLS="$(CALLS)" go test -count=1 -run $(ALONE) ./tests/load
-	@$(MAKE) --no-print-directory check-permissions
+quick: test-units test-story ## Run the unit tests that a change touches, and one story in Chrome
 
-lint: linter npm-packages site ## Check the Go and TypeScript code, and that generated files are current
+test: test-units test-stacks test-alone check-permissions ## Run every test, on Chrome and Firefox
+
+test-units: installed
+	@$(WITH_NODE) $(GO_TEST) $(UNITS)
+
+test-story: installed
+	@$(WITH_NODE) $(GO_TEST) ./tests/story -run TestSignInLeaveAndComeBack/chrome
+
+# Two packages at a time: with more browsers starting at once, leases lapse on a small machine.
+test-stacks: test-tools
+	@rm -rf "$(CALLS)" && mkdir -p "$(CALLS)"
+	@$(WITH_NODE) SF_TEST_AWS_CALLS="$(CALLS)" $(GO_TEST) -count=1 -timeout 25m -p 2 -skip $(ALONE) $(SLOWEST) ./infra/... ./tests/... ./local/...
+
+test-alone: test-tools
+	@$(WITH_NODE) SF_TEST_AWS_CALLS="$(CALLS)" $(GO_TEST) -count=1 -run $(ALONE) ./tests/load
+
+lint: lint-go lint-web ## Check the Go and TypeScript code, and that generated files are current
+
+lint-go: linter
 	"$(LINTER_DIR)/bin/golangci-lint" run ./...
-	go vet ./...
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build $$(go list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./... | grep -v '^selenium-flow/infra')
+	GOOS=darwin GOARCH=arm64 go build $$(go list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./... | grep -v '^selenium-flow/infra')
+
+lint-web: npm-packages site-packages
 	@$(WITH_NODE) set -x && node_modules/.bin/eslint --max-warnings 0 --ignore-pattern cdk.out . && node_modules/.bin/tsc --noEmit
 	@$(WITH_NODE) set -x && node_modules/.bin/svelte-check --workspace site --fail-on-warnings
 	@$(WITH_NODE) .ci/check-generated
@@ -107,7 +134,6 @@ check-permissions: synthesiser lambdas site
 	@$(WITH_CDK) env -i PATH="$$PATH" HOME="$$HOME" $(NO_ACCOUNT) JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION=20 CDK_OUTDIR=bin/checked-stack bin/synth
 	@$(WITH_CDK) go run ./infra/cmd/iamcheck bin/checked-stack/selenium-flow.template.json "$(CALLS)"
 
-# Built as the tests are, so that CDK is compiled once for both.
 synthesiser: npm
 	go build -o bin/synth ./infra/cmd/synth
 
@@ -115,7 +141,7 @@ synthesiser: npm
 lambdas: go
 	@set -e; for source in $(FUNCTIONS:%=functions/%) infra/cmd/stopnodes; do \
 		program=bin/lambda/$$(basename $$source)/bootstrap; echo "building $$program"; \
-		GOOS=linux GOARCH=arm64 $(BUILD) -buildvcs=false -tags lambda.norpc -ldflags='-s -w' -o $$program ./$$source; \
+		GOOS=linux GOARCH=arm64 go build -buildvcs=false -tags lambda.norpc -ldflags='-s -w' -o $$program ./$$source; \
 	done
 
 cdk-cli: synthesiser
@@ -128,21 +154,24 @@ npm: command
 	@$(WITH_CDK) command -v npm >/dev/null || bin/selenium-flow setup
 
 command: go
-	$(BUILD) -o $(OUT)/selenium-flow ./local/cmd/selenium-flow
+	go build -o $(OUT)/selenium-flow ./local/cmd/selenium-flow
 
 functions: go
 	@set -e; for name in $(FUNCTIONS); do \
 		echo "building $(OUT)/functions/$$name/bootstrap"; \
-		$(BUILD) -tags lambda.norpc -ldflags='-s -w' -o $(OUT)/functions/$$name/bootstrap ./functions/$$name; \
+		go build -tags lambda.norpc -ldflags='-s -w' -o $(OUT)/functions/$$name/bootstrap ./functions/$$name; \
 	done
 
-site: npm
-	@$(WITH_CDK) cd site && { $(NPM_CI); } && node_modules/.bin/vite build --logLevel warn && node_modules/.bin/vite build --logLevel warn --mode app
+site-packages: npm
+	@$(WITH_CDK) cd site && { $(NPM_CI); }
+
+site: site-packages
+	@$(WITH_CDK) cd site && node_modules/.bin/vite build --logLevel warn && node_modules/.bin/vite build --logLevel warn --mode app
 
 installed: command
 	@bin/selenium-flow setup $(if $(findstring --recording-enabled,$(ARGS)),--recorder)
 
-test-tools: npm-packages functions site
+test-tools: npm-packages site
 	@bin/selenium-flow setup --both-browsers --recorder
 
 npm-packages: installed

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"flag"
 	"math/rand/v2"
 	"net/http"
 	"os/exec"
@@ -25,6 +26,10 @@ import (
 var stack *harness.Stack
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); flag.Lookup("test.bench").Value.String() == "" {
+		return // There are only benchmarks here.
+	}
+	harness.ColdStarts = true
 	harness.Main(m, &stack, harness.Options{Proxy: true, Grid: localgrid.Options{MaxSessions: crowd}})
 }
 

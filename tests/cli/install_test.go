@@ -21,7 +21,7 @@ func mustRun(t *testing.T, home, program string, args ...string) {
 
 func TestAnInstallAndAnArchiveServeWithoutTheCheckout(t *testing.T) {
 	pack, built, home := harness.InModule(t, "local/pack"), t.TempDir(), filepath.Join(t.TempDir(), "my home")
-	mustRun(t, home, "cp", "-R", binary, filepath.Join(filepath.Dir(binary), "functions"), harness.InModule(t, "bin/site"), built)
+	mustRun(t, home, "cp", "-RL", binary, filepath.Join(filepath.Dir(binary), "functions"), harness.InModule(t, "bin/site"), built)
 	mustRun(t, home, pack, "install", built, "~/local")
 	mustRun(t, home, pack, "install", built, "~/local")
 	mustRun(t, home, pack, "archive", built, "~/packed.tar.gz")

@@ -14,7 +14,6 @@ import (
 
 	"selenium-flow/local/setup"
 	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
 	"selenium-flow/tests/harness"
 )
 
@@ -39,25 +38,15 @@ func TestMain(m *testing.M) {
 }
 
 func prepare(dir string) error {
-	if _, err := setup.Install(context.Background(), os.Stderr); err != nil {
+	ctx := context.Background()
+	if _, err := setup.Install(ctx, os.Stderr); err != nil {
 		return err
 	}
 	binary = filepath.Join(dir, "selenium-flow")
-	builds := [][]string{{"-o", binary, "selenium-flow/local/cmd/selenium-flow"}}
-	for _, function := range topology.Functions("") {
-		builds = append(builds, []string{
-			"-tags", "lambda.norpc", "-ldflags=-s -w",
-			"-o", filepath.Join(dir, "functions", function.Name, "bootstrap"), "selenium-flow/functions/" + function.Name,
-		})
+	if err := harness.Build(ctx, "selenium-flow/local/cmd/selenium-flow", binary); err != nil {
+		return err
 	}
-	for _, args := range builds {
-		build := exec.Command("go", append([]string{"build", "-trimpath"}, args...)...)
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if output, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, output)
-		}
-	}
-	return nil
+	return harness.BuildFunctions(ctx, filepath.Join(dir, "functions"))
 }
 
 // user runs the command with a data folder of their own, and none of the

@@ -12,9 +12,12 @@ const patience = 60 * time.Second
 // what completes "gave up waiting for".
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !condition(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for start := time.Now(); !condition(); {
+		waited := time.Since(start)
+		if waited > patience {
 			t.Fatalf("gave up waiting for %s", what)
 		}
+		// Asking often would take the cores from what is being waited for.
+		time.Sleep(min(10*time.Millisecond+waited/10, 100*time.Millisecond))
 	}
 }
