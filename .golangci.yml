@@ -23,6 +23,7 @@ linters:
             - "**/shared/fault/**"
             - "**/shared/flow/**"
             - "**/shared/hosts/**"
+            - "**/shared/interpolate/**"
             - "**/shared/sitedata/**"
             - "**/shared/names/**"
             - "**/shared/pageurl/**"
@@ -46,6 +47,7 @@ linters:
             - selenium-flow/shared/fault
             - selenium-flow/shared/flow
             - selenium-flow/shared/hosts
+            - selenium-flow/shared/interpolate
             - selenium-flow/shared/sitedata
             - selenium-flow/shared/names
             - selenium-flow/shared/pageurl

@@ -14,6 +14,8 @@ type Rights struct {
 	// ID is a key's id or a user's subject. Unlike Name, no other credential ever has it.
 	ID   string `json:"id,omitempty"`
 	Name string `json:"name,omitempty"`
+	// Issuer is a user's, and empty for one that 0.1.0 stored.
+	Issuer string `json:"issuer,omitempty"`
 	// Secrets is nil if it may type any.
 	Secrets *[]string `json:"secrets,omitempty"`
 }
@@ -27,7 +29,7 @@ func RightsOf(p *Principal, g *Grant) Rights {
 		// A session's holder is stored without its grant.
 		return Rights{Kind: KindKey, ID: p.id(), Name: p.Name(), Secrets: &[]string{}}
 	case p != nil && p.Kind == KindOIDC:
-		return Rights{Kind: KindOIDC, ID: *p.Subject, Name: p.Name()}
+		return Rights{Kind: KindOIDC, ID: *p.Subject, Name: p.Name(), Issuer: p.ID}
 	}
 	return Rights{}
 }
@@ -41,7 +43,14 @@ func (c Caller) Rights() Rights {
 }
 
 // Is reports whether both are one credential.
-func (r Rights) Is(other Rights) bool { return r.Kind == other.Kind && r.ID == other.ID }
+func (r Rights) Is(other Rights) bool {
+	return r.Kind == other.Kind && r.ID == other.ID && (r.Issuer == other.Issuer || r.Issuer == "" || other.Issuer == "")
+}
+
+// MayType reports whether it may type each of the secrets.
+func (r Rights) MayType(secrets ...string) bool {
+	return r.Secrets == nil || !slices.ContainsFunc(secrets, func(name string) bool { return !slices.Contains(*r.Secrets, name) })
+}
 
 // ActsFor reports whether what r wrote may run with the other's sign-ins. Those
 // belong to one credential, so only the server's token outranks it.
@@ -56,7 +65,7 @@ func (r Rights) Covers(other Rights, signedIn bool) bool {
 	case signedIn, other.Kind == "", r.Kind == KindKey && other.Kind != KindKey:
 		return false
 	}
-	return r.Secrets == nil || other.Secrets != nil && !slices.ContainsFunc(*other.Secrets, func(name string) bool { return !slices.Contains(*r.Secrets, name) })
+	return r.Secrets == nil || other.Secrets != nil && r.MayType(*other.Secrets...)
 }
 
 // String names the credential in a sentence.

@@ -7,7 +7,7 @@ func TestWhoCoversWhom(t *testing.T) {
 		return RightsOf(nil, &Grant{Key: "bot", ID: id, Secrets: &secrets})
 	}
 	user := func(subject string) Rights {
-		return RightsOf(&Principal{Kind: KindOIDC, Subject: &subject, Username: new("bot")}, nil)
+		return RightsOf(&Principal{Kind: KindOIDC, Subject: &subject, Username: new("bot"), ID: "https://id.example.com"}, nil)
 	}
 	admin, anySecret := RightsOf(Admin(), nil), RightsOf(nil, &Grant{Key: "all", ID: "9"})
 	for name, c := range map[string]struct {
@@ -27,6 +27,7 @@ func TestWhoCoversWhom(t *testing.T) {
 		"any secret, a user":       {anySecret, user("ada"), false, false},
 		"a user, a key":            {user("1"), key("1", "shop"), true, false},
 		"a user, another":          {user("ada"), user("bea"), true, false},
+		"another issuer's user":    {RightsOf(&Principal{Kind: KindOIDC, Subject: new("ada"), ID: "https://other.example.com"}, nil), user("ada"), true, false},
 		"a user, the admin":        {user("admin"), admin, false, false},
 		"a session's holder":       {RightsOf(&Principal{Kind: KindKey, Subject: new("bot"), ID: "2"}, nil), key("1", "shop"), false, false},
 		"a key's run, run by hand": {Caller{Operator: true, Grant: &Grant{ID: "1"}}.Rights(), admin, false, false},

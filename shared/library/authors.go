@@ -7,7 +7,7 @@ import (
 )
 
 // maxAuthors keeps a flow's item small. The earliest make room.
-const maxAuthors = 20
+const maxAuthors = 10
 
 // Authors are the credentials that have saved a flow as it now reads, the writer
 // first. Without any, it is the admin's.
@@ -26,7 +26,6 @@ func (a Authors) with(author caller.Rights) Authors {
 	case author.Is(caller.Rights{}):
 		return nil
 	}
-	author.Secrets = nil
 	return append(slices.Clone(a[max(0, len(a)-maxAuthors+1):]), author)
 }
 
@@ -35,7 +34,6 @@ func writtenBy(author caller.Rights) Authors {
 	if author.Is(caller.Rights{}) {
 		return nil
 	}
-	author.Secrets = nil
 	return Authors{author}
 }
 

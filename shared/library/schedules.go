@@ -13,6 +13,8 @@ import (
 // Schedule is what a library must know of a schedule before a change.
 type Schedule struct {
 	Workspace, Name, Flow string
+	// SignedIn is set if its runs start with saved sign-ins.
+	SignedIn bool
 	// AdmitChange refuses a credential that may not change what it runs.
 	AdmitChange func(context.Context, caller.Rights) error
 	// Breaks reports whether its next firing could not start with that flow, which may be absent.
@@ -66,8 +68,11 @@ func (s *Service) admit(ctx context.Context, c change) (changed []Schedule, err 
 		if after.sameSteps(before) && !breaks {
 			continue
 		}
-		if err := schedule.AdmitChange(ctx, c.By); err != nil {
-			return nil, fault.Append(err, "It runs the flow %s, so nothing was changed. Save your steps under another name, or ask the operator.", fault.Own(schedule.Flow))
+		// Otherwise the schedule lends the new steps nothing, and goes on working.
+		if breaks || schedule.SignedIn || !c.By.MayType(before.secrets()...) {
+			if err := schedule.AdmitChange(ctx, c.By); err != nil {
+				return nil, fault.Append(err, "It runs the flow %s, so nothing was changed. Save your steps under another name, or ask the operator.", fault.Own(schedule.Flow))
+			}
 		}
 		if changed = append(changed, schedule); breaks {
 			broken = append(broken, schedule.Workspace+"/"+schedule.Name)
@@ -96,6 +101,15 @@ func (s *Service) touchedBy(ctx context.Context, c change) (all []Schedule, err 
 		all = append(all, slices.DeleteFunc(found, func(schedule Schedule) bool { return c.name != "" && c.name != schedule.Flow })...)
 	}
 	return all, nil
+}
+
+func (f Flow) secrets() (names []string) {
+	if f.Document != nil {
+		for _, use := range f.Document.Secrets() {
+			names = append(names, use.Name)
+		}
+	}
+	return names
 }
 
 // namesIn lists schedules as a library's caller knows them: everyone's have their workspace.

@@ -107,7 +107,7 @@ func expect(revision string, seen Flow, name string) error {
 	case revision == NoRevision:
 		return fault.New(fault.Conflict, "Nothing was done: %s has a different flow named %s already.", seen.Workspace, name)
 	}
-	return fault.New(fault.Conflict, "Nothing was done: the flow %s was changed or moved since you read it, and is now in %s at revision %s.", name, seen.Workspace, seen.Revision)
+	return fault.New(fault.Conflict, "Nothing was done: the flow %s has been moved or changed since you read it, and is now in %s at revision %s.", name, seen.Workspace, seen.Revision)
 }
 
 func redoSave(revision string, seen Flow) string {

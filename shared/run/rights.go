@@ -36,10 +36,10 @@ func (x *execution) admitSteps(ctx context.Context) (err error) {
 	}
 	call := x.parts.Shield(x.call(x.by))
 	call.Held = x.held
-	var signedIn bool
-	stepped := x.held.Step(session.Step{}, func() { signedIn, err = x.parts.Sessions.SignedIn(ctx, call) })
+	var admitted bool
+	stepped := x.held.Step(session.Step{}, func() { admitted, err = x.parts.Sessions.AdmitStranger(ctx, call, *x.plan.Stranger) })
 	x.notice(stepped.Outcome)
-	if err != nil || !signedIn {
+	if err != nil || admitted {
 		return err
 	}
 	next := "Read the flow and, if you trust it, pass its revision or save it yourself. Or run it with own_browser."

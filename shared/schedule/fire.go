@@ -77,7 +77,7 @@ func (s *Service) fire(ctx context.Context, event Firing, f firing) error {
 func (s *Service) RunNow(ctx context.Context, by caller.Caller, name string) (run.Summary, error) {
 	record, err := s.existing(ctx, by.Workspace, name)
 	if err == nil && !by.Rights().ActsFor(record.Plan.Rights()) {
-		err = fault.New(fault.Forbidden, "A key may fire only the schedules that it saved, since each runs with its saver's rights. Use run_flow.")
+		err = fault.New(fault.Forbidden, "That schedule runs with the rights of %s, and a credential may fire only the schedules that it saved. Use run_flow.", record.Plan.Rights())
 	}
 	if err != nil {
 		return run.Summary{}, err

@@ -55,7 +55,7 @@ func (s *Service) ForLibrary(ctx context.Context, name string) (all []library.Sc
 			continue
 		}
 		all = append(all, library.Schedule{
-			Workspace: record.Workspace, Name: record.Name, Flow: d.Flow,
+			Workspace: record.Workspace, Name: record.Name, Flow: d.Flow, SignedIn: d.SiteData,
 			AdmitChange: func(ctx context.Context, by caller.Rights) error { return s.admitChange(ctx, by, record) },
 			Breaks:      func(f library.Flow) bool { return s.breaksWith(d, record.Plan, f) },
 		})

@@ -55,7 +55,10 @@ func (s *Service) Save(ctx context.Context, by caller.Caller, name string, given
 		if old, err := definitionOf(before.Plan); err == nil && by.Operator && before.Exists() {
 			given.Enabled = old.Enabled
 		}
-		if err := cmp.Or(s.admitChange(ctx, by.Rights(), before), expect(revision, before, by.Operator)); err != nil {
+		if err := s.admitChange(ctx, by.Rights(), before); err != nil {
+			return Saved{}, err
+		}
+		if err := expect(revision, before, by.Operator); err != nil && (revision == library.NoRevision || !s.sentAgain(ctx, by, before, given)) {
 			return Saved{}, err
 		}
 		if saved, done, err := s.replace(ctx, by, before, given); done || err != nil {
@@ -63,6 +66,12 @@ func (s *Service) Save(ctx context.Context, by caller.Caller, name string, given
 		}
 	}
 	return Saved{}, errContended
+}
+
+// sentAgain reports whether the schedule already is what a save would make it.
+func (s *Service) sentAgain(ctx context.Context, by caller.Caller, before store.Schedule, given Definition) bool {
+	d, err := s.check(ctx, by.Workspace, given)
+	return err == nil && d.encoded == before.Plan.Definition && (by.Operator || by.Rights().Is(before.Plan.Rights()))
 }
 
 // replace is false if the schedule has changed since it was read.

@@ -26,13 +26,14 @@ func (s *Service) signIn(ctx context.Context, by caller.Caller, before store.Sch
 			return err
 		}
 	}
-	if d.flow.Revision == before.Plan.Approved {
+	// An approval is for the sign-ins that it was given with.
+	if d.flow.Revision == before.Plan.Approved && !hasNewer(session, before) {
 		plan.Approved = before.Plan.Approved
 	}
 	owner := plan.Rights()
 	if by.Operator && session.SiteData != nil {
 		holder := caller.RightsOf(session.State.Holder, nil)
-		if !owner.ActsFor(holder) {
+		if !owner.ActsFor(holder) && !session.HeldBy(plan.Owner) {
 			return fault.New(fault.Forbidden, "Nothing was saved: the schedule belongs to %s, and those sign-ins to %s. Make a new schedule for them.", owner, holder)
 		}
 		if !owner.Is(holder) && d.flow.Authors.ActFor(holder) {
@@ -50,10 +51,14 @@ func (s *Service) signIn(ctx context.Context, by caller.Caller, before store.Sch
 	return err
 }
 
+func hasNewer(session store.Session, than store.Schedule) bool {
+	return session.SiteData != nil && session.SiteData.Saved > than.Plan.SiteDataSaved
+}
+
 // copySiteData gives a schedule a copy of a session's snapshot that never expires. If
 // the session has none that is newer, the schedule keeps the one that it has.
 func (s *Service) copySiteData(ctx context.Context, session store.Session, to store.Schedule) (object string, saved int64, err error) {
-	if session.SiteData == nil || session.SiteData.Saved <= to.Plan.SiteDataSaved {
+	if !hasNewer(session, to) {
 		return to.Plan.SiteData, to.Plan.SiteDataSaved, nil
 	}
 	object = path.Join(topology.ScheduleDataFolder, to.Workspace, rand.Text())

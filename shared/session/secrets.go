@@ -126,7 +126,7 @@ func (r *Running) withoutSecrets(pages []string) []string {
 
 // WriteSecret types a secret's value into a field, if its leash allows.
 func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Target, replace, submit bool) error {
-	if err := r.call.Caller.Grant.AdmitSecret(ref.Name); err != nil {
+	if err := cmp.Or(r.call.Caller.Grant.AdmitSecret(ref.Name), r.admitSecret(ref.Name)); err != nil {
 		return err
 	}
 	found, err := r.parts.Vault.Secret(ctx, r.call.Shield, ref.Name)

@@ -110,6 +110,8 @@ type Browser struct {
 	SecretTyped bool `json:"secret_typed,omitempty"`
 	// Entered has the values that a person entered and that came with its site data.
 	Entered TypedSecrets `json:"entered,omitempty"`
+	// Strangers wrote flows that have run in it without its holder's word.
+	Strangers []caller.Rights `json:"strangers,omitempty"`
 	// SecretsRevision is that of the stored secrets when it started.
 	SecretsRevision int64 `json:"secrets_revision,omitempty"`
 }

@@ -22,6 +22,7 @@ func TestAScheduleAnswersAConflict(t *testing.T) {
 	first := c.OK(http.MethodPut, "/schedules/daily", at("1", "none")).Text("revision")
 	c.Do(http.MethodPut, "/schedules/daily", at("9", "none")).Refused(t, http.StatusConflict, "has a schedule of that name")
 	second := operator.OK(http.MethodPut, path, at("2", first)).Text("revision")
+	want(t, "a save that is sent again", operator.OK(http.MethodPut, path, at("2", first)).Text("revision"), second)
 	operator.Do(http.MethodPut, path, at("9", first)).Refused(t, http.StatusConflict, "was changed")
 	operator.Do(http.MethodDelete, path, object{"revision": first}).Refused(t, http.StatusConflict, "was changed")
 	c.Do(http.MethodPut, "/schedules/daily", at("9", first)).Refused(t, http.StatusConflict, "was changed")

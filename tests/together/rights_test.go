@@ -64,6 +64,19 @@ func TestAKeyCannotChangeWhatAStrongerScheduleRuns(t *testing.T) {
 	bot.OK(http.MethodPut, "/flows/mine", reporting(page, "bot"))
 	bot.OK(http.MethodPut, "/schedules/mine", object{"flow": "mine", "when": "0 3 * * *"})
 	operator.Do(http.MethodPut, w+"/schedules/mine", object{"flow": "mine", "when": "0 3 * * *", "site_data": true}).Refused(t, http.StatusForbidden, "belongs to the key weak")
+
+	t.Log("a key's steps may have the key's own sign-ins, and never the admin's in their place")
+	signIn(bot, page, "bot")
+	theirs := object{"flow": "mine", "when": "0 3 * * *", "site_data": true}
+	operator.OK(http.MethodPut, w+"/schedules/theirs?session=weak", theirs)
+	owner.Act("save-site-data", nil)
+	owner.Do(http.MethodPut, "/schedules/theirs", theirs).Refused(t, http.StatusForbidden, "the key weak wrote")
+
+	t.Log("a schedule that lends a flow nothing leaves it open to repair")
+	bot.OK(http.MethodPut, "/flows/plain", reporting(page, "bot"))
+	operator.OK(http.MethodPut, w+"/schedules/plain", object{"flow": "plain", "when": "0 3 * * *"})
+	bot.OK(http.MethodPut, "/flows/plain", reporting(page, "repaired"))
+	bot.Do(http.MethodDelete, "/flows/plain", object{"break_schedules": true}).Refused(t, http.StatusForbidden, "plain")
 }
 
 func TestAnothersFlowRunsOnlyInABrowserThatIsNotSignedIn(t *testing.T) {
@@ -71,19 +84,26 @@ func TestAnothersFlowRunsOnlyInABrowserThatIsNotSignedIn(t *testing.T) {
 	owner, site := stack.Client(t), fixture.Start(t)
 	page := site.Page(`<input name="password" type="password">`)
 	stack.SetSecret(t, "stranger", map[string]string{"password": "a value that only this test types"}, site.URL(""))
-	withKey(t, stack, owner, "writer", nil).OK(http.MethodPut, "/flows/look", reporting(page, "bot"))
+	withKey(t, stack, owner, "writer", object{"secrets": []string{}}).OK(http.MethodPut, "/flows/look", reporting(page, "bot"))
 	owner.Open(object{"url": page})
 	status := func() string { return string(finished(t, owner, owner.Post("/flows/look/runs", nil)).Status) }
 	for _, sign := range [][2]string{
 		{"document.cookie = 'who=admin'", "document.cookie = 'who=; max-age=0'"},
 		{"localStorage.token = 'admin'", "localStorage.clear()"},
 		{"sessionStorage.token = 'admin'", "sessionStorage.clear()"},
+		{
+			"await new Promise(done => indexedDB.open('auth').onsuccess = e => done(e.target.result.close()))",
+			"await new Promise(done => indexedDB.deleteDatabase('auth').onsuccess = () => done())",
+		},
 	} {
 		owner.Act("script", object{"script": sign[0]})
 		want(t, sign[0], status(), "failed")
 		owner.Act("script", object{"script": sign[1]})
 	}
 	want(t, "signed out", status(), "ok")
+	t.Log("its steps may have left a script in the page")
+	owner.Post("/browser/write", typing("stranger")).Refused(t, http.StatusForbidden, "the key writer", "fresh=true")
+	owner.OK(http.MethodPost, "/browser", object{"url": page, "fresh": true})
 	owner.Act("write", typing("stranger"))
 	want(t, "with a secret in a field", status(), "failed")
 	want(t, "what the site heard", site.Events(), []string{"bot "})
