@@ -107,6 +107,10 @@ func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
 		return saved, err
 	}
 	blind := sitedata.Blind{Current: pageurl.Origin(*cmp.Or(page.URL, new(""))), Barred: barred, Unrestored: r.state.Browser.Unrestored.Has}
+	// A site that the cap has left out must not come back in part.
+	earlier.Origins = slices.DeleteFunc(earlier.Origins, func(was sitedata.Storage) bool {
+		return slices.Contains(skipped, sitedata.Skipped{Site: was.Origin, Reason: sitedata.OverCap})
+	})
 	skipped = slices.Concat(snapshot.Carry(earlier, blind, time.Now()), skipped, snapshot.Cap())
 	r.call.Shield.Visit("", true)
 	now := time.Now().UnixMilli()
