@@ -33,6 +33,7 @@ linters:
             - "**/shared/settings/**"
             - "**/shared/when/**"
             - "**/shared/topology/**"
+            - "**/shared/yamltree/**"
             # A flow's tests check it against the real tools.
             - "!**/shared/flow/*_test.go"
           # An allow-list for our own packages, so that none of the others can
@@ -58,6 +59,7 @@ linters:
             - selenium-flow/shared/settings
             - selenium-flow/shared/when
             - selenium-flow/shared/topology
+            - selenium-flow/shared/yamltree
           deny:
             - { pkg: selenium-flow/, desc: a rule package imports only other rule packages }
             - { pkg: github.com/aws/, desc: rule packages know nothing of AWS }

@@ -210,7 +210,7 @@ func (s Step) secrets() []*value {
 
 func unwrap(v *value) *value {
 	if v.is(text) && json.Valid([]byte(v.scalar)) {
-		if inner, err := readJSON([]byte(v.scalar), Position{}); err == nil && inner.kind == mapping {
+		if inner, err := readJSON([]byte(v.scalar)); err == nil && inner.kind == mapping {
 			inner.walk(func(part *value) { part.Position = v.Position })
 			return inner
 		}

@@ -140,7 +140,7 @@ func (d *Document) Bind(given map[string]json.RawMessage) (Params, error) {
 			unknown = append(unknown, name)
 			continue
 		}
-		v, err := readJSON(given[name], Position{})
+		v, err := readJSON(given[name])
 		if err == nil {
 			v = shapeOf(p.rules).member(name).convert(v)
 		}

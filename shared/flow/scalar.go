@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"selenium-flow/shared/yamltree"
 )
 
 // Where no text is wanted, unquoted scalars mean what they mean to PyYAML, with which many
@@ -28,17 +28,21 @@ var (
 // maxDigits is the length past which a run of digits is text.
 const maxDigits = 400
 
-func (v *value) setScalar(n *yaml.Node) error {
-	v.kind, v.scalar = text, n.Value
-	switch tag := n.ShortTag(); {
-	case n.Style == 0:
-		v.written = n.Value
-		v.kind, v.scalar = plain(n.Value)
-	case n.Style&yaml.TaggedStyle == 0, tag == "!!str", tag == "!!timestamp", tag == "!!python/unicode":
-	case tag == "!!float" && decimal.MatchString(n.Value) && json.Valid([]byte(n.Value)):
+var literalKinds = map[string]kind{"!!null": null, "!!bool": boolean, "!!int": number, "!!float": number}
+
+func (v *value) setScalar(n *yamltree.Node) error {
+	v.kind, v.scalar = text, n.Text
+	switch tag := n.Tag; {
+	case n.Style == yamltree.Plain:
+		v.written = n.Text
+		v.kind, v.scalar = plain(n.Text)
+	case n.Style == yamltree.Literal:
+		v.kind = literalKinds[tag]
+	case n.Style == yamltree.Quoted, tag == "!!str", tag == "!!timestamp", tag == "!!python/unicode":
+	case tag == "!!float" && decimal.MatchString(n.Text) && json.Valid([]byte(n.Text)):
 		v.kind = number
 	case tag == "!!int", tag == "!!float", tag == "!!bool", tag == "!!null":
-		v.kind, v.scalar = plain(n.Value)
+		v.kind, v.scalar = plain(n.Text)
 	default:
 		return refuse(v.Position, "a value starts with !, which YAML does not read as text. Put it in quotes.")
 	}

@@ -85,7 +85,7 @@ func (s shape) convert(v *value) *value {
 	types := s.types()
 	takes := func(name string) bool { return slices.Contains(types, name) }
 	if v.kind == text && !s.takesText() && (takes("array") || takes("object")) && json.Valid([]byte(v.scalar)) {
-		if inner, err := readJSON([]byte(v.scalar), Position{}); err == nil && inner.kind >= list {
+		if inner, err := readJSON([]byte(v.scalar)); err == nil && inner.kind >= list {
 			v = inner
 		}
 	}

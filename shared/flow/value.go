@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"selenium-flow/shared/capability"
+	"selenium-flow/shared/yamltree"
 )
 
 type kind int
@@ -20,10 +21,7 @@ const (
 )
 
 // Position is a place in a document, from 1. It is zero in one that came as arguments.
-type Position struct {
-	Line   int `json:"line,omitempty"`
-	Column int `json:"column,omitempty"`
-}
+type Position = yamltree.Position
 
 // value is a JSON value that knows where it was written. A nil one is absent.
 type value struct {

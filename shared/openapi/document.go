@@ -2,11 +2,10 @@
 package openapi
 
 import (
-	"bytes"
 	"encoding/json"
 
 	"github.com/google/jsonschema-go/jsonschema"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // Document is the part of OpenAPI that this server has use for.
@@ -96,12 +95,5 @@ func (d Document) YAML(baseURL string) ([]byte, error) {
 	if err := yaml.Unmarshal(text, &tree); err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(tree); err != nil {
-		return nil, err
-	}
-	err = encoder.Close()
-	return out.Bytes(), err
+	return yaml.Dump(tree, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
 }

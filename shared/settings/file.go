@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"selenium-flow/shared/yamltree"
 )
 
 const maxFileBytes = 1 << 20
@@ -53,24 +52,23 @@ type file struct {
 	lines map[string]int
 }
 
-func (f *file) section(prefix string, node *yaml.Node) error {
-	if node.ShortTag() == "!!null" || (node.Kind == yaml.ScalarNode && strings.TrimSpace(node.Value) == "") {
+func (f *file) section(prefix string, node *yamltree.Node) error {
+	if node.IsNull() || (node.Kind == yamltree.Scalar && strings.TrimSpace(node.Text) == "") {
 		return nil
 	}
-	if node.Kind != yaml.MappingNode {
-		return at(node, `expected "key: value" lines, with a space after each colon; the keys here are %s`, namesUnder(prefix))
+	if node.Kind != yamltree.Mapping {
+		return at(node.Line, `expected "key: value" lines, with a space after each colon; the keys here are %s`, namesUnder(prefix))
 	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		label, value := pair[0], followAlias(pair[1])
-		name := prefix + strings.ToLower(strings.TrimSpace(label.Value))
+	for _, pair := range node.Pairs {
+		name := prefix + strings.ToLower(strings.TrimSpace(pair.Key))
 		var err error
 		switch key, known := lookup(name); {
 		case known:
-			err = f.add(key, label, value)
+			err = f.add(key, pair)
 		case namesUnder(name+".") != "":
-			err = f.section(name+".", value)
+			err = f.section(name+".", pair.Value)
 		default:
-			err = unknownKey(name, label)
+			err = unknownKey(name, pair)
 		}
 		if err != nil {
 			return err
@@ -79,53 +77,50 @@ func (f *file) section(prefix string, node *yaml.Node) error {
 	return nil
 }
 
-func (f *file) add(key Key, label, value *yaml.Node) error {
+func (f *file) add(key Key, pair yamltree.Pair) error {
 	if first, repeated := f.lines[key.Name]; repeated {
-		return at(label, "%s is already set on line %d; keep one of them", key.Name, first)
+		return at(pair.Line, "%s is already set on line %d; keep one of them", key.Name, first)
 	}
-	f.lines[key.Name] = label.Line
+	f.lines[key.Name] = pair.Line
 
 	// A scalar is taken as written, so a version 120.10 or a token 007 survives.
-	text := value.Value
+	value, text := pair.Value, pair.Value.Text
 	switch {
-	case value.ShortTag() == "!!null" && key.Sensitive && startsWithHash(label, value):
-		return at(label, "the value of %s starts with #, which YAML reads as a comment; put it in quotes, or put a space after the #", key.Name)
-	case value.ShortTag() == "!!null":
+	case value.IsNull() && key.Sensitive && startsWithHash(value):
+		return at(pair.Line, "the value of %s starts with #, which YAML reads as a comment; put it in quotes, or put a space after the #", key.Name)
+	case value.IsNull():
 		return nil
 	case key.Name == configFileKey:
-		return at(label, "a file cannot name another; give %s as --%s or %s", key.Name, key.Flag(), key.Env())
+		return at(pair.Line, "a file cannot name another; give %s as --%s or %s", key.Name, key.Flag(), key.Env())
 	case key.Name == secretEntriesKey:
 		var err error
 		if text, err = secretEntriesText(value); err != nil {
 			return err
 		}
-	case key.Name == capabilitiesKey && value.Kind == yaml.MappingNode:
-		var object map[string]any
-		keepText(value, false)
-		decodeErr := value.Decode(&object)
+	case key.Name == capabilitiesKey && value.Kind == yamltree.Mapping:
+		object, typeErr := capabilityValue(value, false)
 		encoded, err := json.Marshal(object)
-		if decodeErr != nil || err != nil {
-			return at(label, "%s takes only what JSON can hold: text, finite numbers, booleans, lists and objects", key.Name)
+		if typeErr != nil || err != nil {
+			return at(pair.Line, "%s takes only what JSON can hold: text, finite numbers, booleans, lists and objects", key.Name)
 		}
 		text = string(encoded)
-	case value.Kind != yaml.ScalarNode && key.Name == capabilitiesKey:
-		return at(label, "%s takes an object, not a list", key.Name)
-	case value.Kind != yaml.ScalarNode && key.several:
+	case value.Kind != yamltree.Scalar && key.Name == capabilitiesKey:
+		return at(pair.Line, "%s takes an object, not a list", key.Name)
+	case value.Kind != yamltree.Scalar && key.several:
 		var ok bool
 		if text, ok = joinItems(value); !ok {
-			return at(label, "%s takes plain items, with nothing nested", key.Name)
+			return at(pair.Line, "%s takes plain items, with nothing nested", key.Name)
 		}
-	case value.Kind != yaml.ScalarNode:
-		return at(label, "%s takes one value, not a list or an object; quote a value that starts with [ or {", key.Name)
+	case value.Kind != yamltree.Scalar:
+		return at(pair.Line, "%s takes one value, not a list or an object; quote a value that starts with [ or {", key.Name)
 	}
-	f.values = append(f.values, given{key, text, FromFile, fmt.Sprintf("%s, line %d", f.path, label.Line)})
+	f.values = append(f.values, given{key, text, FromFile, fmt.Sprintf("%s, line %d", f.path, pair.Line)})
 	return nil
 }
 
 // startsWithHash reports whether an empty value has a comment such as #x7f in its place.
-func startsWithHash(label, value *yaml.Node) bool {
-	comment := cmp.Or(value.LineComment, label.LineComment)
-	return value.Value == "" && len(comment) > 1 && comment[1] != ' '
+func startsWithHash(value *yamltree.Node) bool {
+	return value.Text == "" && len(value.Comment) > 1 && value.Comment[1] != ' '
 }
 
 var (
@@ -138,60 +133,63 @@ var (
 	respelled = regexp.MustCompile(`^\+|^-?0[0-9xob]|_`)
 )
 
-// keepText makes text of the scalars in capabilities that YAML's types would change.
-func keepText(node *yaml.Node, wanted bool) {
-	node = followAlias(node)
-	if tag := node.ShortTag(); node.Style == 0 && (tag == "!!int" || tag == "!!float" || tag == "!!bool") && (wanted || respelled.MatchString(node.Value)) {
-		node.Tag = "!!str"
-	}
-	for i, child := range node.Content {
-		switch {
-		case node.Kind == yaml.SequenceNode:
-			keepText(child, wanted)
-		case i%2 == 0:
-			keepText(child, true)
-		default:
-			keepText(child, slices.Contains(textCapabilities, node.Content[i-1].Value))
+// capabilityValue gives scalars YAML's types, but for those that a type would change.
+func capabilityValue(node *yamltree.Node, wantsText bool) (_ any, err error) {
+	switch node.Kind {
+	case yamltree.List:
+		items := make([]any, len(node.Items))
+		for i, item := range node.Items {
+			if items[i], err = capabilityValue(item, wantsText); err != nil {
+				return nil, err
+			}
 		}
+		return items, nil
+	case yamltree.Mapping:
+		object := map[string]any{}
+		for _, pair := range node.Pairs {
+			if object[pair.Key], err = capabilityValue(pair.Value, slices.Contains(textCapabilities, pair.Key)); err != nil {
+				return nil, err
+			}
+		}
+		return object, nil
 	}
+	if node.Tag == "!!timestamp" || node.Style != yamltree.Tagged && !node.IsNull() && (wantsText || respelled.MatchString(node.Text)) {
+		return node.Text, nil
+	}
+	return node.Typed()
 }
 
 // joinItems writes a list as "a,b" and an object as "a=1,b=2".
-func joinItems(node *yaml.Node) (text string, ok bool) {
-	var joined strings.Builder
-	for i, item := range node.Content {
-		if item = followAlias(item); item.Kind != yaml.ScalarNode {
-			return "", false
-		}
-		switch {
-		case node.Kind == yaml.MappingNode && i%2 == 1:
-			joined.WriteString("=")
-		case i > 0:
-			joined.WriteString(",")
-		}
-		joined.WriteString(item.Value)
+func joinItems(node *yamltree.Node) (text string, plain bool) {
+	var items []string
+	plain = true
+	for _, item := range node.Items {
+		items, plain = append(items, item.Text), plain && item.Kind == yamltree.Scalar
 	}
-	return joined.String(), true
+	for _, pair := range node.Pairs {
+		items, plain = append(items, pair.Key+"="+pair.Value.Text), plain && pair.Value.Kind == yamltree.Scalar
+	}
+	return strings.Join(items, ","), plain
 }
 
 var keyLike = regexp.MustCompile(`^[a-z0-9_. -]{1,80}$`)
 
-func unknownKey(name string, label *yaml.Node) error {
+func unknownKey(name string, pair yamltree.Pair) error {
 	// A missing space, as in {token:abc}, makes the value part of the key.
 	if !keyLike.MatchString(name) {
-		return at(label, `unknown key; write "key: value" with a space after the colon, and a key from %s`, namesUnder(""))
+		return at(pair.Line, `unknown key; write "key: value" with a space after the colon, and a key from %s`, namesUnder(""))
 	}
 	spelling := strings.NewReplacer(".", "", "_", "", "-", "", " ", "")
 	for _, key := range keys {
 		if spelling.Replace(key.Name) == spelling.Replace(name) {
-			return at(label, "unknown key %s; did you mean %s?", name, key.Name)
+			return at(pair.Line, "unknown key %s; did you mean %s?", name, key.Name)
 		}
 	}
 	siblings := namesUnder(name[:strings.LastIndex(name, ".")+1])
 	if siblings == "" {
 		siblings = namesUnder("")
 	}
-	return at(label, "unknown key %s; remove it or use one of %s", name, siblings)
+	return at(pair.Line, "unknown key %s; remove it or use one of %s", name, siblings)
 }
 
 func namesUnder(prefix string) string {

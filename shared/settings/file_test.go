@@ -112,6 +112,7 @@ func TestRefusedFileSaysWhereAndQuotesNoValue(t *testing.T) {
 		{"auth.token: [hunter2]", "line 1: auth.token takes one value"},
 		{"auth.token: *hunter2", "starts with * but names no YAML anchor"},
 		{"auth.token: !hunter2", "line 1: a value starts with ! or &"},
+		{"auth.token: !hunter2\"", "line 1: this is not valid YAML;"},
 		{"auth.token: &hunter2", "line 1: a value starts with ! or &"},
 		{"auth.token: {{ hunter2 }}", "line 1: a key must be plain text"},
 		{"auth.token: hunter2\xe9", "save the file as plain UTF-8"},

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/secret"
+	"selenium-flow/shared/yamltree"
 )
 
 // SecretEntry defines a secret, or overlays the one of its name in a directory.
@@ -64,17 +63,17 @@ func (s *Secrets) readEnv(getenv func(string) string) {
 
 // secretEntriesText checks the file's entries. Its errors quote only names that
 // have passed their rule, since a slip can put a value anywhere.
-func secretEntriesText(node *yaml.Node) (string, error) {
+func secretEntriesText(node *yamltree.Node) (string, error) {
 	entries := map[string]SecretEntry{}
-	err := eachPair(node, secretEntriesKey, func(label, value *yaml.Node) error {
-		name, err := names.Secret(label.Value)
+	err := eachPair(node, secretEntriesKey, func(pair yamltree.Pair) error {
+		name, err := names.Secret(pair.Key)
 		switch {
 		case err != nil:
-			return at(label, "%v", err)
+			return at(pair.Line, "%v", err)
 		case len(entries) == maxSecretEntries:
-			return at(label, "%s holds at most %d secrets", secretEntriesKey, maxSecretEntries)
+			return at(pair.Line, "%s holds at most %d secrets", secretEntriesKey, maxSecretEntries)
 		}
-		entries[name], err = readSecretEntry(secretEntriesKey+"."+name, value)
+		entries[name], err = readSecretEntry(secretEntriesKey+"."+name, pair.Value)
 		return err
 	})
 	if err != nil {
@@ -84,76 +83,76 @@ func secretEntriesText(node *yaml.Node) (string, error) {
 	return fileMark + string(encoded), err
 }
 
-func readSecretEntry(path string, node *yaml.Node) (entry SecretEntry, err error) {
+func readSecretEntry(path string, node *yamltree.Node) (entry SecretEntry, err error) {
 	entry.Keys = map[string]SecretKey{}
-	err = eachPair(node, path, func(label, value *yaml.Node) (err error) {
-		switch strings.ToLower(label.Value) {
+	err = eachPair(node, path, func(pair yamltree.Pair) (err error) {
+		switch strings.ToLower(pair.Key) {
 		case "description":
-			if entry.Description = value.Value; value.Kind != yaml.ScalarNode {
-				return at(label, "%s.description takes text", path)
+			if entry.Description = pair.Value.Text; pair.Value.Kind != yamltree.Scalar {
+				return at(pair.Line, "%s.description takes text", path)
 			}
 		case "allowed_urls":
-			entry.AllowedURLs, err = readOrigins(path, value)
+			entry.AllowedURLs, err = readOrigins(path, pair.Value)
 		case "keys":
-			err = eachPair(value, path+".keys", func(label, value *yaml.Node) error {
-				name, err := names.SecretKey(label.Value)
+			err = eachPair(pair.Value, path+".keys", func(pair yamltree.Pair) error {
+				name, err := names.SecretKey(pair.Key)
 				if err != nil {
-					return at(label, "%v", err)
+					return at(pair.Line, "%v", err)
 				}
-				entry.Keys[name], err = readSecretKey(path+".keys."+name, value)
+				entry.Keys[name], err = readSecretKey(path+".keys."+name, pair.Value)
 				return err
 			})
 		default:
-			err = at(label, "unknown key in %s; use description, allowed_urls or keys", path)
+			err = at(pair.Line, "unknown key in %s; use description, allowed_urls or keys", path)
 		}
 		return err
 	})
 	return entry, err
 }
 
-func readOrigins(path string, node *yaml.Node) ([]string, error) {
-	items := []*yaml.Node{node}
-	if node.Kind == yaml.SequenceNode {
-		items = node.Content
+func readOrigins(path string, node *yamltree.Node) ([]string, error) {
+	items := []*yamltree.Node{node}
+	if node.Kind == yamltree.List {
+		items = node.Items
 	}
 	var entries []string
 	for _, item := range items {
-		if item = followAlias(item); item.Kind != yaml.ScalarNode {
-			return nil, at(item, "%s.allowed_urls takes a list of addresses, such as [https://example.com]", path)
+		if item.Kind != yamltree.Scalar {
+			return nil, at(item.Line, "%s.allowed_urls takes a list of addresses, such as [https://example.com]", path)
 		}
-		for _, entry := range secret.Addresses(item.Value) {
+		for _, entry := range secret.Addresses(item.Text) {
 			if _, err := secret.ParseOrigin(entry); err != nil {
-				return nil, at(item, "an entry of %s.allowed_urls cannot be used: %v", path, err)
+				return nil, at(item.Line, "an entry of %s.allowed_urls cannot be used: %v", path, err)
 			}
 			entries = append(entries, entry)
 		}
 	}
 	origins, err := secret.Origins(entries)
 	if err != nil {
-		return nil, at(node, "%s.%v", path, err)
+		return nil, at(node.Line, "%s.%v", path, err)
 	}
 	return origins, nil
 }
 
-func readSecretKey(path string, node *yaml.Node) (key SecretKey, err error) {
-	wrong := at(node, "%s takes exactly one of file, env and value, such as {env: MY_PASSWORD}, and may add masked: false", path)
+func readSecretKey(path string, node *yamltree.Node) (key SecretKey, err error) {
+	wrong := at(node.Line, "%s takes exactly one of file, env and value, such as {env: MY_PASSWORD}, and may add masked: false", path)
 	sources := 0
-	err = eachPair(node, path, func(label, value *yaml.Node) (err error) {
-		if value.Kind != yaml.ScalarNode || value.Value == "" {
+	err = eachPair(node, path, func(pair yamltree.Pair) (err error) {
+		if pair.Value.Kind != yamltree.Scalar || pair.Value.Text == "" {
 			return wrong
 		}
 		sources++
-		switch strings.ToLower(label.Value) {
+		switch strings.ToLower(pair.Key) {
 		case secret.FromFile:
-			key.File, err = filepath.Abs(value.Value)
+			key.File, err = filepath.Abs(pair.Value.Text)
 		case secret.FromEnv:
-			key.Env = value.Value
+			key.Env = pair.Value.Text
 		case secret.FromValue:
-			key.Value = value.Value
+			key.Value = pair.Value.Text
 		case "masked":
-			masked, err := boolean(value.Value)
+			masked, err := boolean(pair.Value.Text)
 			if sources--; err != nil {
-				return at(label, "%s.masked takes true or false", path)
+				return at(pair.Line, "%s.masked takes true or false", path)
 			}
 			key.Unmasked = !masked
 		default:
@@ -161,27 +160,22 @@ func readSecretKey(path string, node *yaml.Node) (key SecretKey, err error) {
 		}
 		return err
 	})
-	if node.Kind != yaml.MappingNode || err == nil && sources != 1 {
+	if node.Kind != yamltree.Mapping || err == nil && sources != 1 {
 		err = wrong
 	}
 	return key, err
 }
 
 // eachPair visits an object's members, less those that are null.
-func eachPair(node *yaml.Node, path string, visit func(label, value *yaml.Node) error) error {
-	if node.Kind != yaml.MappingNode {
-		return at(node, `%s takes "key: value" lines`, path)
+func eachPair(node *yamltree.Node, path string, visit func(pair yamltree.Pair) error) error {
+	if node.Kind != yamltree.Mapping {
+		return at(node.Line, `%s takes "key: value" lines`, path)
 	}
-	lines := map[string]int{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		label, value := pair[0], followAlias(pair[1])
-		if first, repeated := lines[label.Value]; repeated {
-			return at(label, "this key of %s is already set on line %d; keep one of them", path, first)
-		}
-		if lines[label.Value] = label.Line; value.ShortTag() == "!!null" {
+	for _, pair := range node.Pairs {
+		if pair.Value.IsNull() {
 			continue
 		}
-		if err := visit(label, value); err != nil {
+		if err := visit(pair); err != nil {
 			return err
 		}
 	}
