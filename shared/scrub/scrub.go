@@ -62,8 +62,8 @@ func (s Scrubber) key(name string) string {
 	return replace(name, slices.DeleteFunc(s.find(name), func(at span) bool { return at.end-at.start < min(window, len(name)) }))
 }
 
-// wordOrNumber matches what the server's own sentences are made of.
-var wordOrNumber = regexp.MustCompile(`^(?:[A-Za-z_ .,:/-]*|.{0,7})$`)
+// wordOrNumber matches what the server's own sentences are made of. A passphrase is longer.
+var wordOrNumber = regexp.MustCompile(`^(?:[A-Za-z_ .,:/-]{0,15}|.{0,7})$`)
 
 // Again is Text for sentences in which ours can no longer be told from a page's. It
 // catches a value that has become a secret since they were scrubbed.
