@@ -126,6 +126,10 @@ func (s *Store) Session(ctx context.Context, k SessionKey) (Session, error) {
 func (r Session) asOf(now time.Time) Session {
 	if at := r.SiteData; at != nil && !at.Kept {
 		at.Used = max(at.Used, r.State.LastUsed)
+		if at.Changed == 0 && !r.expired(now) {
+			// 0.1.0 saved it, to last as long as its session, which may be longer than retention.days.
+			at.Used = now.UnixMilli()
+		}
 	}
 	switch {
 	case r.expired(now):

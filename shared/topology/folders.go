@@ -61,7 +61,9 @@ func (f Folder) Days(values settings.Values) int {
 	case Retention:
 		return values.Files.RetentionDays
 	case RetentionFromUse:
-		return values.Files.RetentionDays + int(RewriteInUseAfter.Hours()/24) + 1
+		// One that 0.1.0 wrote lasts workspace.ttl from its last use, and may be a week old by then.
+		asWritten := int(values.Workspace.TTL.Hours()/24) + 7
+		return max(values.Files.RetentionDays+int(RewriteInUseAfter.Hours()/24), asWritten) + 1
 	}
 	return int(f.Expiry)
 }
