@@ -8,6 +8,6 @@ import (
 )
 
 func main() {
-	door, _ := push.MustStart()
-	lambda.Start(door.Serve)
+	socket, _ := push.MustStart()
+	lambda.Start(socket.Serve)
 }

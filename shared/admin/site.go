@@ -53,7 +53,7 @@ func (p Parts) siteRoutes() routes {
 			return site{p.Version, cmp.Or(values.PublicBaseURL, call.Caller.BaseURL) + values.RoutePrefix, values.Site.ConsoleURL, call.Caller.Principal.Name()}, nil
 		})},
 		changes: []capability.Row{change(http.MethodPost, "/tickets", func(ctx context.Context, _ capability.Call, _ struct{}) (ticket, error) {
-			pass, err := push.Door{Store: p.Records}.Ticket(ctx)
+			pass, err := push.Socket{Store: p.Records}.Ticket(ctx)
 			return ticket{p.SocketURL + "?ticket=" + pass}, err
 		})},
 	}

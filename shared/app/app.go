@@ -51,7 +51,6 @@ type App struct {
 	// Tuning has the settings as the admin site has changed them.
 	Tuning *tuning.Source
 
-	// Services are wired in the order of their fields.
 	tools.Services
 
 	cloud   aws.Config
@@ -95,7 +94,11 @@ func start(log *slog.Logger, callers bool) (*App, error) {
 		return nil, err
 	}
 	a := &App{Settings: document.Values, Log: log}
-	if a.Grid, err = grid.New(a.Settings.Grid.URL); err != nil {
+	newGrid := grid.New
+	if os.Getenv(topology.EnvFleet) != "" {
+		newGrid = grid.NewDirect
+	}
+	if a.Grid, err = newGrid(a.Settings.Grid.URL); err != nil {
 		return nil, err
 	}
 	if a.cloud, err = awsenv.Config(); err != nil {
@@ -110,7 +113,6 @@ func start(log *slog.Logger, callers bool) (*App, error) {
 	}
 	if a.fleet != nil {
 		a.Sessions.UseNodes(a.fleet)
-		a.Grid.ReachNodes()
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), startWithin)

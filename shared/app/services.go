@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"sync"
 	"time"
 
 	"selenium-flow/shared/audit"
-	"selenium-flow/shared/capability"
 	"selenium-flow/shared/events"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/keys"
@@ -26,14 +24,11 @@ import (
 // usualMaxDelay allows for Scheduler's own retries.
 const usualMaxDelay = 15 * time.Minute
 
-// wireServices sends no request: each service makes its clients when first used.
+// wireServices makes each service from those above it. It sends no request: each
+// service makes its clients when first used.
 func (a *App) wireServices(ctx context.Context) {
 	values := a.Settings
-	links := files.Links{Key: a.linkKey, TTL: values.Files.LinkTTL, Public: values.PublicBaseURL, Gateway: os.Getenv(topology.EnvBaseURL), RoutePrefix: values.RoutePrefix}
-	if values.Auth.Off {
-		links.Key = ""
-	}
-	a.Files = files.New(files.Parts{Records: a.records, Objects: a.objects, Grid: a.Grid, Browsers: a.Sessions, Links: links, Retention: values.Files.Retention()})
+	a.Keys, a.Audit = keys.New(a.records), audit.Log{Records: a.records}
 
 	for _, dir := range values.Secrets.Dirs {
 		if _, err := os.ReadDir(dir); err != nil {
@@ -41,27 +36,30 @@ func (a *App) wireServices(ctx context.Context) {
 		}
 	}
 	a.Vault = vault.New(values.Secrets, vault.NewManager(a.cloud, os.Getenv(topology.EnvSecretsPrefix), a.records), a.linkKey)
-	a.Library = library.New(a.records, a.objects)
-	a.Sessions.Use(session.Parts{Objects: a.objects, Files: a.Files, Vault: a.Vault, Library: a.Library, Tuning: a.Tuning})
 
-	a.Keys, a.Audit = keys.New(a.records), audit.Log{Records: a.records}
-	a.Runs = run.New(run.Parts{
-		Keys:    a.Keys,
-		Records: a.records, Objects: a.objects, Sessions: a.Sessions, Library: a.Library, Files: a.Files, Shield: a.Vault.Shield,
-		Steps:  sync.OnceValue(func() *capability.Registry { return tools.Steps(a.Services) }),
-		Worker: worker.New(a.cloud, os.Getenv(topology.EnvWorker)), Limits: values.Runs, Retention: values.Files.Retention(),
-	})
 	maxDelay, _ := time.ParseDuration(os.Getenv(topology.EnvScheduleMaxDelay)) // Unset, it is zero.
-	a.Schedules = schedule.New(schedule.Parts{
-		Tuning: a.Tuning, Store: a.records, Objects: a.objects, Library: a.Library, Keys: a.Keys, Runs: a.Runs, Bus: events.New(a.cloud),
-		Timers: schedule.NewTimers(a.cloud, schedule.Place{
+	schedules := schedule.NewRepository(schedule.Parts{
+		Tuning: a.Tuning, Store: a.records, Objects: a.objects, Keys: a.Keys, Bus: events.New(a.cloud), StepRules: tools.StepRules, Now: time.Now,
+		Timers: schedule.NewTimers(a.cloud, schedule.TimerConfig{
 			Group: os.Getenv(topology.EnvScheduleGroup), Role: os.Getenv(topology.EnvScheduleRole), Worker: os.Getenv(topology.EnvWorker),
 			MaxDelay: cmp.Or(maxDelay, usualMaxDelay),
 		}),
 	})
-	a.Runs.OnFinish(a.Schedules.Finished)
-	a.Runs.UseSiteData(a.Schedules)
-	a.Library.UseSchedules(a.Schedules.ForLibrary)
+	a.Library = library.New(a.records, a.objects, schedules.ForLibrary)
+
+	links := files.Links{Key: a.linkKey, TTL: values.Files.LinkTTL, Public: values.PublicBaseURL, Gateway: os.Getenv(topology.EnvBaseURL), RoutePrefix: values.RoutePrefix}
+	if values.Auth.Off {
+		links.Key = ""
+	}
+	a.Files = files.New(files.Parts{Records: a.records, Objects: a.objects, Grid: a.Grid, Browsers: a.Sessions, Links: links, Retention: values.Files.Retention()})
+	a.Sessions.Use(session.Parts{Objects: a.objects, Files: a.Files, Vault: a.Vault, Library: a.Library, Tuning: a.Tuning})
+
+	a.Runs = run.New(run.Parts{
+		Records: a.records, Objects: a.objects, Keys: a.Keys, Schedules: schedules, Library: a.Library, Files: a.Files,
+		Sessions: a.Sessions, Shield: a.Vault.Shield, Steps: tools.Steps(a.Services),
+		Worker: worker.New(a.cloud, os.Getenv(topology.EnvWorker)), Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
+	})
+	a.Schedules = schedule.New(schedules, a.Library, a.Runs)
 }
 
 // Records is the table, for the admin API.

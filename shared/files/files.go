@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/objects"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/strays"
 	"selenium-flow/shared/topology"
 )
 
@@ -22,13 +23,44 @@ const MaxSize = 256 << 20
 
 // Parts are what a Service uses.
 type Parts struct {
-	Records  *store.Store
+	Records  Store
 	Objects  *objects.Bucket
 	Grid     *grid.Grid
 	Browsers Browsers
 	Links    Links
 	// Retention is how long a file lasts outside Files.
 	Retention time.Duration
+}
+
+// Store is the part of the table that names files, and tracks those on their way in.
+type Store interface {
+	strays.Store
+	File(ctx context.Context, folder store.Folder, name string) (store.File, error)
+	AllFiles(ctx context.Context, folder store.Folder, limit int) (files []store.File, more bool, err error)
+	EveryFile(ctx context.Context, folder store.Folder) ([]store.File, error)
+	FilesBefore(ctx context.Context, folder store.Folder, before string, limit int) (files []store.File, more bool, err error)
+	ClaimFile(ctx context.Context, folder store.Folder, f store.File, replaces string) (bool, error)
+	ReplaceFile(ctx context.Context, folder store.Folder, f, holder store.File) (bool, error)
+	DropFile(ctx context.Context, folder store.Folder, f store.File) error
+	NextNumber(ctx context.Context, folder store.Folder, name string, expires time.Time) (int, error)
+	KeptCopies(ctx context.Context, workspace, group string) ([]store.KeptCopy, error)
+	AddKeptCopy(ctx context.Context, workspace, group string, c store.KeptCopy, expires time.Time) error
+
+	Arrival(ctx context.Context, workspace, id string) (a store.Arrival, err error)
+	Arrivals(ctx context.Context, workspace string) ([]store.Arrival, error)
+	AllArrivals(ctx context.Context) ([]store.Arrival, error)
+	MarkArrival(ctx context.Context, a store.Arrival) (store.Arrival, error)
+	Retarget(ctx context.Context, a store.Arrival, name string) (now store.Arrival, err error)
+	Unmark(ctx context.Context, a store.Arrival) error
+	Reel(ctx context.Context, digest string) (store.Reel, error)
+	AddReel(ctx context.Context, digest string, r store.Reel) error
+	RemoveReel(ctx context.Context, digest string) error
+
+	Key(ctx context.Context, name string) (store.Key, error)
+	NoteUploadIn(ctx context.Context, workspace string, k store.KeyRef, expires time.Time) error
+	UploadWorkspaces(ctx context.Context, k store.KeyRef) (workspaces []string, err error)
+	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
+	KeepWorkspace(ctx context.Context, workspace string) error
 }
 
 // Browsers finds a caller's browser, which is nil if it has none. It also readies

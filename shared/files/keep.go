@@ -84,7 +84,7 @@ func (s *Service) incomingFrom(ctx context.Context, workspace string, source sto
 
 // keepCopy is for a file that no other process is keeping.
 func (s *Service) keepCopy(ctx context.Context, workspace string, in *incoming) (f store.File, err error) {
-	err = s.ledger().Change(ctx, []string{in.Object}, func() ([]string, error) {
+	err = s.orphans().Change(ctx, []string{in.Object}, func() ([]string, error) {
 		if f, err = s.takeName(ctx, workspace, in); errors.Is(err, errNameHeld) {
 			if err = in.ensureWritten(); err == nil {
 				f, err = s.claim(ctx, workspace, Kept, in.File)
@@ -162,7 +162,7 @@ func (s *Service) placeMoved(ctx context.Context, a store.Arrival) (f store.File
 		return f, err
 	}
 	// Files had the bytes. Only the sweep can tell whether some process made a copy, and whether one uses it.
-	if _, err := s.ledger().Note(ctx, in.Object); err != nil {
+	if _, err := s.orphans().Note(ctx, in.Object); err != nil {
 		return f, err
 	}
 	return f, s.noteCopy(ctx, a.Workspace, a.ID, a.ID, in.Name, f)

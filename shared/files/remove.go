@@ -32,7 +32,7 @@ func (s *Service) Remove(ctx context.Context, workspace string, ref Ref, upTo in
 }
 
 func (s *Service) drop(ctx context.Context, folder store.Folder, f store.File) error {
-	return s.ledger().Change(ctx, []string{f.Object}, func() ([]string, error) {
+	return s.orphans().Change(ctx, []string{f.Object}, func() ([]string, error) {
 		if folder.Name == Kept.Name {
 			return []string{f.Object}, s.dropKept(ctx, folder.Workspace, f)
 		}

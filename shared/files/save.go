@@ -27,7 +27,7 @@ func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content 
 			return Entry{}, err
 		}
 	}
-	err := s.ledger().Change(ctx, []string{f.Object}, func() (_ []string, err error) {
+	err := s.orphans().Change(ctx, []string{f.Object}, func() (_ []string, err error) {
 		if err = s.Objects.Put(ctx, f.Object, content); err == nil {
 			f, err = s.claim(ctx, who.Workspace, ref.Folder, f)
 		}
@@ -36,8 +36,8 @@ func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content 
 	return s.stored(who, ref.Folder, f), err
 }
 
-func (s *Service) ledger() strays.Ledger {
-	return strays.Ledger{Records: s.Records, Objects: s.Objects}
+func (s *Service) orphans() strays.Tracker {
+	return strays.Tracker{Records: s.Records, Objects: s.Objects}
 }
 
 var unsafeInKey = regexp.MustCompile(`[^A-Za-z0-9._-]+`)

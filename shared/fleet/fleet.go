@@ -39,6 +39,14 @@ type Hub interface {
 	Touch(ctx context.Context, sessionID string) error
 }
 
+// Store is the part of the table that holds the slots, and says which browsers are in use.
+type Store interface {
+	Slot(ctx context.Context, n int) (store.Slot, error)
+	Slots(ctx context.Context) ([]store.Slot, error)
+	Swap(ctx context.Context, read store.Slot, node store.Node) (store.Slot, bool, error)
+	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
+}
+
 // Options say where nodes run, and how many.
 type Options struct {
 	topology.Fleet
@@ -54,13 +62,13 @@ type Options struct {
 // Fleet keeps nothing between calls, and is safe for concurrent use.
 type Fleet struct {
 	opts  Options
-	store *store.Store
+	store Store
 	hub   Hub
 	tasks tasks
 }
 
 // New sends no request.
-func New(st *store.Store, hub Hub, client *ecs.Client, opts Options) *Fleet {
+func New(st Store, hub Hub, client *ecs.Client, opts Options) *Fleet {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}

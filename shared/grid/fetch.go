@@ -20,10 +20,6 @@ const octetStream = "application/octet-stream"
 // ErrNoDownload is for a file that the node does not have.
 var ErrNoDownload = fault.New(fault.NotFound, "The browser has no such download. session://downloads (GET /browser/downloads) lists them.")
 
-// ReachNodes has files go straight to the nodes, past the hub's heap. Call it
-// before any other method.
-func (g *Grid) ReachNodes() { g.direct = true }
-
 // Fetch streams a finished download to a file. Neither this process nor the node holds
 // it in memory. A failure to write is returned as the file gave it.
 func (g *Grid) Fetch(ctx context.Context, s Session, d Download, to *os.File) error {

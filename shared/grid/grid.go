@@ -51,6 +51,16 @@ func New(rawURL string) (*Grid, error) {
 	return g, nil
 }
 
+// NewDirect is New for a Grid whose nodes can be reached from here. Files then go
+// straight to them, past the hub's heap.
+func NewDirect(rawURL string) (*Grid, error) {
+	g, err := New(rawURL)
+	if err == nil {
+		g.direct = true
+	}
+	return g, err
+}
+
 // Address is the Grid's URL without its credentials.
 func (g *Grid) Address() string { return g.address }
 

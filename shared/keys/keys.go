@@ -24,9 +24,17 @@ const (
 	maxKeys  = 500
 )
 
+// Store is the part of the table that holds keys.
+type Store interface {
+	Key(ctx context.Context, name string) (store.Key, error)
+	Keys(ctx context.Context) ([]store.Key, error)
+	AddKey(ctx context.Context, k store.Key) (bool, error)
+	RemoveKey(ctx context.Context, k store.Key) error
+}
+
 // Service is safe for concurrent use.
 type Service struct {
-	records *store.Store
+	records Store
 	// seen has a trusted for each name.
 	seen sync.Map
 }
@@ -38,7 +46,7 @@ type trusted struct {
 }
 
 // New sends no request.
-func New(records *store.Store) *Service { return &Service{records: records} }
+func New(records Store) *Service { return &Service{records: records} }
 
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))

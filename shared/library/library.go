@@ -16,6 +16,7 @@ import (
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/objects"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/strays"
 )
 
 // Global is the library that every workspace reads, and only the admin writes.
@@ -24,21 +25,34 @@ const Global = "global"
 // attempts bounds a read or a write that keeps losing to other writers.
 const attempts = 8
 
+// Store is the part of the table that holds flows and configs.
+type Store interface {
+	strays.Store
+	Flow(ctx context.Context, workspace, name string) (f store.Flow, err error)
+	FlowSummaries(ctx context.Context, workspace string) ([]string, error)
+	SecretUsers(ctx context.Context, limit int) ([]string, error)
+	PutFlow(ctx context.Context, workspace, name, was string, next store.Flow) (bool, error)
+	DeleteFlow(ctx context.Context, workspace, name, object string) (bool, error)
+	CountFlow(ctx context.Context, workspace, name string, most int) (bool, error)
+	UncountFlow(ctx context.Context, workspace, name string) error
+	Library(ctx context.Context, workspace string) (l store.Library, err error)
+	MarkLibrary(ctx context.Context, workspace, mark string) error
+	SwapConfig(ctx context.Context, workspace, was string, next store.Library) (bool, error)
+	KeepWorkspace(ctx context.Context, workspace string) error
+}
+
 // Service is safe for concurrent use.
 type Service struct {
-	store      *store.Store
+	store      Store
 	objects    *objects.Bucket
 	schedules  Schedules
 	placements placements
 }
 
 // New sends no request.
-func New(st *store.Store, bucket *objects.Bucket) *Service {
-	return &Service{store: st, objects: bucket}
+func New(st Store, bucket *objects.Bucket, schedules Schedules) *Service {
+	return &Service{store: st, objects: bucket, schedules: schedules}
 }
-
-// UseSchedules must come before the first call.
-func (s *Service) UseSchedules(schedules Schedules) { s.schedules = schedules }
 
 // Flow is a saved flow.
 type Flow struct {

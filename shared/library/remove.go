@@ -80,7 +80,7 @@ func (s *Service) remove(ctx context.Context, library, name, object string) (boo
 }
 
 func (s *Service) unname(ctx context.Context, library, name, object string) (gone bool, err error) {
-	err = s.ledger().Change(ctx, []string{object}, func() (unused []string, err error) {
+	err = s.orphans().Change(ctx, []string{object}, func() (unused []string, err error) {
 		if gone, err = s.store.DeleteFlow(ctx, library, name, object); gone {
 			unused = []string{object}
 		}

@@ -153,7 +153,7 @@ func (s *Service) swap(ctx context.Context, was string, f Flow) (done bool, err 
 	// Each attempt has an object of its own: an earlier one may have landed unseen,
 	// and been deleted by the save that replaced it.
 	object := path.Join(topology.FlowsFolder, f.Workspace, rand.Text(), f.Name+".yaml")
-	err = s.ledger().Change(ctx, []string{object, was}, func() (_ []string, err error) {
+	err = s.orphans().Change(ctx, []string{object, was}, func() (_ []string, err error) {
 		if err := s.objects.Put(ctx, object, f.YAML); err != nil {
 			return nil, err
 		}
@@ -179,4 +179,6 @@ func (s *Service) makeRoom(ctx context.Context, f Flow) error {
 	return s.store.KeepWorkspace(ctx, f.Workspace)
 }
 
-func (s *Service) ledger() strays.Ledger { return strays.Ledger{Records: s.store, Objects: s.objects} }
+func (s *Service) orphans() strays.Tracker {
+	return strays.Tracker{Records: s.store, Objects: s.objects}
+}

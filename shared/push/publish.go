@@ -29,7 +29,7 @@ type message struct {
 
 // Publisher sends notices to every viewer.
 type Publisher struct {
-	Store       *store.Store
+	Store       Store
 	Connections Connections
 }
 

@@ -14,7 +14,7 @@ import (
 
 // MustStart wires the two functions of the push, which need the table and nothing
 // else of the product. If it cannot, it logs the reason and ends the process.
-func MustStart() (Door, Publisher) {
+func MustStart() (Socket, Publisher) {
 	slog.SetDefault(calllog.NewLogger(os.Stdout, &slog.LevelVar{}))
 	cloud, err := awsenv.Config()
 	if err != nil {
@@ -22,5 +22,5 @@ func MustStart() (Door, Publisher) {
 		os.Exit(1)
 	}
 	records := store.New(dynamodb.NewFromConfig(cloud), os.Getenv(topology.EnvTable))
-	return Door{records}, Publisher{records, Connections{os.Getenv(topology.EnvConnectionsURL), cloud}}
+	return Socket{records}, Publisher{records, Connections{os.Getenv(topology.EnvConnectionsURL), cloud}}
 }

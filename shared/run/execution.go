@@ -45,7 +45,7 @@ type execution struct {
 func (x *execution) advance(ctx context.Context) {
 	work, done := x.keep(ctx)
 	defer done()
-	work, cancel := context.WithDeadlineCause(work, x.CreatedAt.Add(x.parts.Limits.MaxDuration), errTooLong)
+	work, cancel := context.WithTimeoutCause(work, x.parts.Limits.MaxDuration-x.since(x.CreatedAt), errTooLong)
 	defer cancel()
 
 	err := x.proceed(work)
@@ -96,7 +96,7 @@ func (x *execution) proceed(ctx context.Context) error {
 		return x.steps(turn)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case x.StartedAt.IsZero() && time.Now().Before(x.RetryUntil) && !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.Forbidden):
+	case x.StartedAt.IsZero() && x.now().Before(x.RetryUntil) && !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.Forbidden):
 		x.Error = "Still trying to start: " + fault.From(err).Text
 		return errLater
 	}
@@ -139,9 +139,9 @@ func (x *execution) openBrowser(ctx context.Context) error {
 	if err := x.parts.Keys.Check(ctx, x.Caller.Grant); err != nil {
 		return err
 	}
-	if x.Schedule != "" && x.siteData != nil {
+	if x.Schedule != "" {
 		var err error
-		if request.Seed, err = x.siteData.Seed(ctx, x.origin()); err != nil {
+		if request.Seed, err = x.parts.Schedules.SiteData(ctx, x.origin()); err != nil {
 			return err
 		}
 	}
@@ -218,7 +218,7 @@ const browserEnded = "The browser was ended, by end_browser or by an open_sessio
 // conclude gives the verdict, and an entry to a step that it cuts off.
 func (x *execution) conclude(verdict Status, why string) {
 	if x.Current != nil {
-		entry := Entry{Heading: *x.Current, Error: why + " This step was only waiting.", DurationMS: time.Since(x.Began).Milliseconds()}
+		entry := Entry{Heading: *x.Current, Error: why + " This step was only waiting.", DurationMS: x.since(x.Began).Milliseconds()}
 		if x.Acting {
 			entry.Error = why + " This step may have taken effect, and was not repeated."
 		}

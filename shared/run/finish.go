@@ -34,7 +34,7 @@ func (x *execution) finish(ctx context.Context) {
 	} else if !x.URLRedacted && x.URL != "" {
 		x.FlowsNotice = x.parts.Sessions.FlowsAt(ctx, x.item.Workspace, x.URL)
 	}
-	x.Status, x.Verdict, x.EndedAt = x.Verdict, "", now()
+	x.Status, x.Verdict, x.EndedAt = x.Verdict, "", x.now()
 	slog.InfoContext(ctx, "run", "workspace", x.item.Workspace, "run", x.Run, "trigger", x.Trigger, "result", string(x.Status),
 		"steps", x.StepsRun, "steps_failed", x.StepsFailed, "duration_ms", x.EndedAt.Sub(x.CreatedAt).Milliseconds())
 	if !x.inWorker {
@@ -79,8 +79,7 @@ func (o *owner) insist(ctx context.Context, write func(context.Context) error) b
 
 // leaveToWorker stores a run that has ended, and has the worker follow it up.
 func (o *owner) leaveToWorker(ctx context.Context) {
-	o.item.Open = o.onFinish != nil || o.Unended
-	if o.insist(ctx, func(ctx context.Context) error { return o.release(ctx, claimWithin) }) && o.item.Open {
+	if o.insist(ctx, func(ctx context.Context) error { return o.release(ctx, claimWithin) }) {
 		o.invoke(ctx, o.record)
 	}
 }
@@ -92,16 +91,16 @@ func (o *owner) followUp(ctx context.Context) {
 		o.endBrowser(ctx)
 	}
 	o.count(ctx)
-	if o.onFinish != nil && !o.Told {
+	if !o.Told {
 		report, err := o.report(ctx, caller.Caller{Workspace: o.item.Workspace, Grant: o.Caller.Grant}, o.record)
 		if err == nil {
-			err = o.onFinish(ctx, Finished{Origin: o.origin(), Report: report})
+			err = o.parts.Schedules.Finished(ctx, Finished{Origin: o.origin(), Report: report})
 		}
 		note(ctx, o.record, "could not announce a run's end", err)
 		o.Told = err == nil
 	}
-	over := time.Since(o.EndedAt)
-	owed := o.Unended || o.onFinish != nil && !o.Told
+	over := o.since(o.EndedAt)
+	owed := o.Unended || !o.Told
 	if o.item.Open = owed && over < TellFor; owed && !o.item.Open {
 		slog.ErrorContext(ctx, "gave up following a run up", "workspace", o.item.Workspace, "run", o.Run)
 	}

@@ -79,7 +79,7 @@ func (s *Service) Find(ctx context.Context, workspace, key string) (_ Summary, f
 // Peek reads how a run stands, after seeing to one whose process has died.
 func (s *Service) Peek(ctx context.Context, workspace, id string) (Summary, error) {
 	r, err := s.read(ctx, workspace, id)
-	if err == nil && !r.Status.Final() && r.due() {
+	if err == nil && !r.Status.Final() && s.due(r.item) {
 		r = s.tend(ctx, r)
 	}
 	return r.Summary, err

@@ -78,7 +78,7 @@ func (o *owner) put(ctx context.Context, by write, held bool, due time.Duration)
 
 // send needs mu.
 func (o *owner) send(ctx context.Context, by write, due time.Duration) (store.Run, error) {
-	sent := time.Now()
+	sent := o.parts.Now()
 	o.written.Revision++
 	o.written.Due = sent.Add(due).UnixMilli()
 	stored, ours, err := by(ctx, o.written)
@@ -125,7 +125,7 @@ func (o *owner) keep(ctx context.Context) (work context.Context, done func()) {
 func (o *owner) look(ctx context.Context) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	switch since := time.Since(o.renewed); {
+	switch since := o.since(o.renewed); {
 	case !o.written.Held || since < lookEvery:
 	case since >= renewAfter:
 		_, _ = o.send(ctx, o.parts.Records.SaveRun, lease)

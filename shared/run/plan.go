@@ -47,17 +47,17 @@ type step struct {
 }
 
 // CheckParams refuses the values with which a run of the flow would not start.
-func (s *Service) CheckParams(document *flow.Document, given map[string]json.RawMessage) error {
-	_, err := s.calls(document, given)
+func CheckParams(steps *capability.Registry, document *flow.Document, given map[string]json.RawMessage) error {
+	_, err := bind(steps, document, given)
 	return err
 }
 
-func (s *Service) calls(document *flow.Document, given map[string]json.RawMessage) ([]flow.Call, error) {
+func bind(steps *capability.Registry, document *flow.Document, given map[string]json.RawMessage) ([]flow.Call, error) {
 	params, err := document.Bind(given)
 	if err != nil {
 		return nil, err
 	}
-	return document.Calls(s.parts.Steps(), params)
+	return document.Calls(steps, params)
 }
 
 func (s *Service) plan(ctx context.Context, workspace, name string, given map[string]json.RawMessage) (*plan, error) {
@@ -65,13 +65,13 @@ func (s *Service) plan(ctx context.Context, workspace, name string, given map[st
 	if err != nil {
 		return nil, err
 	}
-	document, rows := saved.Document, s.parts.Steps()
+	document, rows := saved.Document, s.parts.Steps
 	p := &plan{Flow: saved.Name, Library: saved.Workspace, Timeout: document.Timeout, saved: saved}
 	if err := document.Runnable(rows); err != nil {
 		p.Refusal = fault.From(err).Text
 		return p, nil
 	}
-	calls, err := s.calls(document, given)
+	calls, err := bind(rows, document, given)
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,7 @@ func (s *Service) follow(ctx context.Context, call capability.Call, r record, un
 			}
 		}
 		fresh = false
-		if !r.Status.Final() && (r.due() || r.item.Cancel && !r.item.Held) && tended != r.item.Revision {
+		if !r.Status.Final() && (s.due(r.item) || r.item.Cancel && !r.item.Held) && tended != r.item.Revision {
 			tended = r.item.Revision
 			r = s.tend(ctx, r)
 		}

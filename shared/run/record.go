@@ -75,9 +75,6 @@ type record struct {
 	Counted bool `json:"counted,omitempty"`
 }
 
-// now is the time as a report gives it.
-func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
-
 var idPattern = regexp.MustCompile(`^[0-9a-z]{19}$`)
 
 // newID starts with the time, so that ids sort by it.
@@ -112,7 +109,7 @@ func decode(item store.Run) (record, error) {
 }
 
 // due reports whether the run has waited too long for its owner, or for one.
-func (r record) due() bool { return r.item.Open && r.item.Due <= time.Now().UnixMilli() }
+func (s *Service) due(item store.Run) bool { return item.Open && item.Due <= s.now().UnixMilli() }
 
 // call is the run as a caller that must have an answer by then.
 func (r record) call(by time.Time) capability.Call {

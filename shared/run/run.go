@@ -21,20 +21,49 @@ import (
 
 // Parts are what runs use.
 type Parts struct {
-	Keys     *keys.Service
-	Records  *store.Store
-	Objects  *objects.Bucket
-	Sessions *session.Service
-	Library  *library.Service
-	Files    *files.Service
+	Keys      *keys.Service
+	Records   Store
+	Objects   *objects.Bucket
+	Sessions  *session.Service
+	Library   *library.Service
+	Files     *files.Service
+	Schedules Schedules
 	// Shield gives a call its scrub.
 	Shield func(capability.Call) capability.Call
-	// Steps gives the rows that a flow may use. It is first called by the first step.
-	Steps  func() *capability.Registry
+	// Steps has the rows that a flow may use.
+	Steps  *capability.Registry
 	Worker Worker
 	Limits settings.Runs
 	// Retention is how long a run and its idempotency key last.
 	Retention time.Duration
+	// Now is the clock for the times that a run stores. A process's own deadlines are its context's.
+	Now func() time.Time
+}
+
+// Store is the part of the table that holds runs.
+type Store interface {
+	Run(ctx context.Context, workspace, id string) (store.Run, error)
+	CreateRun(ctx context.Context, next store.Run) (store.Run, bool, error)
+	ClaimRun(ctx context.Context, next store.Run) (store.Run, bool, error)
+	SaveRun(ctx context.Context, next store.Run) (store.Run, bool, error)
+	CancelRun(ctx context.Context, workspace, id string) error
+	OpenRuns(ctx context.Context) ([]store.Run, error)
+	AllRuns(ctx context.Context, page store.RunPage) ([]store.Run, error)
+	RunsAmong(ctx context.Context, workspace string, page store.RunPage, among int) (runs []store.Run, rest string, err error)
+	CountRun(ctx context.Context, run string, add store.Hour) error
+	RunKey(ctx context.Context, workspace, digest string) (store.RunKey, error)
+	TakeRunKey(ctx context.Context, workspace, digest string, k store.RunKey) (store.RunKey, error)
+}
+
+// Schedules gives a schedule's run its sign-ins, and hears of every run's end.
+type Schedules interface {
+	// SiteData names the object of the snapshot that the browser starts with, if any.
+	SiteData(ctx context.Context, firing Origin) (object string, err error)
+	// SaveSiteData follows each save_site_data step that worked.
+	SaveSiteData(ctx context.Context, firing Origin, hidden store.SessionKey) error
+	// Finished is called by the worker, at least once for every run that ends. If it
+	// fails, it is called again, ever more rarely, for a day.
+	Finished(ctx context.Context, f Finished) error
 }
 
 // Worker invokes the worker function, and does not wait for it.
@@ -54,11 +83,7 @@ type Ref struct {
 }
 
 // Service keeps nothing between calls, and is safe for concurrent use.
-type Service struct {
-	parts    Parts
-	onFinish func(context.Context, Finished) error
-	siteData SiteData
-}
+type Service struct{ parts Parts }
 
 // New sends no request.
 func New(parts Parts) *Service { return &Service{parts: parts} }
@@ -70,21 +95,10 @@ type Finished struct {
 	Report Report
 }
 
-// OnFinish has the worker call hook at least once for every run that ends. If the
-// hook fails, it is called again, ever more rarely, for a day. Every function must
-// set it before its first run.
-func (s *Service) OnFinish(hook func(context.Context, Finished) error) { s.onFinish = hook }
+// now is the time as a report gives it.
+func (s *Service) now() time.Time { return s.parts.Now().UTC().Truncate(time.Millisecond) }
 
-// SiteData moves a schedule's sign-ins into its run's hidden session, and back.
-type SiteData interface {
-	// Seed names the object of the snapshot that the browser starts with, if any.
-	Seed(ctx context.Context, firing Origin) (object string, err error)
-	// Harvest follows each save_site_data step that worked.
-	Harvest(ctx context.Context, firing Origin, hidden store.SessionKey) error
-}
-
-// UseSiteData must come before the first run.
-func (s *Service) UseSiteData(siteData SiteData) { s.siteData = siteData }
+func (s *Service) since(t time.Time) time.Duration { return s.parts.Now().Sub(t) }
 
 // invoke may fail, since reconcile invokes again for a run that nobody claimed.
 func (s *Service) invoke(ctx context.Context, r record) {

@@ -102,7 +102,7 @@ func (s *Service) start(ctx context.Context, call capability.Call, request Reque
 const answerMargin = time.Second
 
 func (s *Service) draft(c caller.Caller, p *plan, ownBrowser bool) record {
-	at := now()
+	at := s.now()
 	c.IdempotencyKey = ""
 	r := record{
 		item: store.Run{Workspace: c.Workspace, Flow: p.Flow, Open: true}, Caller: c,
@@ -177,7 +177,7 @@ func (s *Service) create(ctx context.Context, r record, key idempotencyKey, p *p
 
 // createEnded records a run that never starts.
 func (s *Service) createEnded(ctx context.Context, r record, key idempotencyKey, status Status, reason string) (record, error) {
-	r.Status, r.Error, r.EndedAt = status, fault.Clip(reason, maxError), now()
+	r.Status, r.Error, r.EndedAt = status, fault.Clip(reason, maxError), s.now()
 	o, first, err := s.create(ctx, r, key, nil)
 	if o == nil {
 		return first, err

@@ -21,7 +21,7 @@ import (
 // steps runs from the first step that has no entry, for as long as this process may.
 func (x *execution) steps(ctx context.Context) error {
 	if x.StartedAt.IsZero() {
-		x.StartedAt, x.Status, x.Error = now(), Running, ""
+		x.StartedAt, x.Status, x.Error = x.now(), Running, ""
 	}
 	for first := true; x.Verdict == ""; first = false {
 		switch {
@@ -29,7 +29,7 @@ func (x *execution) steps(ctx context.Context) error {
 			x.complete()
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case x.Current == nil && time.Since(x.StartedAt) >= x.plan.Timeout:
+		case x.Current == nil && x.since(x.StartedAt) >= x.plan.Timeout:
 			x.Blamed = x.StepsRun + 1
 			x.conclude(Failed, fmt.Sprintf("The flow's timeout of %.0f s had passed before step %d began. Save the flow with a longer timeout.", x.plan.Timeout.Seconds(), x.Blamed))
 		case !first && time.Now().After(x.pause), x.inRequest && x.plan.Steps[x.StepsRun].transfers():
@@ -48,7 +48,7 @@ func (x *execution) steps(ctx context.Context) error {
 func (x *execution) step(ctx context.Context, s step) error {
 	before, began := x.Current, x.Began
 	heading := s.heading(x.StepsRun + 1)
-	x.Current, x.Began, x.Acting, x.Place.Used = &heading, cmp.Or(began, now()), true, true
+	x.Current, x.Began, x.Acting, x.Place.Used = &heading, cmp.Or(began, x.now()), true, true
 	if err := x.save(ctx); err != nil || ctx.Err() != nil {
 		x.Current, x.Began, x.Acting = before, began, false
 		return cmp.Or(context.Cause(ctx), err)
@@ -59,7 +59,7 @@ func (x *execution) step(ctx context.Context, s step) error {
 	}
 
 	result, stepped, err := x.perform(ctx, s, before != nil)
-	entry := Entry{Heading: heading, OK: err == nil, Skipped: stepped.Skipped, DurationMS: time.Since(x.Began).Milliseconds()}
+	entry := Entry{Heading: heading, OK: err == nil, Skipped: stepped.Skipped, DurationMS: x.since(x.Began).Milliseconds()}
 	switch {
 	case stepped.Paused:
 		x.notice(stepped.Outcome)
@@ -100,7 +100,7 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 		// Nothing more may be done in the browser, be it a next step or a screenshot.
 		return nil, session.Stepped{Gone: true}, err
 	}
-	row, known := x.parts.Steps().Row(s.Tool)
+	row, known := x.parts.Steps.Row(s.Tool)
 	switch {
 	case !known:
 		return nil, stepped, fault.New(fault.Invalid, "This server has no step %s.", fault.Clip(s.Tool, 40))
@@ -108,7 +108,7 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 		return nil, stepped, fault.New(fault.Invalid, "%s", s.Problem)
 	}
 	how, arguments := session.Step{If: s.If, Resumed: resumed, ActBy: x.pause}, s.Args
-	waited := time.Since(x.Began)
+	waited := x.since(x.Began)
 	if limit, waits := waitTimeout(row, s.Args); waits {
 		// An assertion's stable time starts anew after a pause, so the next must leave room for it.
 		stableFor := number(s.Args["stable_for"])
@@ -133,8 +133,8 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 		return nil, stepped, nil
 	case err != nil && resumed:
 		err = fault.Append(err, "The step had already waited %.0f s before that.", waited.Seconds())
-	case err == nil && s.Tool == saveSiteData && x.Schedule != "" && x.siteData != nil:
-		err = x.siteData.Harvest(ctx, x.origin(), x.hidden())
+	case err == nil && s.Tool == saveSiteData && x.Schedule != "":
+		err = x.parts.Schedules.SaveSiteData(ctx, x.origin(), x.hidden())
 	}
 	return result, stepped, err
 }

@@ -19,7 +19,7 @@ const (
 // Work is the worker's answer to an Event. ctx must have the function's deadline.
 func (s *Service) Work(ctx context.Context, ref Ref) error {
 	r, err := s.read(ctx, ref.Workspace, ref.ID)
-	if errors.Is(err, errNoRun) || err == nil && (!r.item.Open || r.item.Held && !r.due()) {
+	if errors.Is(err, errNoRun) || err == nil && (!r.item.Open || r.item.Held && !s.due(r.item)) {
 		return nil
 	}
 	var o *owner
@@ -50,13 +50,13 @@ func (s *Service) Reconcile(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(tendAtOnce)
 	for i, listed := range open {
-		if listed.Due > time.Now().UnixMilli() {
+		if !s.due(listed) {
 			continue
 		}
 		group.Go(func() error {
 			// The index may lag.
 			r, err := s.read(ctx, listed.Workspace, listed.ID)
-			if err == nil && r.due() {
+			if err == nil && s.due(r.item) {
 				s.tend(ctx, r)
 			} else if !errors.Is(err, errNoRun) {
 				failures[i] = err
@@ -72,7 +72,7 @@ func (s *Service) Reconcile(ctx context.Context) error {
 // and otherwise invokes the worker. It returns the run as far as it knows it.
 func (s *Service) tend(ctx context.Context, r record) record {
 	over := r.Acting || r.Plan == "" || r.Verdict != "" || r.item.Cancel
-	abandoned := time.Since(time.UnixMilli(r.item.Due)) > abandonAfter
+	abandoned := s.since(time.UnixMilli(r.item.Due)) > abandonAfter
 	// Only the worker has the time to keep the downloads of a browser that it ends.
 	hasBrowser := r.OwnBrowser && r.Place != nil
 	if r.Status.Final() || !abandoned && (!over || hasBrowser) {

@@ -47,7 +47,7 @@ type payload struct {
 
 // Finished announces any run on the bus, and posts a schedule's to its webhook as
 // that now is. After an error it is called again, and does only what is left.
-func (s *Service) Finished(ctx context.Context, f run.Finished) error {
+func (s *Repository) Finished(ctx context.Context, f run.Finished) error {
 	if f.Report.Schedule == "" {
 		return s.announce(ctx, f)
 	}
@@ -78,7 +78,7 @@ func (s *Service) Finished(ctx context.Context, f run.Finished) error {
 	return errors.Join(unannounced, undelivered, s.parts.Store.SetDelivery(ctx, f.Workspace, f.Report.Run, state, expires))
 }
 
-func (s *Service) announce(ctx context.Context, f run.Finished) error {
+func (s *Repository) announce(ctx context.Context, f run.Finished) error {
 	r := f.Report
 	return s.parts.Bus.Put(ctx, topology.EventRunFinished, detail{
 		Stack: s.parts.Tuning.Known().Stack.Name, Workspace: f.Workspace, Run: r.Run, URI: r.URI, Flow: r.Flow, Status: r.Status,
@@ -87,7 +87,7 @@ func (s *Service) announce(ctx context.Context, f run.Finished) error {
 	})
 }
 
-func (s *Service) post(ctx context.Context, m webhook.Message, f run.Finished, state *store.Delivery) (err error) {
+func (s *Repository) post(ctx context.Context, m webhook.Message, f run.Finished, state *store.Delivery) (err error) {
 	if _, err := s.parts.Tuning.Read(ctx); err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ type Delivery struct {
 }
 
 // delivery is nil before the first attempt.
-func (s *Service) delivery(ctx context.Context, workspace string, r run.Summary) (*Delivery, error) {
+func (s *Repository) delivery(ctx context.Context, workspace string, r run.Summary) (*Delivery, error) {
 	state, err := s.parts.Store.Delivery(ctx, workspace, r.Run)
 	if err != nil || state.Attempts == 0 {
 		return nil, err
@@ -127,7 +127,7 @@ func (s *Service) delivery(ctx context.Context, workspace string, r run.Summary)
 	shown := &Delivery{Status: "retrying", Attempts: state.Attempts, Error: state.Problem}
 	if state.Delivered {
 		shown.Status = "delivered"
-	} else if time.Since(r.EndedAt) > deliverFor {
+	} else if s.since(r.EndedAt) > deliverFor {
 		shown.Status = "failed"
 	}
 	return shown, nil

@@ -36,8 +36,8 @@ func firingAt(schedule string, at time.Time) firing {
 }
 
 // firingNow keeps the idempotency keys of one owner's schedule from those of the next of its name.
-func firingNow(record store.Schedule, idempotencyKey string) firing {
-	return firing{key: fmt.Sprintf("schedule %s now%s %s", record.Name, record.Plan.Rights().ID, cmp.Or(idempotencyKey, rand.Text())), at: time.Now()}
+func (s *Service) firingNow(record store.Schedule, idempotencyKey string) firing {
+	return firing{key: fmt.Sprintf("schedule %s now%s %s", record.Name, record.Plan.Rights().ID, cmp.Or(idempotencyKey, rand.Text())), at: s.parts.Now()}
 }
 
 // Fire is the worker's answer to a timer. It waits out a store that is not answering.
@@ -47,10 +47,10 @@ func (s *Service) Fire(ctx context.Context, event Firing) error {
 		return fmt.Errorf("read a firing's time: %w", err)
 	}
 	f := firingAt(event.Schedule, at)
-	f.missed = time.Since(at) > s.parts.Timers.MaxDelay
+	f.missed = s.since(at) > s.parts.Timers.MaxDelay
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		err := s.fire(ctx, event, f)
-		if !fault.Is(err, fault.Unavailable) || time.Since(at) > retryFor {
+		if !fault.Is(err, fault.Unavailable) || s.since(at) > retryFor {
 			return err
 		}
 		select {
@@ -82,7 +82,7 @@ func (s *Service) RunNow(ctx context.Context, by caller.Caller, name string) (ru
 	if err != nil {
 		return run.Summary{}, err
 	}
-	return s.start(ctx, record, firingNow(record, by.IdempotencyKey))
+	return s.start(ctx, record, s.firingNow(record, by.IdempotencyKey))
 }
 
 // Again fires the schedule of an earlier run, so that the new one has its site data and
@@ -92,13 +92,13 @@ func (s *Service) Again(ctx context.Context, by caller.Caller, earlier run.Card)
 	if d, _ := definitionOf(record.Plan); err != nil || d.Flow != earlier.Flow {
 		return run.Summary{}, false, err
 	}
-	summary, err := s.start(ctx, record, firingNow(record, by.IdempotencyKey))
+	summary, err := s.start(ctx, record, s.firingNow(record, by.IdempotencyKey))
 	return summary, true, err
 }
 
 // start gives a firing its one run, and makes that the schedule's last.
 func (s *Service) start(ctx context.Context, record store.Schedule, f firing) (run.Summary, error) {
-	summary, found, err := s.parts.Runs.Find(ctx, record.Workspace, f.key)
+	summary, found, err := s.runs.Find(ctx, record.Workspace, f.key)
 	if err == nil && !found {
 		summary, err = s.newRun(ctx, record, f)
 	}
@@ -122,28 +122,28 @@ func (s *Service) newRun(ctx context.Context, record store.Schedule, f firing) (
 	}
 	if f.missed && s.parts.Timers.MaxDelay >= retryFor {
 		// Where nothing sleeps, only an outage makes a firing this late, and that is worth an alert.
-		return s.parts.Runs.Record(ctx, request, run.Failed, "It could not start within 15 minutes of its time. POST /schedules/{name}/runs makes up for it.")
+		return s.runs.Record(ctx, request, run.Failed, "It could not start within 15 minutes of its time. POST /schedules/{name}/runs makes up for it.")
 	}
 	if f.missed {
-		return s.parts.Runs.Record(ctx, request, run.Skipped, "Its time was missed: the server was asleep, off or overloaded. POST /schedules/{name}/runs makes up for it.")
+		return s.runs.Record(ctx, request, run.Skipped, "Its time was missed: the server was asleep, off or overloaded. POST /schedules/{name}/runs makes up for it.")
 	}
-	switch free, err := s.takeTurn(ctx, record, f.key); {
+	switch free, err := s.claimFiring(ctx, record, f.key); {
 	case err != nil:
 		return run.Summary{}, err
 	case !free:
-		return s.parts.Runs.Record(ctx, request, run.Skipped, "The schedule's last run was still going. If that happens often, have it fire less often.")
+		return s.runs.Record(ctx, request, run.Skipped, "The schedule's last run was still going. If that happens often, have it fire less often.")
 	}
-	return s.parts.Runs.Fire(ctx, request)
+	return s.runs.Fire(ctx, request)
 }
 
-// takeTurn lets one firing of a schedule run at a time.
-func (s *Service) takeTurn(ctx context.Context, record store.Schedule, key string) (bool, error) {
+// claimFiring lets one firing of a schedule run at a time.
+func (s *Service) claimFiring(ctx context.Context, record store.Schedule, key string) (bool, error) {
 	if record.Going != "" && record.Going != key {
-		last, found, err := s.parts.Runs.Find(ctx, record.Workspace, record.Going)
+		last, found, err := s.runs.Find(ctx, record.Workspace, record.Going)
 		if err == nil && found && !last.Status.Final() {
-			last, err = s.parts.Runs.Peek(ctx, record.Workspace, last.Run)
+			last, err = s.runs.Peek(ctx, record.Workspace, last.Run)
 		}
-		if err != nil || found && !last.Status.Final() || !found && time.Since(time.UnixMilli(record.GoingSince)) < startsWithin {
+		if err != nil || found && !last.Status.Final() || !found && s.since(time.UnixMilli(record.GoingSince)) < startsWithin {
 			return false, err
 		}
 	}

@@ -101,12 +101,12 @@ func (s *Service) describe(ctx context.Context, reader caller.Rights, record sto
 		shown.Webhook = pageurl.Origin(d.Webhook)
 	}
 	if d.Enabled {
-		shown.Next = d.rule.Upcoming(time.Now(), nextTimes)
+		shown.Next = d.rule.Upcoming(s.parts.Now(), nextTimes)
 	}
 	if record.LastRun == "" {
 		return shown, nil
 	}
-	last, err := s.parts.Runs.Peek(ctx, record.Workspace, record.LastRun)
+	last, err := s.runs.Peek(ctx, record.Workspace, record.LastRun)
 	if fault.Is(err, fault.NotFound) {
 		return shown, nil
 	}

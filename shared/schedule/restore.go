@@ -35,7 +35,7 @@ func (s *Service) restorePage(ctx context.Context, after string) (next string, e
 	for _, record := range page {
 		d, err := definitionOf(record.Plan)
 		if err == nil {
-			err = s.parts.Timers.ensure(ctx, record, record.Plan.Timer, d.rule)
+			err = s.parts.Timers.ensure(ctx, record, record.Plan.Timer, d.rule, s.parts.Now())
 		}
 		if err != nil {
 			return "", err

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"time"
 
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
@@ -13,7 +12,7 @@ import (
 
 // admitChange refuses a credential that lacks something which the schedule has. One
 // whose key has ended has nothing.
-func (s *Service) admitChange(ctx context.Context, by caller.Rights, record store.Schedule) error {
+func (s *Repository) admitChange(ctx context.Context, by caller.Rights, record store.Schedule) error {
 	d, _ := definitionOf(record.Plan)
 	owner := record.Plan.Rights()
 	if !record.Exists() || by.Covers(owner, d.SiteData || record.Plan.SiteData != "") {
@@ -35,7 +34,7 @@ func maySignIn(plan store.Plan, f library.Flow) bool {
 
 // firedBy reads the schedule that started a run. One that another credential has since
 // saved under its name reads as absent, so the run gets nothing of that one's.
-func (s *Service) firedBy(ctx context.Context, firing run.Origin) (store.Schedule, error) {
+func (s *Repository) firedBy(ctx context.Context, firing run.Origin) (store.Schedule, error) {
 	if firing.Schedule == "" {
 		return store.Schedule{}, nil
 	}
@@ -47,8 +46,8 @@ func (s *Service) firedBy(ctx context.Context, firing run.Origin) (store.Schedul
 }
 
 // ForLibrary lists the schedules that a change to a library may touch.
-func (s *Service) ForLibrary(ctx context.Context, name string) (all []library.Schedule, err error) {
-	records, err := s.reading(ctx, name)
+func (s *Repository) ForLibrary(ctx context.Context, name string) (all []library.Schedule, err error) {
+	records, err := s.schedulesReading(ctx, name)
 	for _, record := range records {
 		d, unreadable := definitionOf(record.Plan)
 		if unreadable != nil {
@@ -63,8 +62,8 @@ func (s *Service) ForLibrary(ctx context.Context, name string) (all []library.Sc
 	return all, err
 }
 
-// reading lists the schedules of the workspaces that read a library.
-func (s *Service) reading(ctx context.Context, name string) ([]store.Schedule, error) {
+// schedulesReading lists the schedules of the workspaces that read a library.
+func (s *Repository) schedulesReading(ctx context.Context, name string) ([]store.Schedule, error) {
 	if name == library.Global {
 		return s.parts.Store.EverySchedule(ctx)
 	}
@@ -72,8 +71,8 @@ func (s *Service) reading(ctx context.Context, name string) ([]store.Schedule, e
 }
 
 // breaksWith counts a paused schedule too, but not one that has no time left.
-func (s *Service) breaksWith(d timed, plan store.Plan, f library.Flow) bool {
-	next, fires := d.rule.Next(time.Now())
+func (s *Repository) breaksWith(d timed, plan store.Plan, f library.Flow) bool {
+	next, fires := d.rule.Next(s.parts.Now())
 	if !fires {
 		return false
 	}
@@ -81,5 +80,5 @@ func (s *Service) breaksWith(d timed, plan store.Plan, f library.Flow) bool {
 	if err != nil || f.Document == nil {
 		return true
 	}
-	return s.parts.Runs.CheckParams(f.Document, params) != nil || d.SiteData && !maySignIn(plan, f)
+	return run.CheckParams(s.parts.StepRules(), f.Document, params) != nil || d.SiteData && !maySignIn(plan, f)
 }

@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flow"
 	"selenium-flow/shared/library"
+	"selenium-flow/shared/run"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/webhook"
 )
@@ -92,7 +93,7 @@ func (s *Service) replace(ctx context.Context, by caller.Caller, before store.Sc
 		return Saved{}, false, err
 	}
 	// A timer that fired before its record was written started nothing.
-	if first, fires := d.rule.Next(time.UnixMilli(plan.Timer.Made)); plan.Timer != before.Plan.Timer && d.Enabled && fires && first.Before(time.Now()) {
+	if first, fires := d.rule.Next(time.UnixMilli(plan.Timer.Made)); plan.Timer != before.Plan.Timer && d.Enabled && fires && first.Before(s.parts.Now()) {
 		if _, err := s.start(ctx, after, firingAt(after.Name, first)); err != nil {
 			return Saved{}, true, err
 		}
@@ -132,11 +133,11 @@ func (s *Service) check(ctx context.Context, workspace string, given Definition)
 	if d.encoded = string(encoded); len(encoded) > maxDefinition {
 		return d, fault.New(fault.TooLarge, "A schedule is at most 32 KiB as JSON. Shorten its params, or give the flow defaults for them.")
 	}
-	params, badDates := d.paramsAt(time.Now())
+	params, badDates := d.paramsAt(s.parts.Now())
 	problems = append(problems, bad("params", badDates))
 
-	if d.flow, err = s.parts.Library.Get(ctx, workspace, d.Flow); err == nil && badDates == nil {
-		err = s.parts.Runs.CheckParams(d.flow.Document, params)
+	if d.flow, err = s.library.Get(ctx, workspace, d.Flow); err == nil && badDates == nil {
+		err = run.CheckParams(s.parts.StepRules(), d.flow.Document, params)
 	}
 	if err != nil && !fault.Is(err, fault.Invalid) {
 		return d, err
@@ -161,7 +162,7 @@ func (s *Service) makeRoom(ctx context.Context, workspace string) error {
 // prepare makes all that the new plan points to. An unchanged timing keeps its timer,
 // so that a save neither loses a firing that is on its way nor restarts a rate.
 func (s *Service) prepare(ctx context.Context, by caller.Caller, before store.Schedule, d *draft) (store.Plan, error) {
-	plan := store.Plan{Definition: d.encoded, Saved: time.Now().UnixMilli()}
+	plan := store.Plan{Definition: d.encoded, Saved: s.parts.Now().UnixMilli()}
 	switch {
 	case by.Operator && before.Exists():
 		plan.Grant, plan.Owner = before.Plan.Grant, before.Plan.Owner
@@ -178,12 +179,12 @@ func (s *Service) prepare(ctx context.Context, by caller.Caller, before store.Sc
 	case d.Enabled && old.Enabled && d.firesWith(old):
 		plan.Timer = before.Plan.Timer
 	case d.Enabled:
-		plan.Timer = newTimer(before)
+		plan.Timer = newTimer(before, s.parts.Now())
 	}
 	d.anchor(plan.Timer)
-	if _, fires := d.rule.Next(time.Now()); !fires && (!d.firesWith(old) || d.Enabled && !old.Enabled) {
+	if _, fires := d.rule.Next(s.parts.Now()); !fires && (!d.firesWith(old) || d.Enabled && !old.Enabled) {
 		return plan, fault.New(fault.Invalid, "Bad argument when: it names no time in the future. In %s it is now %s.",
-			d.Timezone, time.Now().In(d.rule.Zone).Format("2006-01-02T15:04:05"))
+			d.Timezone, s.parts.Now().In(d.rule.Zone).Format("2006-01-02T15:04:05"))
 	}
 	if d.Webhook != "" {
 		if plan.WebhookSecret = before.Plan.WebhookSecret; plan.WebhookSecret == "" {
@@ -195,7 +196,7 @@ func (s *Service) prepare(ctx context.Context, by caller.Caller, before store.Sc
 		err = s.signIn(ctx, by, before, d, &plan)
 	}
 	if err == nil {
-		err = s.parts.Timers.ensure(ctx, before, plan.Timer, d.rule)
+		err = s.parts.Timers.ensure(ctx, before, plan.Timer, d.rule, s.parts.Now())
 	}
 	if err != nil {
 		s.discard(ctx, plan, before.Plan)
@@ -205,9 +206,9 @@ func (s *Service) prepare(ctx context.Context, by caller.Caller, before store.Sc
 
 // swap writes a plan, and then removes what only the losing one of the two points
 // to. After an error either may be the stored one, so nothing is removed.
-func (s *Service) swap(ctx context.Context, before store.Schedule, plan store.Plan) (store.Schedule, bool, error) {
+func (s *Repository) swap(ctx context.Context, before store.Schedule, plan store.Plan) (store.Schedule, bool, error) {
 	if plan.SiteData != before.Plan.SiteData {
-		if err := s.suspect(ctx, before.Plan.SiteData); err != nil {
+		if err := s.trackObject(ctx, before.Plan.SiteData); err != nil {
 			return before, false, err
 		}
 	}
@@ -232,7 +233,7 @@ func (s *Service) swap(ctx context.Context, before store.Schedule, plan store.Pl
 	return after, false, err
 }
 
-func (s *Service) discard(ctx context.Context, unused, kept store.Plan) {
+func (s *Repository) discard(ctx context.Context, unused, kept store.Plan) {
 	if unused.Timer != kept.Timer {
 		s.parts.Timers.remove(ctx, unused.Timer)
 	}

@@ -9,7 +9,10 @@ package schedule
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
+	"selenium-flow/shared/caller"
+	"selenium-flow/shared/capability"
 	"selenium-flow/shared/events"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/keys"
@@ -18,6 +21,7 @@ import (
 	"selenium-flow/shared/objects"
 	"selenium-flow/shared/run"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/strays"
 	"selenium-flow/shared/tuning"
 	"selenium-flow/shared/webhook"
 )
@@ -27,34 +31,68 @@ const attempts = 8
 
 var errContended = fault.New(fault.Conflict, "The schedule kept changing under the call. Call again.")
 
-// Parts are what a Service is made of.
+// Parts are what a Repository uses.
 type Parts struct {
 	Tuning  *tuning.Source
-	Store   *store.Store
+	Store   Store
 	Objects *objects.Bucket
-	Library *library.Service
 	Keys    *keys.Service
-	Runs    *run.Service
 	Timers  *Timers
 	Bus     *events.Bus
+	// StepRules gives the rows against which a flow's parameters are checked.
+	StepRules func() *capability.Registry
+	Now       func() time.Time
 }
 
-// Service is safe for concurrent use.
+// Store is the part of the table that holds schedules, their webhooks' attempts, and the site data that they copy.
+type Store interface {
+	strays.Store
+	Schedule(ctx context.Context, workspace, name string) (store.Schedule, error)
+	Schedules(ctx context.Context, workspace string) ([]store.Schedule, error)
+	AllSchedules(ctx context.Context, prefix, after string, limit int) (page []store.Schedule, next string, err error)
+	EverySchedule(ctx context.Context) (all []store.Schedule, err error)
+	NoteScheduleSave(ctx context.Context, workspace string) error
+	SwapPlan(ctx context.Context, read store.Schedule, plan store.Plan) (store.Schedule, bool, error)
+	LetRun(ctx context.Context, read store.Schedule, firing string) (bool, error)
+	NoteRun(ctx context.Context, schedule store.Schedule, run string, fired time.Time) error
+	Timers(ctx context.Context) (store.Timers, error)
+	SetTimers(ctx context.Context, t store.Timers) error
+	Delivery(ctx context.Context, workspace, run string) (store.Delivery, error)
+	SetDelivery(ctx context.Context, workspace, run string, d store.Delivery, expires time.Time) error
+	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
+	WithSiteData(ctx context.Context, by caller.Caller, record store.Session, retention time.Duration) (store.Session, error)
+	KeepWorkspace(ctx context.Context, workspace string) error
+}
+
+// Repository holds the schedules, each with its timer, site data and webhook. It is what
+// runs and the library ask about schedules, and it needs neither of them.
+type Repository struct{ parts Parts }
+
+// NewRepository sends no request.
+func NewRepository(parts Parts) *Repository { return &Repository{parts: parts} }
+
+// Service saves, lists and fires schedules. It is safe for concurrent use.
 type Service struct {
-	parts Parts
+	*Repository
+	library *library.Service
+	runs    *run.Service
 	// restored is set once every schedule is known to have its timer.
 	restored atomic.Bool
 }
 
 // New sends no request.
-func New(parts Parts) *Service { return &Service{parts: parts} }
+func New(repository *Repository, flows *library.Service, runs *run.Service) *Service {
+	return &Service{Repository: repository, library: flows, runs: runs}
+}
 
-func (s *Service) webhooks() webhook.Sender {
+func (s *Repository) since(t time.Time) time.Duration { return s.parts.Now().Sub(t) }
+
+func (s *Repository) webhooks() webhook.Sender {
 	return webhook.Sender{Webhooks: s.parts.Tuning.Known().Webhooks}
 }
 
 // read takes a caller's name for a schedule, which need not exist.
-func (s *Service) read(ctx context.Context, workspace, name string) (store.Schedule, error) {
+func (s *Repository) read(ctx context.Context, workspace, name string) (store.Schedule, error) {
 	name, err := names.Schedule(name)
 	if err != nil {
 		return store.Schedule{}, err
@@ -62,7 +100,7 @@ func (s *Service) read(ctx context.Context, workspace, name string) (store.Sched
 	return s.parts.Store.Schedule(ctx, workspace, name)
 }
 
-func (s *Service) existing(ctx context.Context, workspace, name string) (store.Schedule, error) {
+func (s *Repository) existing(ctx context.Context, workspace, name string) (store.Schedule, error) {
 	record, err := s.read(ctx, workspace, name)
 	if err == nil && !record.Exists() {
 		err = fault.New(fault.NotFound,

@@ -16,7 +16,7 @@ import (
 )
 
 // signIn gives a plan its copy of the saver's site data, and refuses steps that may not run with it.
-func (s *Service) signIn(ctx context.Context, by caller.Caller, before store.Schedule, d *draft, plan *store.Plan) (err error) {
+func (s *Repository) signIn(ctx context.Context, by caller.Caller, before store.Schedule, d *draft, plan *store.Plan) (err error) {
 	var session store.Session
 	if old, _ := definitionOf(before.Plan); !by.Operator || !old.SiteData {
 		if session, err = s.parts.Store.Session(ctx, store.KeyOf(by)); err == nil {
@@ -57,12 +57,12 @@ func hasNewer(session store.Session, than store.Schedule) bool {
 
 // copySiteData gives a schedule a copy of a session's snapshot that never expires. If
 // the session has none that is newer, the schedule keeps the one that it has.
-func (s *Service) copySiteData(ctx context.Context, session store.Session, to store.Schedule) (object string, saved int64, err error) {
+func (s *Repository) copySiteData(ctx context.Context, session store.Session, to store.Schedule) (object string, saved int64, err error) {
 	if !hasNewer(session, to) {
 		return to.Plan.SiteData, to.Plan.SiteDataSaved, nil
 	}
 	object = path.Join(topology.ScheduleDataFolder, to.Workspace, rand.Text())
-	if err := s.suspect(ctx, object); err != nil {
+	if err := s.trackObject(ctx, object); err != nil {
 		return "", 0, err
 	}
 	if err = s.parts.Objects.Copy(ctx, session.SiteData.Object, object); errors.Is(err, objects.ErrMissing) {
@@ -71,27 +71,27 @@ func (s *Service) copySiteData(ctx context.Context, session store.Session, to st
 	return object, session.SiteData.Saved, err
 }
 
-// suspect comes before a snapshot is written or let go of.
-func (s *Service) suspect(ctx context.Context, object string) error {
-	_, err := strays.Ledger{Records: s.parts.Store, Objects: s.parts.Objects}.Note(ctx, object)
+// trackObject comes before a snapshot is written or let go of.
+func (s *Repository) trackObject(ctx context.Context, object string) error {
+	_, err := strays.Tracker{Records: s.parts.Store, Objects: s.parts.Objects}.Note(ctx, object)
 	return err
 }
 
-func (s *Service) removeSiteData(ctx context.Context, object string) {
+func (s *Repository) removeSiteData(ctx context.Context, object string) {
 	if object == "" {
 		return
 	}
 	fault.Note(ctx, "an unused snapshot is left", s.parts.Objects.Delete(ctx, object))
 }
 
-// Seed names the snapshot that a schedule's run starts with, if it has one.
-func (s *Service) Seed(ctx context.Context, firing run.Origin) (string, error) {
+// SiteData names the snapshot that a schedule's run starts with, if it has one.
+func (s *Repository) SiteData(ctx context.Context, firing run.Origin) (string, error) {
 	record, err := s.firedBy(ctx, firing)
 	return record.Plan.SiteData, err
 }
 
-// Harvest makes what a run has just saved the snapshot of its schedule, if that has site_data.
-func (s *Service) Harvest(ctx context.Context, firing run.Origin, hidden store.SessionKey) error {
+// SaveSiteData makes what a run has just saved the snapshot of its schedule, if that has site_data.
+func (s *Repository) SaveSiteData(ctx context.Context, firing run.Origin, hidden store.SessionKey) error {
 	for range attempts {
 		record, err := s.firedBy(ctx, firing)
 		if d, _ := definitionOf(record.Plan); err != nil || !d.SiteData {

@@ -24,8 +24,8 @@ import (
 // attemptTimeout is longer than the table's, because Scheduler tries the role before it answers.
 const attemptTimeout = 5 * time.Second
 
-// Place is where timers are made, and what they invoke.
-type Place struct {
+// TimerConfig is where timers are made, and what they invoke.
+type TimerConfig struct {
 	Group, Role, Worker string
 	// MaxDelay is how late a firing may arrive there and still run.
 	MaxDelay time.Duration
@@ -33,13 +33,13 @@ type Place struct {
 
 // Timers makes and removes EventBridge Scheduler's schedules.
 type Timers struct {
-	Place
+	TimerConfig
 	client func() *scheduler.Client
 }
 
 // NewTimers builds its client when it is first needed.
-func NewTimers(cloud aws.Config, place Place) *Timers {
-	return &Timers{place, sync.OnceValue(func() *scheduler.Client {
+func NewTimers(cloud aws.Config, config TimerConfig) *Timers {
+	return &Timers{config, sync.OnceValue(func() *scheduler.Client {
 		cloud.HTTPClient = awshttp.NewBuildableClient().WithTimeout(attemptTimeout)
 		return scheduler.NewFromConfig(cloud)
 	})}
@@ -60,13 +60,13 @@ type Firing struct {
 }
 
 // newTimer has a name that was never used, within Scheduler's 64 characters.
-func newTimer(record store.Schedule) store.Timer {
-	return store.Timer{Name: fmt.Sprintf("%.20s.%.20s.%.20s", record.Workspace, record.Name, rand.Text()), Made: time.Now().UnixMilli()}
+func newTimer(record store.Schedule, now time.Time) store.Timer {
+	return store.Timer{Name: fmt.Sprintf("%.20s.%.20s.%.20s", record.Workspace, record.Name, rand.Text()), Made: now.UnixMilli()}
 }
 
 // ensure makes a timer unless it is there or has nothing left to fire. A timer is never changed.
-func (t *Timers) ensure(ctx context.Context, record store.Schedule, timer store.Timer, rule when.Rule) error {
-	next, fires := rule.Next(time.Now())
+func (t *Timers) ensure(ctx context.Context, record store.Schedule, timer store.Timer, rule when.Rule, now time.Time) error {
+	next, fires := rule.Next(now)
 	if timer.Name == "" || !fires {
 		return nil
 	}

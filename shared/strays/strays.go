@@ -18,12 +18,20 @@ import (
 	"selenium-flow/shared/topology"
 )
 
-// overBy is when no process can still be at a change: Lambda ends one after 15 minutes.
-const overBy = 20 * time.Minute
+// gracePeriod is when no process can still be at a change: Lambda ends one after 15 minutes.
+const gracePeriod = 20 * time.Minute
 
-// Ledger is safe for concurrent use.
-type Ledger struct {
-	Records *store.Store
+// Store is the part of the table that lists possibly orphaned objects.
+type Store interface {
+	Suspect(ctx context.Context, objects []string) (store.Suspects, error)
+	SuspectsBefore(ctx context.Context, t time.Time) ([]store.Suspects, error)
+	Acquit(ctx context.Context, noted store.Suspects) error
+	Names(ctx context.Context, object string) (bool, error)
+}
+
+// Tracker is safe for concurrent use.
+type Tracker struct {
+	Records Store
 	Objects *objects.Bucket
 }
 
@@ -35,18 +43,18 @@ func Lasts(object string) bool {
 }
 
 // Note leaves it to Sweep to see whether the objects are still named. Empty keys are passed over.
-func (l Ledger) Note(ctx context.Context, keys ...string) (store.Suspects, error) {
+func (t Tracker) Note(ctx context.Context, keys ...string) (store.Suspects, error) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !Lasts(key) })
 	if len(keys) == 0 {
 		return store.Suspects{}, nil
 	}
-	return l.Records.Suspect(ctx, keys)
+	return t.Records.Suspect(ctx, keys)
 }
 
 // Change runs work, which writes, names or lets go of the objects, and then deletes
 // those that it says are unused. If anything fails, Sweep finishes.
-func (l Ledger) Change(ctx context.Context, keys []string, work func() (unused []string, err error)) error {
-	noted, err := l.Note(ctx, keys...)
+func (t Tracker) Change(ctx context.Context, keys []string, work func() (unused []string, err error)) error {
+	noted, err := t.Note(ctx, keys...)
 	if err != nil {
 		return err
 	}
@@ -54,41 +62,41 @@ func (l Ledger) Change(ctx context.Context, keys []string, work func() (unused [
 	if err != nil {
 		return err
 	}
-	fault.Note(ctx, "an unused object is left for later", l.settle(ctx, noted, unused))
+	fault.Note(ctx, "an unused object is left for later", t.deleteUnused(ctx, noted, unused))
 	return nil
 }
 
-func (l Ledger) settle(ctx context.Context, noted store.Suspects, unused []string) error {
+func (t Tracker) deleteUnused(ctx context.Context, noted store.Suspects, unused []string) error {
 	for _, key := range unused {
 		if key == "" {
 			continue
 		}
-		if err := l.Objects.Delete(ctx, key); err != nil {
+		if err := t.Objects.Delete(ctx, key); err != nil {
 			return err
 		}
 	}
 	if noted.ID == "" {
 		return nil
 	}
-	return l.Records.Acquit(ctx, noted)
+	return t.Records.Acquit(ctx, noted)
 }
 
 // Sweep deletes the objects that changes, over by now, have left unnamed.
-func (l Ledger) Sweep(ctx context.Context, now time.Time) error {
-	notes, err := l.Records.SuspectsBefore(ctx, now.Add(-overBy))
+func (t Tracker) Sweep(ctx context.Context, now time.Time) error {
+	notes, err := t.Records.SuspectsBefore(ctx, now.Add(-gracePeriod))
 	failures := []error{err}
 	for _, noted := range notes {
-		if failures = append(failures, l.judge(ctx, noted)); ctx.Err() != nil {
+		if failures = append(failures, t.sweepOne(ctx, noted)); ctx.Err() != nil {
 			break
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func (l Ledger) judge(ctx context.Context, noted store.Suspects) error {
+func (t Tracker) sweepOne(ctx context.Context, noted store.Suspects) error {
 	var unused []string
 	for _, key := range noted.Objects {
-		named, err := l.Records.Names(ctx, key)
+		named, err := t.Records.Names(ctx, key)
 		if err != nil {
 			return err
 		}
@@ -96,5 +104,5 @@ func (l Ledger) judge(ctx context.Context, noted store.Suspects) error {
 			unused = append(unused, key)
 		}
 	}
-	return l.settle(ctx, noted, unused)
+	return t.deleteUnused(ctx, noted, unused)
 }

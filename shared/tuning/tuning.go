@@ -12,15 +12,20 @@ import (
 
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/settings"
-	"selenium-flow/shared/store"
 )
 
 // trustFor is how late a change may reach a browser that is open.
 const trustFor = 5 * time.Second
 
+// Store is the part of the table that holds the admin site's changes.
+type Store interface {
+	SiteSettings(ctx context.Context) (map[string]string, error)
+	SwapSiteSetting(ctx context.Context, name, was, next string) (bool, error)
+}
+
 // Source is safe for concurrent use.
 type Source struct {
-	records  *store.Store
+	records  Store
 	deployed settings.Document
 	last     atomic.Pointer[reading]
 }
@@ -31,7 +36,7 @@ type reading struct {
 }
 
 // New sends no request.
-func New(records *store.Store, deployed settings.Document) *Source {
+func New(records Store, deployed settings.Document) *Source {
 	s := &Source{records: records, deployed: deployed}
 	s.last.Store(&reading{Document: deployed})
 	return s

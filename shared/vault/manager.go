@@ -22,15 +22,23 @@ import (
 	"selenium-flow/shared/wait"
 )
 
+// Store is the part of the table that indexes and locks secrets.
+type Store interface {
+	SecretIndex(ctx context.Context) (store.SecretIndex, error)
+	IndexSecret(ctx context.Context, name string, exists bool) error
+	LockSecret(ctx context.Context, name, holder string, until time.Time) (written string, locked bool, err error)
+	UnlockSecret(ctx context.Context, name, holder, written string) error
+}
+
 // Manager is the secrets that Secrets Manager holds under one prefix.
 type Manager struct {
 	client  func() *secretsmanager.Client
 	prefix  string
-	records *store.Store
+	records Store
 }
 
 // NewManager sends no request.
-func NewManager(cloud aws.Config, prefix string, records *store.Store) *Manager {
+func NewManager(cloud aws.Config, prefix string, records Store) *Manager {
 	return &Manager{
 		client: sync.OnceValue(func() *secretsmanager.Client { return secretsmanager.NewFromConfig(cloud) }),
 		prefix: prefix, records: records,

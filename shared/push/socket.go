@@ -34,13 +34,23 @@ const (
 	unlisted = `{"type":"unlisted"}`
 )
 
-// Door admits viewers and keeps their list.
-type Door struct{ Store *store.Store }
+// Store is the part of the table that lists viewers and their tickets.
+type Store interface {
+	IssuePass(ctx context.Context, hash string, expires time.Time) error
+	UsePass(ctx context.Context, hash, connection string) (bool, error)
+	Viewers(ctx context.Context) ([]store.Viewer, error)
+	AddViewer(ctx context.Context, connection string, expires time.Time) error
+	KeepViewer(ctx context.Context, connection string, expires time.Time) (bool, error)
+	RemoveViewer(ctx context.Context, connection string) error
+}
+
+// Socket admits viewers and keeps their list.
+type Socket struct{ Store Store }
 
 // Ticket admits one connection. Only its hash is stored.
-func (d Door) Ticket(ctx context.Context) (string, error) {
+func (s Socket) Ticket(ctx context.Context) (string, error) {
 	ticket := rand.Text()
-	return ticket, d.Store.IssuePass(ctx, hash(ticket), time.Now().Add(TicketLasts))
+	return ticket, s.Store.IssuePass(ctx, hash(ticket), time.Now().Add(TicketLasts))
 }
 
 func hash(ticket string) string {
@@ -49,19 +59,19 @@ func hash(ticket string) string {
 }
 
 // Serve answers the WebSocket API's routes. Every message is a ping.
-func (d Door) Serve(ctx context.Context, event events.APIGatewayWebsocketProxyRequest) (events.APIGatewayProxyResponse, error) {
+func (s Socket) Serve(ctx context.Context, event events.APIGatewayWebsocketProxyRequest) (events.APIGatewayProxyResponse, error) {
 	connection := event.RequestContext.ConnectionID
 	answer := events.APIGatewayProxyResponse{StatusCode: http.StatusOK}
 	var err error
 	switch event.RequestContext.RouteKey {
 	case "$connect":
-		answer.StatusCode, err = d.admit(ctx, connection, event.QueryStringParameters["ticket"])
+		answer.StatusCode, err = s.admit(ctx, connection, event.QueryStringParameters["ticket"])
 	case "$disconnect":
-		err = d.Store.RemoveViewer(ctx, connection)
+		err = s.Store.RemoveViewer(ctx, connection)
 	default:
 		var listed bool
 		answer.Body = unlisted
-		if listed, err = d.Store.KeepViewer(ctx, connection, time.Now().Add(silentFor)); listed {
+		if listed, err = s.Store.KeepViewer(ctx, connection, time.Now().Add(silentFor)); listed {
 			answer.Body = pong
 		}
 	}
@@ -72,15 +82,15 @@ func (d Door) Serve(ctx context.Context, event events.APIGatewayWebsocketProxyRe
 	return answer, nil
 }
 
-func (d Door) admit(ctx context.Context, connection, ticket string) (status int, err error) {
+func (s Socket) admit(ctx context.Context, connection, ticket string) (status int, err error) {
 	if ticket == "" {
 		return http.StatusUnauthorized, nil
 	}
-	if good, err := d.Store.UsePass(ctx, hash(ticket), connection); !good {
+	if good, err := s.Store.UsePass(ctx, hash(ticket), connection); !good {
 		return http.StatusForbidden, err
 	}
-	if viewers, err := d.Store.Viewers(ctx); err != nil || len(viewers) >= MaxViewers {
+	if viewers, err := s.Store.Viewers(ctx); err != nil || len(viewers) >= MaxViewers {
 		return http.StatusTooManyRequests, err
 	}
-	return http.StatusOK, d.Store.AddViewer(ctx, connection, time.Now().Add(silentFor))
+	return http.StatusOK, s.Store.AddViewer(ctx, connection, time.Now().Add(silentFor))
 }
