@@ -23,7 +23,7 @@ type Call struct {
 	Args capability.Arguments
 	// If is the selector of the step's if, and nil for a step that always runs.
 	If json.RawMessage
-	// Problem fails the step when its time comes.
+	// Problem fails the step when its time comes, unless it is skipped.
 	Problem string
 }
 
@@ -39,10 +39,6 @@ func (d *Document) Calls(tools *capability.Registry, params Params) ([]Call, err
 		// A step that may fail or be skipped is how a flow does without an optional parameter.
 		if optional := f.unset && (step.Continue || calls[i].If != nil); calls[i].Problem != "" && f.names != nil && !optional {
 			return nil, fault.New(fault.Invalid, "Bad params: with %s put in, %s", listed(f.names), Problem{Step: step.N, ID: step.ID, Text: calls[i].Problem}.Sentence())
-		}
-		if f.rowRefuses {
-			// The tool has its say only if the step is not skipped.
-			calls[i].Problem = ""
 		}
 		size += len(calls[i].If)
 		for _, argument := range calls[i].Args {
@@ -64,8 +60,6 @@ type filling struct {
 	// names are those that the step refers to, and unset says that one has no value.
 	names []string
 	unset bool
-	// rowRefuses is set if the step's problem is one that its tool would find too.
-	rowRefuses bool
 }
 
 func (f *filling) call(s Step, tools *capability.Registry) Call {
@@ -75,6 +69,9 @@ func (f *filling) call(s Step, tools *capability.Registry) Call {
 	var problems []string
 	fill := func(text *value, takes capability.Argument, path string) *value {
 		filled, err := f.fill(text, takes)
+		if some, _ := interpolate.References(text.scalar); some && err == nil && strings.HasSuffix(path, ".name") && isBlank(filled) {
+			err = errors.New("the value is empty, and a role with no name would match any element of that role")
+		}
 		if err != nil {
 			problems = append(problems, fmt.Sprintf("in %s, %v.", path, err))
 		}
@@ -87,13 +84,21 @@ func (f *filling) call(s Step, tools *capability.Registry) Call {
 			problems = []string{selectorArgument.ReplaceAllString(problems[0], "${1}if")}
 		}
 	}
+	if s.condition.given() && c.If == nil && f.unset {
+		// Without its parameter, the if names no element, so none is visible.
+		c.If, problems = json.RawMessage(matchesNothing), nil
+	}
 	c.Args = rewrite(s.args, row.Arguments(), "", fill).arguments()
 	if known && problems == nil && f.names != nil && f.room >= 0 {
-		problems, f.rowRefuses = row.Refusals(c.Args), true
+		problems = row.Refusals(c.Args)
 	}
 	c.Problem = strings.Join(problems, " ")
 	return c
 }
+
+const matchesNothing = `{"css":":not(*)"}`
+
+func isBlank(v *value) bool { return v == nil || strings.TrimSpace(v.scalar) == "" }
 
 // fill gives a string with the values put in, or nil for an argument to leave out.
 func (f *filling) fill(v *value, takes capability.Argument) (*value, error) {

@@ -79,6 +79,8 @@ type schemaReader struct {
 	size               int
 	problems, warnings Problems
 	said               map[*value]bool
+	// outerTypes are those that an enclosing schema gives to the same value, as beside a oneOf.
+	outerTypes *value
 }
 
 func (r *schemaReader) say(to *Problems, m member, format string, args ...any) {
@@ -101,8 +103,17 @@ func (r *schemaReader) schema(v *value) *value {
 	r.open = append(r.open, v)
 	defer func() { r.open = r.open[:len(r.open)-1] }()
 	out, all := &value{kind: mapping}, &value{kind: list}
+	outerTypes := r.outerTypes
+	types := outerTypes
+	if own := v.get("type"); own != nil {
+		types = r.names(own, typeList)
+	}
+	defer func() { r.outerTypes = outerTypes }()
 	for _, m := range v.members {
 		r.size += len(m.name)
+		if r.outerTypes = nil; slices.Contains([]string{"allOf", "anyOf", "oneOf", "not"}, m.name) {
+			r.outerTypes = types
+		}
 		takes, known := keywords[m.name]
 		switch tuple := v.get("items").is(list); {
 		case !known:
@@ -129,8 +140,12 @@ func (r *schemaReader) schema(v *value) *value {
 	if all.items != nil {
 		out.members = append(out.members, member{name: "allOf", value: all})
 	}
+	own := shapeOf(out)
+	if own.types() == nil && types != nil {
+		own = append(own, &value{kind: mapping, members: []member{{name: "type", value: types}}})
+	}
 	for _, instance := range slices.Concat([]*value{out.get("default"), out.get("const")}, out.get("enum").elements(), out.get("examples").elements()) {
-		shapeOf(out).keepWritten(instance)
+		own.keepWritten(instance)
 	}
 	return out
 }

@@ -117,7 +117,8 @@ func (d *Document) checkDefaults() (problems Problems) {
 		problems.add(nil, d.root.where("parameters"), "parameters is not a valid JSON Schema. Check what each of its keywords takes.")
 	}
 	for _, v := range violations {
-		if v.name != "" {
+		// An empty default is a way of saying that there is no value.
+		if fallback := defaults.get(v.name); v.name != "" && (!fallback.is(text) || fallback.scalar != "") {
 			problems.add(nil, defaults.where(v.name), "in parameters, the default of %s.", v.text)
 		}
 	}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/big"
 	"slices"
@@ -38,6 +39,13 @@ func (s shape) types() (types []string) {
 func (s shape) takesText() bool {
 	types := s.types()
 	return types == nil || slices.Contains(types, "string")
+}
+
+// hasTextRule reports whether it has a keyword that a number would pass unchecked.
+func (s shape) hasTextRule() bool {
+	return slices.ContainsFunc(s, func(schema *value) bool {
+		return schema.get("enum") == nil && cmp.Or(schema.get("pattern"), schema.get("minLength"), schema.get("maxLength")) != nil
+	})
 }
 
 func (s shape) member(name string) (inner shape) {
@@ -102,6 +110,8 @@ func (s shape) convert(v *value) *value {
 	digits, numeric := numberIn(v.scalar)
 	truth, logical := capability.Boolean(capability.Text(v.scalar))
 	switch {
+	case types == nil && s.hasTextRule():
+		return &value{kind: text, scalar: v.scalar}
 	case types == nil:
 		return s.likeItsSamples(v)
 	case v.kind == text && takes("string"), v.kind == boolean && takes("boolean"):

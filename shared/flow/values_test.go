@@ -164,8 +164,8 @@ func TestParametersReachTheirArguments(t *testing.T) {
 		{"navigate, args: {url: '${p}'}", `{"p": "javascript:alert(1)"}`, `no other scheme`},
 		{"write, args: {selector: {css: a}, text: '${p}'}", `{"p": [1]}`, `text must be a string`},
 		{"wait_for_download, args: {name: '${p}.csv'}", `{"p": "*"}`, `in name, ${p} is a part of a name`},
-		{"tab, if: {css: '${p}'}", ``, `400 Bad params: with "p" put in, step 1: if: give exactly one`},
-		{"navigate, args: {url: '${p}'}, if: {css: a}", ``, `{"css":"a"}{"url":""}`},
+		{"tab, if: {css: '${p}'}", `{"p": ""}`, `400 Bad params: with "p" put in, step 1: if: give exactly one`},
+		{"navigate, args: {url: '${p}'}, if: {css: a}", ``, `"a"}{"url":""}The url must start with`},
 	} {
 		source := declared + "steps: [{tool: " + c.step + "}]"
 		got := sent(t, parse(t, source), c.params)

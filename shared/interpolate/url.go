@@ -1,15 +1,22 @@
 package interpolate
 
 import (
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 )
 
+// maxURLReferences bounds the work of filling an address, which is read around each of them.
+const maxURLReferences = 100
+
 // parseURL leaves the places to be found as the address is written, since a reference
 // at its start may bring any of its parts.
 func parseURL(t *Template) error {
+	if len(t.references) > maxURLReferences {
+		return fmt.Errorf("it has over %d references. Use fewer", maxURLReferences)
+	}
 	t.replace(0, len(t.source), t.renderURL)
 	return nil
 }

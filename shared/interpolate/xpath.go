@@ -41,7 +41,8 @@ func parseXPath(t *Template) error {
 		case step || r.start != start || r.end != end:
 			t.xpathName(start, end, step)
 		default:
-			t.xpathOperand(r, strings.HasSuffix(before, "[") && strings.HasPrefix(after, "]"))
+			compared := strings.HasSuffix(before, "=") || strings.HasPrefix(after, "=") || strings.HasPrefix(after, "!=")
+			t.xpathOperand(r, strings.HasSuffix(before, "[") && strings.HasPrefix(after, "]"), compared)
 		}
 	}
 	return nil
@@ -60,15 +61,16 @@ func (t *Template) xpathName(start, end int, step bool) {
 }
 
 // xpathOperand covers a reference that stands for a value. As a whole predicate, any
-// text would be true, and so match the first element whatever was meant.
-func (t *Template) xpathOperand(r reference, wholePredicate bool) {
+// text would be true, and so match the first element whatever was meant. A boolean is
+// compared as its text, since @open=true() only asks whether the attribute is there.
+func (t *Template) xpathOperand(r reference, wholePredicate, compared bool) {
 	t.replace(r.start, r.end, func(values Values) (string, error) {
 		raw, text := string(values.json(r)), values.text(r)
 		switch {
-		case raw == "true", raw == "false":
-			return raw + "()", nil
 		case wholePredicate && !position.MatchString(text):
 			return "", r.refuse("is a position, so its value must be a whole number")
+		case !compared && (raw == "true" || raw == "false"):
+			return raw + "()", nil
 		case wholePredicate, xpathNumber.MatchString(raw):
 			return text, nil
 		}
