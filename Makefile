@@ -135,7 +135,7 @@ check-permissions: synthesiser lambdas site
 	@$(WITH_CDK) go run ./infra/cmd/iamcheck bin/checked-stack/selenium-flow.template.json "$(CALLS)"
 
 synthesiser: npm
-	go build -o bin/synth ./infra/cmd/synth
+	go build -ldflags='-s -w' -o bin/synth ./infra/cmd/synth
 
 # With no commit stamped in, a function is uploaded only when its code has changed.
 lambdas: go

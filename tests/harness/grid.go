@@ -39,7 +39,7 @@ func OfflineChrome() []string {
 
 // StartGrid starts a Grid with both browsers, Offline.
 func StartGrid(ctx context.Context, opts localgrid.Options) (*Grid, error) {
-	tools, err := gridToolchain()
+	tools, err := Toolchain()
 	if err != nil {
 		return nil, err
 	}

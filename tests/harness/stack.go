@@ -88,7 +88,7 @@ func Main(m *testing.M, stack **Stack, opts Options) {
 // Start builds the functions, and starts a Grid and an emulator on empty stores.
 // The emulator's clock is stopped: a scheduled function runs only on Trigger.
 func Start(opts Options) (*Stack, error) {
-	tools, err := gridToolchain()
+	tools, err := Toolchain()
 	if err != nil {
 		return nil, err
 	}

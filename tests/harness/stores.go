@@ -25,7 +25,7 @@ type Stores struct {
 
 // StartStores starts stores for a whole package to share, from TestMain.
 func StartStores() (*Stores, error) {
-	tools, err := Toolchain()
+	tools, err := installed()
 	if err != nil {
 		return nil, err
 	}

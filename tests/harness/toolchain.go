@@ -9,7 +9,7 @@ import (
 	"selenium-flow/local/setup"
 )
 
-var toolchain = sync.OnceValues(func() (setup.Toolchain, error) {
+var installed = sync.OnceValues(func() (setup.Toolchain, error) {
 	ctx := context.Background()
 	if tools, err := survey(ctx); err == nil {
 		return tools, nil
@@ -33,5 +33,5 @@ func survey(ctx context.Context) (setup.Toolchain, error) {
 }
 
 // Toolchain finds both browsers, the Grid, dynalite and ffmpeg, and installs what
-// is missing, so that no test has to skip.
-func Toolchain() (setup.Toolchain, error) { return toolchain() }
+// is missing, so that no test has to skip. Java and Firefox start from caches.
+func Toolchain() (setup.Toolchain, error) { return withLaunchers() }

@@ -36,10 +36,10 @@ done
 exec %s "$@"`
 )
 
-// gridToolchain is Toolchain with launchers for Java and Firefox, which spare a start
+// withLaunchers puts launchers in the place of Java and Firefox, which spare a start
 // the parsing and compiling that an earlier one did.
-var gridToolchain = sync.OnceValues(func() (setup.Toolchain, error) {
-	tools, err := Toolchain()
+var withLaunchers = sync.OnceValues(func() (setup.Toolchain, error) {
+	tools, err := installed()
 	if err != nil || ColdStarts {
 		return tools, err
 	}
