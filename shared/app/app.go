@@ -22,7 +22,6 @@ import (
 	"selenium-flow/shared/grid"
 	"selenium-flow/shared/keys"
 	"selenium-flow/shared/objects"
-	"selenium-flow/shared/session"
 	"selenium-flow/shared/settings"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/tools"
@@ -107,12 +106,8 @@ func start(log *slog.Logger, callers bool) (*App, error) {
 	a.records = store.New(dynamodb.NewFromConfig(a.cloud), os.Getenv(topology.EnvTable))
 	a.Tuning = tuning.New(a.records, document)
 	a.objects = objects.New(a.cloud, os.Getenv(topology.EnvBucket))
-	a.Sessions = session.NewService(a.records, a.Grid, a.Settings)
 	if a.fleet, err = a.newFleet(a.cloud, a.records); err != nil {
 		return nil, err
-	}
-	if a.fleet != nil {
-		a.Sessions.UseNodes(a.fleet)
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), startWithin)

@@ -51,8 +51,12 @@ func (a *App) wireServices(ctx context.Context) {
 	if values.Auth.Off {
 		links.Key = ""
 	}
-	a.Files = files.New(files.Parts{Records: a.records, Objects: a.objects, Grid: a.Grid, Browsers: a.Sessions, Links: links, Retention: values.Files.Retention()})
-	a.Sessions.Use(session.Parts{Objects: a.objects, Files: a.Files, Vault: a.Vault, Library: a.Library, Tuning: a.Tuning})
+	sessions := session.Parts{Store: a.records, Objects: a.objects, Grid: a.Grid, Vault: a.Vault, Tuning: a.Tuning, Audit: a.Audit}
+	if a.fleet != nil {
+		sessions.Nodes = a.fleet
+	}
+	a.Files = files.New(files.Parts{Records: a.records, Objects: a.objects, Grid: a.Grid, Browsers: session.NewDirectory(sessions), Links: links, Retention: values.Files.Retention()})
+	a.Sessions = session.New(sessions, a.Files, a.Library)
 
 	a.Runs = run.New(run.Parts{
 		Records: a.records, Objects: a.objects, Keys: a.Keys, Schedules: schedules, Library: a.Library, Files: a.Files,

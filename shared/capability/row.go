@@ -46,14 +46,11 @@ type Call struct {
 	Scrub func(text string) string
 	// Shield is what Scrub hides. A handler tells it what the call has met.
 	Shield *secret.Shield
-	// Held is set on a flow's step, whose run has the session's turn already.
-	Held Held
+	// Driver is set on a flow's step: it is the session.Driver of the run, which has the turn already.
+	Driver any
 	// Looks is set for a tool that only reads the page, and so may run while a person has control.
 	Looks bool
 }
-
-// Held is a session's turn, which only the session package can look into.
-type Held interface{ HeldTurn() }
 
 // Route is where REST serves a row or a resource. The zero Route is MCP only.
 type Route struct {

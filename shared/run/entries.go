@@ -63,7 +63,7 @@ func plain(raw json.RawMessage) string {
 }
 
 // arrive notes where a step left the browser.
-func (x *execution) arrive(entry *Entry, stepped session.Stepped) {
+func (x *execution) arrive(entry *Entry, stepped stepResult) {
 	x.notice(stepped.Outcome)
 	entry.Hint = fault.Clip(string(stepped.Outcome.Hint), maxNotice)
 	moved := false

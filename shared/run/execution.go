@@ -8,6 +8,7 @@ import (
 
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/session"
+	"selenium-flow/shared/turn"
 	"selenium-flow/shared/wait"
 )
 
@@ -31,8 +32,8 @@ type execution struct {
 	*owner
 	// plan is nil until it is read.
 	plan *plan
-	// held is nil until the run is in its session's queue.
-	held *session.Held
+	// turn is nil until the run is in its session's queue.
+	turn *session.Turn
 	// inRequest is set in the process that made the run, and inWorker in the worker.
 	inRequest, inWorker bool
 	// No step begins after pause, and a wait that has sent nothing stops then. That
@@ -66,8 +67,8 @@ func (x *execution) advance(ctx context.Context) {
 
 // drop lets go of a run that is another process's.
 func (x *execution) drop() {
-	if x.held != nil {
-		x.held.Drop()
+	if x.turn != nil {
+		x.turn.Drop()
 	}
 }
 
@@ -87,13 +88,13 @@ func (x *execution) proceed(ctx context.Context) error {
 	case x.inRequest && x.OwnBrowser:
 		return wait.ErrPaused
 	}
-	turn, err := x.prepare(ctx)
+	held, err := x.prepare(ctx)
 	if err == nil && x.StartedAt.IsZero() {
-		err = x.admitSteps(turn)
+		err = x.admitSteps(held)
 	}
 	switch {
 	case err == nil:
-		return x.steps(turn)
+		return x.steps(held)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case x.StartedAt.IsZero() && x.now().Before(x.RetryUntil) && !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.Forbidden):
@@ -120,9 +121,7 @@ func (x *execution) prepare(ctx context.Context) (_ context.Context, err error) 
 			return nil, err
 		}
 	}
-	call := x.call(x.by)
-	call.Progress = x.progress
-	if x.held, err = x.parts.Sessions.Queue(ctx, call, *x.Place); err != nil {
+	if x.turn, err = x.parts.Sessions.Queue(ctx, x.call(x.by), *x.Place); err != nil {
 		return nil, err
 	}
 	if x.inWorker {
@@ -131,7 +130,7 @@ func (x *execution) prepare(ctx context.Context) (_ context.Context, err error) 
 	} else if time.Now().After(x.pause) {
 		return nil, wait.ErrPaused
 	}
-	return x.held.Await(ctx, x.pause)
+	return x.turn.Await(ctx, x.pause, x.progress)
 }
 
 func (x *execution) openBrowser(ctx context.Context) error {
@@ -152,14 +151,14 @@ func (x *execution) openBrowser(ctx context.Context) error {
 		return call.Shield.Scrubber().Error(err)
 	}
 	x.notice(opened.Outcome)
-	place, err := x.parts.Sessions.Admit(ctx, call, x.Run)
+	reserved, err := x.parts.Sessions.Admit(ctx, call, x.Run)
 	if err == nil {
-		x.Place = &place
+		x.Place = &reserved
 	}
 	return err
 }
 
-// handOver leaves the run, with its place in the queue, to the worker.
+// handOver leaves the run, with its entry in the queue, to the worker.
 func (x *execution) handOver(ctx context.Context, later bool) error {
 	ctx, cancel := context.WithTimeout(ctx, cleanUpWithin)
 	defer cancel()
@@ -169,8 +168,8 @@ func (x *execution) handOver(ctx context.Context, later bool) error {
 		}
 		x.Plan = planName
 	}
-	if x.held != nil {
-		if err := x.held.Park(ctx); err != nil {
+	if x.turn != nil {
+		if err := x.turn.Park(ctx); err != nil {
 			return err
 		}
 		x.Place.Parked = true
@@ -198,11 +197,11 @@ func (x *execution) stopped(ctx context.Context, cause error) {
 	switch {
 	case errors.Is(cause, errCancelled):
 		x.conclude(Cancelled, "The run was cancelled.")
-	case errors.Is(cause, session.ErrEnded):
+	case errors.Is(cause, turn.ErrEnded):
 		x.conclude(Cancelled, browserEnded)
 	case errors.Is(cause, errTooLong):
 		x.conclude(Failed, fmt.Sprintf("The run reached the server's limit of %.0f s (runs.max_duration).", x.parts.Limits.MaxDuration.Seconds()))
-	case errors.Is(cause, session.ErrLostTurn):
+	case errors.Is(cause, turn.ErrLost):
 		x.conclude(Interrupted, "The run lost its turn in the browser, because the server could not keep it in time.")
 	case x.StartedAt.IsZero():
 		note(ctx, x.record, "a run could not start", cause)

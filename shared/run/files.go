@@ -22,8 +22,7 @@ const (
 // gatherEvidence keeps what the page shows of a step that has ended the run.
 func (x *execution) gatherEvidence(ctx context.Context, entry *Entry) {
 	call := x.parts.Shield(x.call(time.Now().Add(min(evidenceWithin, time.Until(x.by)))))
-	call.Held = x.held
-	evidence := x.parts.Sessions.Evidence(ctx, call, x.StartedAt)
+	evidence := x.turn.Evidence(ctx, call, x.StartedAt)
 	entry.PageErrors, entry.ScreenshotOmitted = evidence.Errors, evidence.NoPicture
 	if evidence.Picture == nil {
 		return

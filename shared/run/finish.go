@@ -48,13 +48,13 @@ func (x *execution) leaveSession(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, cleanUpWithin)
 	defer cancel()
 	switch {
-	case x.held != nil:
+	case x.turn != nil:
 		// The step that met the browser's end may have been quicker than the news.
-		if ended := x.held.Settle(ctx); ended && x.Verdict == Failed {
+		if ended := x.turn.Settle(ctx); ended && x.Verdict == Failed {
 			x.Verdict, x.Error = Cancelled, browserEnded
 		}
 	case x.Place != nil:
-		x.parts.Sessions.Vacate(ctx, x.call(x.by), x.Place.Ticket)
+		x.parts.Sessions.Leave(ctx, x.call(x.by), *x.Place)
 	}
 }
 

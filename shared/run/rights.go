@@ -6,7 +6,6 @@ import (
 
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/session"
 )
 
 // Origin is where a run came from, and whose rights it has.
@@ -30,15 +29,13 @@ func (p *plan) runBy(runner caller.Rights, approved string) {
 
 // admitSteps keeps a stranger's steps out of a browser that may be signed in. Every
 // run passes it, with the turn in hand, so nothing can sign in between this and step 1.
-func (x *execution) admitSteps(ctx context.Context) (err error) {
+func (x *execution) admitSteps(ctx context.Context) error {
 	if x.plan.Stranger == nil {
 		return nil
 	}
 	call := x.parts.Shield(x.call(x.by))
-	call.Held = x.held
-	var admitted bool
-	stepped := x.held.Step(session.Step{}, func() { admitted, err = x.parts.Sessions.AdmitStranger(ctx, call, *x.plan.Stranger) })
-	x.notice(stepped.Outcome)
+	admitted, result, err := x.turn.AdmitStranger(ctx, call, *x.plan.Stranger)
+	x.notice(scrubbed(call, result).Outcome)
 	if err != nil || admitted {
 		return err
 	}

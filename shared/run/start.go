@@ -78,8 +78,8 @@ func (s *Service) start(ctx context.Context, call capability.Call, request Reque
 	if r.OwnBrowser {
 		err = s.admitOwn(ctx, r.item.Workspace)
 	} else {
-		place, refusal := s.parts.Sessions.Admit(ctx, call, rand.Text())
-		r.Place, err = &place, refusal
+		reserved, refusal := s.parts.Sessions.Admit(ctx, call, rand.Text())
+		r.Place, err = &reserved, refusal
 	}
 	if err != nil {
 		return record{}, err

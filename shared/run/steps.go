@@ -15,6 +15,7 @@ import (
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/session"
+	"selenium-flow/shared/turn"
 	"selenium-flow/shared/wait"
 )
 
@@ -55,7 +56,7 @@ func (x *execution) step(ctx context.Context, s step) error {
 	}
 	x.progress(x.doing())
 	if s.Tool == saveSiteData {
-		x.held.RecordVisits(ctx)
+		x.turn.RecordVisits(ctx)
 	}
 
 	result, stepped, err := x.perform(ctx, s, before != nil)
@@ -67,9 +68,9 @@ func (x *execution) step(ctx context.Context, s step) error {
 		return wait.ErrPaused
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.Is(err, session.ErrEnded):
+	case errors.Is(err, turn.ErrEnded):
 		return err
-	case err != nil && stepped.OutOfTime():
+	case err != nil && stepped.OutOfTime:
 		x.conclude(Interrupted, "A step took longer than the server's process had left to live.")
 		return nil
 	}
@@ -95,10 +96,10 @@ func (r record) doing() string {
 }
 
 // perform sends the step down the road that every call takes.
-func (x *execution) perform(ctx context.Context, s step, resumed bool) (result any, stepped session.Stepped, err error) {
+func (x *execution) perform(ctx context.Context, s step, resumed bool) (result any, stepped stepResult, err error) {
 	if err := x.parts.Keys.Check(ctx, x.Caller.Grant); err != nil {
 		// Nothing more may be done in the browser, be it a next step or a screenshot.
-		return nil, session.Stepped{Gone: true}, err
+		return nil, stepResult{StepResult: session.StepResult{Gone: true}}, err
 	}
 	row, known := x.parts.Steps.Row(s.Tool)
 	switch {
@@ -107,13 +108,14 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 	case s.Problem != "":
 		return nil, stepped, fault.New(fault.Invalid, "%s", s.Problem)
 	}
-	how, arguments := session.Step{If: s.If, Resumed: resumed, ActBy: x.pause}, s.Args
+	var pauseAfter time.Time
+	arguments := s.Args
 	waited := x.since(x.Began)
 	if limit, waits := waitTimeout(row, s.Args); waits {
 		// An assertion's stable time starts anew after a pause, so the next must leave room for it.
 		stableFor := number(s.Args["stable_for"])
 		if !resumed || stableFor == 0 || time.Until(x.pause).Seconds() > 2*stableFor {
-			how.PauseAfter = x.pause
+			pauseAfter = x.pause
 		}
 		if resumed {
 			left := max(math.Ceil(limit-waited.Seconds()), 0)
@@ -126,8 +128,20 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 	}
 	call := x.call(x.by)
 	doing := x.doing()
-	call.Held, call.Progress = x.held, func(message string) { x.progress(doing + ". " + message) }
-	stepped = x.held.Step(how, func() { result, err = row.Run(ctx, call, arguments) })
+	call.Progress = func(message string) { x.progress(doing + ". " + message) }
+	call.Driver = session.Driver(func(ctx context.Context, call capability.Call, step session.Step) (session.Outcome, error) {
+		step.If, step.PauseAfter, step.ActBy = s.If, pauseAfter, x.pause
+		if resumed {
+			// It was paused, and so has been to its page and met its condition.
+			step.URL, step.If = "", nil
+		}
+		done, err := x.turn.Do(ctx, call, step)
+		if stepped = scrubbed(call, done); done.Skipped || done.Paused {
+			err = errNotActed
+		}
+		return done.Outcome, err
+	})
+	result, err = row.Run(ctx, call, arguments)
 	switch {
 	case stepped.Skipped || stepped.Paused:
 		return nil, stepped, nil
@@ -137,6 +151,28 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 		err = x.parts.Schedules.SaveSiteData(ctx, x.origin(), x.hidden())
 	}
 	return result, stepped, err
+}
+
+// errNotActed keeps a tool from taking a step that was skipped or paused for a success.
+var errNotActed = errors.New("the step was skipped or paused")
+
+// stepResult is how a step went, fit to be stored. It is zero if the step never reached the browser.
+type stepResult struct {
+	session.StepResult
+	// URL and Title are empty if the page could not be read.
+	URL, Title string
+	// Redacted is set if the URL held a secret.
+	Redacted bool
+}
+
+func scrubbed(call capability.Call, done session.StepResult) stepResult {
+	result := stepResult{StepResult: done}
+	result.Outcome = call.Shield.Scrubber().Result(done.Outcome).(session.Outcome)
+	if page := done.Outcome.Page; page.URL != nil {
+		result.URL, result.Title = call.Scrub(*page.URL), call.Scrub(*page.Title)
+		result.Redacted = result.URL != *page.URL
+	}
+	return result
 }
 
 const waitArgument = "wait_timeout"
@@ -160,7 +196,7 @@ func number(raw json.RawMessage) float64 {
 	return n
 }
 
-func (x *execution) fail(ctx context.Context, entry *Entry, s step, stepped session.Stepped, err error) {
+func (x *execution) fail(ctx context.Context, entry *Entry, s step, stepped stepResult, err error) {
 	if fault.Is(err, fault.Internal) {
 		note(ctx, x.record, "a step failed unexpectedly", err)
 	}

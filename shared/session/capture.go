@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/capture"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/objects"
+	"selenium-flow/shared/settings"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/topology"
 )
@@ -66,77 +67,85 @@ func captureSummary(record store.Session) CaptureSummary {
 	return summary
 }
 
-// capturing is what one call has gathered.
+// capturing is the observer that gathers a step's console and network.
 type capturing struct {
 	recorder *browser.Recorder
 	since    time.Time
 	events   capture.Events
 }
 
-func (c *capturing) close() { c.recorder.Close() }
-
-// startCapture readies a new browser before its first page.
-func (r *Running) startCapture(ctx context.Context) error {
+func (c *capturing) start(ctx context.Context, r *Running) (err error) {
 	if !r.state.Browser.Capture {
 		return nil
 	}
-	if err := r.driver.StartCapture(ctx); err != nil {
-		return err
-	}
-	if !r.driver.Firefox() {
-		// So far the logs hold only the driver's own doings.
-		if _, err := r.driver.DrainLogs(ctx); err != nil {
+	if r.newBrowser {
+		if err = r.driver.StartCapture(ctx); err == nil && !r.driver.Firefox() {
+			// So far the logs hold only the driver's own doings.
+			_, err = r.driver.DrainLogs(ctx)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	r.resumeCapture(ctx)
+	c.recorder, err = r.browser.Record(ctx)
+	c.since, r.onDetach = time.Now(), append(r.onDetach, c.recorder.Close)
+	fault.Note(ctx, "could not capture", err)
 	return nil
 }
 
-// resumeCapture comes before the action of a call that found its browser alive.
-func (r *Running) resumeCapture(ctx context.Context) {
-	if r.state.Browser.Capture {
-		var err error
-		r.capturing.recorder, err = r.browser.Record(ctx)
-		r.capturing.since = time.Now()
+// collect is the last to read the browser, so it is here that the scrub catches up with
+// a person's typing, or fails.
+func (c *capturing) collect(ctx context.Context, r *Running, end ending) (err error) {
+	if !sound(end.err) {
+		return nil
+	}
+	if c.recorder != nil {
+		c.events, err = c.recorder.Collect(ctx, c.since, fetchPatience)
 		fault.Note(ctx, "could not capture", err)
 	}
+	switch err := r.recallTyping(ctx); {
+	case err != nil:
+		return err
+	case r.lease == nil:
+		r.onBind = append(r.onBind, func(ctx context.Context) { c.store(ctx, r) })
+	case c.recorder != nil:
+		c.store(ctx, r)
+	}
+	return nil
 }
 
-// collectCapture comes after the action, and before the settle. It is the last to read the
-// browser, so it is here that the scrub catches up with a person's typing, or fails.
-func (r *Running) collectCapture(ctx context.Context) (err error) {
-	if r.capturing.recorder == nil {
-		return r.recallTyping(ctx)
-	}
-	r.capturing.events, err = r.capturing.recorder.Collect(ctx, r.capturing.since, fetchPatience)
-	fault.Note(ctx, "could not capture", err)
-	// An open has no record to write to until it is bound.
-	if err = r.recallTyping(ctx); err == nil && r.ticket.Call != "" {
-		r.storeCapture(ctx)
-	}
-	return err
-}
-
-// storeCapture also discards what an earlier browser left, if this one is not captured.
-func (r *Running) storeCapture(ctx context.Context) {
+// store also discards what an earlier browser left, if this one is not captured.
+func (c *capturing) store(ctx context.Context, r *Running) {
 	ctx, cancel := afterwards(ctx, r.call)
 	defer cancel()
+	captures := r.service.captures
 	if old := r.record.Capture; !r.state.Browser.Capture && old != nil {
-		_, err := r.store.SwapCapture(ctx, r.ticket.SessionKey, old, nil)
+		_, err := captures.store.SwapCapture(ctx, r.key, old, nil)
 		fault.Note(ctx, "could not discard the capture", err)
-		r.discard(ctx, old.Object)
+		discard(ctx, captures.objects, old.Object)
 	}
-	if r.capturing.events.Empty() {
+	if c.events.Empty() {
 		return
 	}
-	_, counts, err := r.fold(ctx, r.call, r.ticket.SessionKey, &r.record, r.state.Browser, r.capturing)
+	_, counts, err := captures.fold(ctx, r.call, r.key, &r.record, r.state.Browser, *c)
 	fault.Note(ctx, "could not store the capture", err)
 	r.outcome.PageErrors = counts
 }
 
+// captures keeps each session's buffer, as an object that its record points at.
+type captures struct {
+	store    capturesStore
+	objects  *objects.Bucket
+	settings func() *settings.Values
+}
+
+type capturesStore interface {
+	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
+	SwapCapture(ctx context.Context, k store.SessionKey, read, next *store.Capture) (bool, error)
+}
+
 // fold adds events to the session's buffer. An open, which takes no turn, may be doing the same.
-func (s *Service) fold(ctx context.Context, call capability.Call, key store.SessionKey, record *store.Session, b *store.Browser, c capturing) (*capture.Buffer, *PageErrors, error) {
+func (s *captures) fold(ctx context.Context, call capability.Call, key store.SessionKey, record *store.Session, b *store.Browser, c capturing) (*capture.Buffer, *PageErrors, error) {
 	// Requests and frames go to any site.
 	call.Shield.Visit("", true)
 	how := capture.Folding{Scrub: call.Scrub, Browser: b.Started, Since: c.since.UnixMilli(), Replayed: onGrid(b).Firefox()}
@@ -156,7 +165,7 @@ func (s *Service) fold(ctx context.Context, call capability.Call, key store.Sess
 			Object: path.Join(topology.CaptureFolder, key.Workspace, rand.Text()),
 			Until:  time.Now().Add(s.settings().Capture.TTL).UnixMilli(), Counts: buffer.Counts(),
 		}
-		if err := s.parts.Objects.Put(ctx, next.Object, encoded); err != nil {
+		if err := s.objects.Put(ctx, next.Object, encoded); err != nil {
 			return buffer, counts, err
 		}
 		switch swapped, err := s.store.SwapCapture(ctx, key, old, next); {
@@ -164,12 +173,12 @@ func (s *Service) fold(ctx context.Context, call capability.Call, key store.Sess
 			return buffer, counts, err
 		case swapped:
 			if record.Capture = next; old != nil {
-				s.discard(ctx, old.Object)
+				discard(ctx, s.objects, old.Object)
 			}
 			return buffer, counts, nil
 		}
-		s.discard(ctx, next.Object)
-		if err := s.rereadCapture(ctx, key, record); err != nil {
+		discard(ctx, s.objects, next.Object)
+		if err := s.reread(ctx, key, record); err != nil {
 			return buffer, counts, err
 		}
 	}
@@ -178,7 +187,7 @@ func (s *Service) fold(ctx context.Context, call capability.Call, key store.Sess
 
 var errCaptureChanging = fault.New(fault.Conflict, "The capture kept changing under the call. Call again.")
 
-func (s *Service) rereadCapture(ctx context.Context, key store.SessionKey, record *store.Session) error {
+func (s *captures) reread(ctx context.Context, key store.SessionKey, record *store.Session) error {
 	now, err := s.store.Session(ctx, key)
 	if err == nil {
 		record.Capture = now.Capture
@@ -187,13 +196,13 @@ func (s *Service) rereadCapture(ctx context.Context, key store.SessionKey, recor
 }
 
 // buffer reads what the record points at, or its successor.
-func (s *Service) buffer(ctx context.Context, key store.SessionKey, record *store.Session) (*capture.Buffer, error) {
+func (s *captures) buffer(ctx context.Context, key store.SessionKey, record *store.Session) (*capture.Buffer, error) {
 	buffer := &capture.Buffer{}
 	for tried := ""; record.Capture != nil && record.Capture.Object != tried && record.Capture.Until > time.Now().UnixMilli(); {
 		tried = record.Capture.Object
-		encoded, err := s.parts.Objects.Get(ctx, tried)
+		encoded, err := s.objects.Get(ctx, tried)
 		if errors.Is(err, objects.ErrMissing) {
-			err = s.rereadCapture(ctx, key, record)
+			err = s.reread(ctx, key, record)
 		} else if err == nil && (json.Unmarshal(encoded, buffer) != nil || buffer.Format != capture.Format) {
 			err = fault.New(fault.Internal, "The capture was stored by a newer release of the server. The operator must upgrade it.")
 		}
@@ -202,12 +211,4 @@ func (s *Service) buffer(ctx context.Context, key store.SessionKey, record *stor
 		}
 	}
 	return buffer, nil
-}
-
-// withPageErrors adds the page's error counts to a call's error, which may be nil.
-func (r *Running) withPageErrors(err error) error {
-	if p := r.outcome.PageErrors; err != nil && p != nil {
-		return fault.Append(err, "Meanwhile the page had errors (%d) and failed requests (%d); see %s.", p.Errors, p.FailedRequests, fault.Own(p.See))
-	}
-	return err
 }

@@ -13,6 +13,7 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/grid"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/turn"
 )
 
 const (
@@ -36,15 +37,15 @@ func (c Captured) Capturing() bool { return c.browser != nil }
 // that takes the turn; a read that cannot have it soon gives what calls have collected.
 func (s *Service) Captured(ctx context.Context, call capability.Call) (c Captured, err error) {
 	call.Shield.Visit("", true)
-	if err := s.parts.Tuning.Check(ctx); err != nil {
+	if err := s.tuning.Check(ctx); err != nil {
 		return c, err
 	}
-	key, record, err := s.read(ctx, call)
+	key, record, err := s.directory.read(ctx, call)
 	if err != nil || !captureSummary(record).Capture {
 		return c, err
 	}
 	if b := record.State.Browser; b != nil && !b.Reaped {
-		if c, err = s.catchUp(ctx, call, key); c.Buffer != nil {
+		if c, err = s.catchUp(ctx, call); c.Buffer != nil {
 			return c, err
 		}
 		if !fault.Is(err, fault.Busy) {
@@ -53,35 +54,34 @@ func (s *Service) Captured(ctx context.Context, call capability.Call) (c Capture
 		if grid.CodeOf(err) != grid.Gone {
 			c.browser = b
 		}
-		if _, record, err = s.read(ctx, call); err != nil {
+		if _, record, err = s.directory.read(ctx, call); err != nil {
 			return c, err
 		}
 	}
-	c.Buffer, err = s.buffer(ctx, key, &record)
+	c.Buffer, err = s.captures.buffer(ctx, key, &record)
 	return c, err
 }
 
 // catchUp stores what has happened since the last call. It is over before the turn's lease is.
-func (s *Service) catchUp(ctx context.Context, call capability.Call, key store.SessionKey) (Captured, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, min(stopAfter, time.Until(call.AnswerBy)/2), errOutOfTime)
+func (s *Service) catchUp(ctx context.Context, call capability.Call) (Captured, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, min(turn.StopAfter, time.Until(call.AnswerBy)/2), errOutOfTime)
 	defer cancel()
 	soon, giveUp := context.WithTimeoutCause(ctx, readerWaits, errOutOfTime)
 	defer giveUp()
-	t, record, err := s.takeTurn(soon, call, key)
+	t, err := s.takeTurn(soon, call)
 	if err != nil {
 		return Captured{}, err
 	}
 	defer func() {
 		cleanup, cancel := afterwards(ctx, call)
 		defer cancel()
-		_, err := s.store.Leave(cleanup, t.ticket)
-		fault.Note(ctx, "could not leave the queue", err)
+		t.lease.Leave(cleanup)
 	}()
-	b := record.State.Browser
-	if err := s.recallSecrets(ctx, call, record); err != nil {
+	record, b := t.record, t.record.State.Browser
+	if err := s.secrets.recall(ctx, call, record); err != nil {
 		return Captured{}, err
 	}
-	events, err := s.collect(ctx, b)
+	events, err := collectEvents(ctx, s.grid, b)
 	if err != nil && events.Empty() {
 		return Captured{}, err
 	}
@@ -91,19 +91,19 @@ func (s *Service) catchUp(ctx context.Context, call capability.Call, key store.S
 			return Captured{}, err
 		}
 	}
-	buffer, _, err := s.fold(ctx, call, key, &record, b, capturing{events: events})
+	buffer, _, err := s.captures.fold(ctx, call, t.lease.Ticket.SessionKey, &record, b, capturing{events: events})
 	return Captured{buffer, b}, err
 }
 
-func (s *Service) collect(ctx context.Context, b *store.Browser) (capture.Events, error) {
+func collectEvents(ctx context.Context, g *grid.Grid, b *store.Browser) (capture.Events, error) {
 	ctx, cancel := sooner(ctx, 2*time.Second)
 	defer cancel()
-	driver := s.grid.Attach(onGrid(b))
+	driver := g.Attach(onGrid(b))
 	defer driver.Detach()
 	recorder, err := browser.New(driver, browser.Options{Tabs: &b.Tabs}).Record(ctx)
 	if err != nil {
 		// A socket does not say why it was refused.
-		if status, unknown := s.grid.Status(ctx); unknown == nil {
+		if status, unknown := g.Status(ctx); unknown == nil {
 			if _, listed := status.Lists(b.ID); !listed {
 				err = grid.ErrGone
 			}

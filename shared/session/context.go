@@ -37,7 +37,7 @@ type Context struct {
 	Tabs        []browser.ListedTab `json:"tabs" doc:"As last seen, without their queries."`
 	SiteDataSummary
 	CaptureSummary
-	FlowsSummary
+	FlowsNotice
 	Tags map[string]int `json:"tags,omitempty" scrub:"-" doc:"How many of your flows have each tag."`
 }
 
@@ -46,7 +46,7 @@ type Context struct {
 func (s *Service) Context(ctx context.Context, call capability.Call) (Context, error) {
 	ctx, cancel := inTime(ctx, call, 100*time.Millisecond)
 	defer cancel()
-	key, record, err := s.read(ctx, call)
+	key, record, err := s.directory.read(ctx, call)
 	if err != nil {
 		return Context{}, err
 	}
@@ -56,20 +56,20 @@ func (s *Service) Context(ctx context.Context, call capability.Call) (Context, e
 	}
 	w, err := s.store.Workspace(ctx, key.Workspace)
 	if err == nil {
-		c.Sessions, err = s.listed(ctx, call, w)
+		c.Sessions, err = s.roster.listed(ctx, call, w)
 	}
 	if err != nil {
 		return Context{}, err
 	}
 	c.Main = w.Main == "" || w.Main == key.Session
-	saved, err := s.lastingSiteData(ctx, call, record)
+	saved, err := s.signIns.lasting(ctx, call, record)
 	if err != nil {
 		return Context{}, err
 	}
 	c.SiteDataSummary = siteDataSummary(saved)
 	c.CaptureSummary = captureSummary(record)
-	c.FlowsSummary = s.flowsSummary(ctx, key, record)
-	census, err := s.parts.Library.Census(ctx, key.Workspace)
+	c.FlowsNotice = s.FlowsAt(ctx, key.Workspace, record.State.Page)
+	census, err := s.library.Census(ctx, key.Workspace)
 	if errors.Is(err, library.ErrBadConfig) {
 		return Context{}, err
 	}

@@ -22,12 +22,12 @@ func mayAct(call capability.Call, record store.Session) error {
 
 // Watched gives a viewer the caller's session, and readies the call's scrub.
 func (s *Service) Watched(ctx context.Context, call capability.Call) (store.SessionKey, store.Session, error) {
-	key, record, err := s.read(ctx, call)
+	key, record, err := s.directory.read(ctx, call)
 	if b := record.State.Browser; err == nil && record.State.Live() && s.settings().Session.KeepAlive == 0 && b.IdleLimit > 0 &&
 		time.Since(time.UnixMilli(record.State.LastUsed)) > time.Duration(b.IdleLimit)*time.Second {
 		// The Grid takes a viewer's messages for use, and so would never end the browser.
 		if err = s.tend(ctx, key); err == nil {
-			return s.read(ctx, call)
+			return s.directory.read(ctx, call)
 		}
 	}
 	return key, record, err
@@ -35,8 +35,8 @@ func (s *Service) Watched(ctx context.Context, call capability.Call) (store.Sess
 
 // Attended keeps a session that a person works in, and its workspace, from expiring.
 func (s *Service) Attended(ctx context.Context, key store.SessionKey, state store.State) {
-	s.used(ctx, key, &state, nil)
-	fault.Note(ctx, "could not prolong the session", s.store.Prolong(ctx, key, s.expiryOf(state)))
+	s.directory.used(ctx, key, &state, nil)
+	fault.Note(ctx, "could not prolong the session", s.store.Prolong(ctx, key, s.directory.expiryOf(state)))
 }
 
 // Handover is what became of a person's control.
@@ -79,8 +79,8 @@ func (s *Service) AwaitControl(ctx context.Context, call capability.Call) (Hando
 	defer cancel()
 	// The rest of the call's time is for reading the page.
 	limit := min(s.settings().Live.AwaitCap, time.Until(before(call.AnswerBy, 8*time.Second)))
-	key, record, err := s.read(ctx, call)
-	for began, told := time.Now(), (time.Time{}); err == nil && record.Controlled(); _, record, err = s.read(ctx, call) {
+	key, record, err := s.directory.read(ctx, call)
+	for began, told := time.Now(), (time.Time{}); err == nil && record.Controlled(); _, record, err = s.directory.read(ctx, call) {
 		c := record.Control
 		if time.Since(began) >= limit {
 			return Handover{

@@ -40,16 +40,6 @@ type StartedDownload struct {
 	Complete bool   `json:"complete"`
 }
 
-// LiveBrowser finds the caller's browser, or nil, and readies the call's scrub. It
-// takes no turn.
-func (s *Service) LiveBrowser(ctx context.Context, call capability.Call) (*store.Browser, error) {
-	_, record, err := s.read(ctx, call)
-	if b := record.State.Browser; err == nil && b != nil && !b.Reaped {
-		return b, nil
-	}
-	return nil, err
-}
-
 // markOf goes by the name alone, which is all that stays while a download is under way.
 func markOf(d grid.Download) string {
 	sum := sha256.Sum256([]byte(d.Name))
@@ -78,19 +68,21 @@ func (r *Running) notice(d grid.Download) string {
 	return name
 }
 
-// noticeDownloads comes after the action, and before the settle. It asks the Grid
-// only if the page gave a sign.
-func (r *Running) noticeDownloads(ctx context.Context) {
+// noticeDownloads is an observer. It asks the Grid only if the page gave a sign.
+func noticeDownloads(ctx context.Context, r *Running, end ending) error {
+	if !end.pageRead {
+		return nil
+	}
 	seen, trail := &r.state.Browser.Downloads, r.browser.Trail()
 	if trail.Acted || trail.MayDownload {
 		seen.Last = ""
 	}
 	if !trail.MayDownload {
-		return
+		return nil
 	}
 	var fresh []grid.Download
 	_, err := wait.Until(ctx, noticeWithin, func() (bool, error) {
-		all, err := r.grid.Downloads(ctx, onGrid(r.state.Browser))
+		all, err := r.service.grid.Downloads(ctx, onGrid(r.state.Browser))
 		fresh = unmarked(all, seen.Noticed, markOf)
 		return len(fresh) > 0 && !slices.ContainsFunc(fresh, func(d grid.Download) bool { return d.Name == "" }), err
 	})
@@ -103,6 +95,7 @@ func (r *Running) noticeDownloads(ctx context.Context) {
 		}
 		r.outcome.Downloads = append(r.outcome.Downloads, started)
 	}
+	return nil
 }
 
 // WaitForDownload waits for a finished download that no earlier wait has given. The
@@ -114,7 +107,7 @@ func (r *Running) WaitForDownload(ctx context.Context, name string, limit time.D
 	var all []grid.Download
 	var found *grid.Download
 	err := r.browser.WaitFor(ctx, "the download", limit, func() (done bool, err error) {
-		if all, err = r.grid.Downloads(ctx, onGrid(b)); err != nil {
+		if all, err = r.service.grid.Downloads(ctx, onGrid(b)); err != nil {
 			return false, err
 		}
 		named := slices.DeleteFunc(slices.Clone(all), func(d grid.Download) bool { return d.Name != "" && !matches(files.DownloadName(r.call, d)) })
@@ -140,7 +133,7 @@ func (r *Running) WaitForDownload(ctx context.Context, name string, limit time.D
 	if !slices.Contains(seen.Noticed, markOf(*found)) {
 		r.notice(*found)
 	}
-	return r.parts.Files.DownloadEntry(r.call, b, *found), nil
+	return r.service.files.DownloadEntry(r.call, b, *found), nil
 }
 
 // copyNumber is what a browser adds to a name that it has used: "a (1).csv", or "a(1).csv".
@@ -179,7 +172,7 @@ func (s *Service) aboutToLose(ctx context.Context, call capability.Call, key sto
 	if record.State.Browser == nil || hidden(key) {
 		return LostDownloads{}
 	}
-	unkept := s.parts.Files.UnkeptDownloads(ctx, call, record.State.Browser, func() error { return s.recallSecrets(ctx, call, record) })
+	unkept := s.files.UnkeptDownloads(ctx, call, record.State.Browser, func() error { return s.secrets.recall(ctx, call, record) })
 	lost := slices.Concat(unkept.Unfinished, unkept.Finished)
 	if len(lost) > maxNamed {
 		lost = append(lost[:maxNamed], fmt.Sprintf("and %d more", len(lost)-maxNamed))

@@ -31,19 +31,19 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 	defer cancel()
 	quit := true
 	var lost LostDownloads
-	record, err := s.find(ctx, call, key)
-	if err == nil && s.nodes != nil && !foreign(call, record) {
-		fault.Note(ctx, "could not give up the starting node", s.nodes.Forgo(ctx, key))
+	record, err := s.directory.find(ctx, call, key)
+	if err == nil && s.pool.nodes != nil && !foreign(call, record) {
+		fault.Note(ctx, "could not give up the starting node", s.pool.nodes.Forgo(ctx, key))
 	}
 	if err = cmp.Or(err, mayUse(call, record), mayAct(call, record)); err == nil {
 		lost = s.aboutToLose(ctx, call, key, record)
-		_, quit, err = s.end(ctx, call, key, record)
+		_, quit, err = s.directory.end(ctx, call, key, record)
 		if record.State.Live() {
-			s.siteDataUsed(ctx, key, record)
+			s.signIns.used(ctx, key, record)
 		}
 	}
 	if err == nil && hidden(key) && record.SiteData != nil {
-		s.discard(ctx, record.SiteData.Object)
+		discard(ctx, s.objects, record.SiteData.Object)
 	}
 	ended := Ended{Success: err == nil, Workspace: key.Workspace, Session: key.Session, LostDownloads: lost}
 	if !quit {
@@ -53,11 +53,11 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 }
 
 // end reports whether the Grid has let the browser go, and returns the record as unbind does.
-func (s *Service) end(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (_ store.Session, quit bool, err error) {
-	record, browsers, err := s.unbind(ctx, call, key, record)
+func (d *Directory) end(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (_ store.Session, quit bool, err error) {
+	record, browsers, err := d.unbind(ctx, call, key, record)
 	quit = true
 	for _, b := range browsers {
-		quit = s.quit(ctx, call, b) && quit
+		quit = d.pool.quit(ctx, call, b) && quit
 	}
 	return record, quit, err
 }
@@ -65,14 +65,14 @@ func (s *Service) end(ctx context.Context, call capability.Call, key store.Sessi
 // unbind takes the browser off the record, which must come before its quit, so that no call
 // takes that for a loss and reopens. It returns the browsers to quit, and the record as it
 // then is, which may have the browser of an open that came since.
-func (s *Service) unbind(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (_ store.Session, browsers []*store.Browser, err error) {
+func (d *Directory) unbind(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (_ store.Session, browsers []*store.Browser, err error) {
 	// It goes round again if the call that has the turn has just reopened the browser.
 	for generation := record.Generation; record.Generation == generation && record.State.Browser != nil; {
 		state := record.State
-		s.used(ctx, key, &state, nil)
+		d.used(ctx, key, &state, nil)
 		state.Ended = &store.Ended{Browser: *state.Browser, At: state.LastUsed, ByAdmin: call.Caller.Operator}
 		state.Ended.Browser.Tabs, state.Ended.Browser.Downloads = tabs.State{}, store.Downloads{}
-		record, err = s.store.End(ctx, key, state, s.expiryOf(state))
+		record, err = d.store.End(ctx, key, state, d.expiryOf(state))
 		// Even a mark that failed may have been applied, and then no later end would
 		// know of this browser.
 		browsers = append(browsers, state.Browser)

@@ -24,9 +24,9 @@ type Evidence struct {
 	NoPicture string
 }
 
-// Evidence looks at the page as a step left it. The call must name the run's Held.
-func (s *Service) Evidence(ctx context.Context, call capability.Call, since time.Time) (e Evidence) {
-	_, err := s.Do(ctx, call, "", func(ctx context.Context, r *Running) error {
+// Evidence looks at the page as a step left it.
+func (t *Turn) Evidence(ctx context.Context, call capability.Call, since time.Time) (e Evidence) {
+	_, err := t.inspect(ctx, call, func(ctx context.Context, r *Running) error {
 		e.Errors = r.pageErrors(ctx, since)
 		switch shows, err := r.ShowsSecret(ctx); {
 		case err != nil:
@@ -51,7 +51,7 @@ func (r *Running) pageErrors(ctx context.Context, since time.Time) (texts []stri
 	var err error
 	if r.state.Browser.Capture {
 		var buffer *capture.Buffer
-		if buffer, err = r.buffer(ctx, r.ticket.SessionKey, &r.record); err == nil {
+		if buffer, err = r.service.captures.buffer(ctx, r.key, &r.record); err == nil {
 			entries = buffer.Entries
 		}
 	} else {

@@ -32,7 +32,7 @@ const (
 // topology.ReconcileEvery. With a keep-alive of zero it leaves them to the Grid's timeout,
 // which it applies itself where filming would count as use.
 func (s *Service) KeepAlive(ctx context.Context) error {
-	now, err := s.parts.Tuning.Read(ctx)
+	now, err := s.tuning.Read(ctx)
 	if err != nil || now.Values.Session.KeepAlive == 0 && !now.Values.Recording.Enabled {
 		return err
 	}
@@ -65,7 +65,7 @@ func (s *Service) tend(ctx context.Context, key store.SessionKey) error {
 		return err
 	}
 	reconcile := capability.Call{AnswerBy: time.Now().Add(topology.ReconcileEvery)}
-	if ended, err := s.endIfOrphaned(ctx, reconcile, key, record); ended || err != nil {
+	if ended, err := s.directory.endIfOrphaned(ctx, reconcile, key, record); ended || err != nil {
 		return err
 	}
 	idle := time.Since(time.UnixMilli(record.State.LastUsed))
@@ -91,7 +91,7 @@ func (s *Service) tend(ctx context.Context, key store.SessionKey) error {
 	// lose its browser midway.
 	reaped, err := s.store.Reap(ctx, key, record.State)
 	if reaped {
-		s.quit(ctx, reconcile, b)
+		s.pool.quit(ctx, reconcile, b)
 	}
 	return err
 }

@@ -51,11 +51,11 @@ const startTries = 3
 // launch starts a browser and sizes its window.
 func (s *Service) launch(ctx context.Context, call capability.Call, key store.SessionKey, resolved cascade.Resolved, with extras) (out launched, err error) {
 	began := time.Now()
-	offer, err := s.offer(resolved, with.passedVersion)
+	offer, err := s.pool.offer(resolved, with.passedVersion)
 	if err != nil {
 		return out, err
 	}
-	secrets, err := s.secretsRevision(ctx, call)
+	secrets, err := s.secrets.revision(ctx, call)
 	if err != nil {
 		return out, err
 	}
@@ -69,7 +69,7 @@ func (s *Service) launch(ctx context.Context, call capability.Call, key store.Se
 		if !with.record {
 			return nil
 		}
-		switch recording, pass, err = s.parts.Files.ExpectRecording(ctx, key.Workspace); {
+		switch recording, pass, err = s.files.ExpectRecording(ctx, key.Workspace); {
 		case err == nil:
 			plan.Capabilities[grid.RecorderPass] = capability.Text(pass)
 		case with.replacing.alive():
@@ -82,20 +82,20 @@ func (s *Service) launch(ctx context.Context, call capability.Call, key store.Se
 	var node string
 	var session grid.Session
 	for try := 1; ; try++ {
-		node, err = s.takeNode(ctx, call, key, offer, plan.Capabilities)
+		node, err = s.pool.takeNode(ctx, call, key, offer, plan.Capabilities)
 		if errors.Is(err, topology.ErrFleetFull) && with.replacing.alive() {
 			if err = expectRecording(); err == nil {
 				err = with.replacing.makeRoom(ctx)
 			}
 			if err == nil {
-				node, err = s.takeNode(ctx, call, key, offer, plan.Capabilities)
+				node, err = s.pool.takeNode(ctx, call, key, offer, plan.Capabilities)
 			}
 		}
 		if err != nil {
 			return out, err
 		}
 		if err := expectRecording(); err != nil {
-			s.releaseNode(ctx, call, node)
+			s.pool.releaseNode(ctx, call, node)
 			return out, err
 		}
 		answered := with.replacing.makeRoomIfQueued(ctx, resolved.Settings)
@@ -105,7 +105,7 @@ func (s *Service) launch(ctx context.Context, call capability.Call, key store.Se
 			break
 		}
 		// A node serves once, so another try takes another.
-		s.releaseNode(ctx, call, node)
+		s.pool.releaseNode(ctx, call, node)
 		if try == startTries || !grid.FailedToStart(err) {
 			return out, notStarted(err, resolved, with.passedVersion)
 		}
@@ -119,7 +119,7 @@ func (s *Service) launch(ctx context.Context, call capability.Call, key store.Se
 	defer driver.Detach()
 	size, err := browser.New(driver, browser.Options{}).Resize(ctx, grid.Size{Width: plan.Width, Height: plan.Height})
 	if err != nil {
-		s.quit(ctx, call, b)
+		s.pool.quit(ctx, call, b)
 		return out, notStarted(err, resolved, with.passedVersion)
 	}
 	b.Width, b.Height = size.Width, size.Height
@@ -143,20 +143,11 @@ func (r *Running) start(ctx context.Context, page string, restore bool) error {
 			return err
 		}
 	}
-	if err := r.startCapture(ctx); err != nil {
+	r.newBrowser = true
+	if err := r.observeBefore(ctx); err != nil {
 		return err
 	}
 	return r.browser.GoTo(ctx, cmp.Or(page, pageurl.Blank))
-}
-
-// quit reports whether the Grid has let the browser go, or its node has been
-// stopped. If not, the Grid reaps it later.
-func (s *Service) quit(ctx context.Context, call capability.Call, b *store.Browser) bool {
-	ctx, cancel := afterwards(ctx, call)
-	defer cancel()
-	err := s.grid.Quit(ctx, onGrid(b))
-	fault.Note(ctx, "could not quit the browser", err)
-	return s.releaseNode(ctx, call, b.Node) || err == nil
 }
 
 // versionRemedy tells a caller where its version came from.

@@ -30,20 +30,24 @@ type Nodes interface {
 	Lost(ctx context.Context, node string) bool
 }
 
-// UseNodes gives each browser a node of its own. Call it before any other method.
-func (s *Service) UseNodes(nodes Nodes) { s.nodes = nodes }
+// pool gives each browser a node and takes it back, where the Grid is ours to scale.
+type pool struct {
+	grid *grid.Grid
+	// nodes is nil on any other Grid.
+	nodes Nodes
+}
 
 // offer finds the node that has the browser, or refuses what none has. Any other
 // Grid is left to answer for itself.
-func (s *Service) offer(resolved cascade.Resolved, passedVersion bool) (topology.Offer, error) {
-	if s.nodes == nil {
+func (p *pool) offer(resolved cascade.Resolved, passedVersion bool) (topology.Offer, error) {
+	if p.nodes == nil {
 		return topology.Offer{}, nil
 	}
 	asked, version := resolved.Settings.BrowserName(), resolved.Settings.Version
 	var offered []string
 	// blamed is the setting that no offer meets.
 	blamed := "browser"
-	for _, offer := range s.nodes.Offers() {
+	for _, offer := range p.nodes.Offers() {
 		offered = append(offered, strings.TrimSpace(offer.Browser+" "+offer.Version))
 		if offer.Browser != asked {
 			continue
@@ -69,11 +73,11 @@ func (s *Service) offer(resolved cascade.Resolved, passedVersion bool) (topology
 
 // takeNode wins a node, if the Grid's nodes are ours, and makes the capabilities
 // match that one alone.
-func (s *Service) takeNode(ctx context.Context, call capability.Call, key store.SessionKey, offer topology.Offer, capabilities cascade.Capabilities) (string, error) {
-	if s.nodes == nil {
+func (p *pool) takeNode(ctx context.Context, call capability.Call, key store.SessionKey, offer topology.Offer, capabilities cascade.Capabilities) (string, error) {
+	if p.nodes == nil {
 		return "", nil
 	}
-	node, err := s.nodes.Take(ctx, key, offer, call.Progress)
+	node, err := p.nodes.Take(ctx, key, offer, call.Progress)
 	switch {
 	case err != nil:
 		return "", err
@@ -87,32 +91,42 @@ func (s *Service) takeNode(ctx context.Context, call capability.Call, key store.
 }
 
 // keepNode follows the write that put a browser on the record.
-func (s *Service) keepNode(ctx context.Context, call capability.Call, b *store.Browser) {
-	if s.nodes == nil || b.Node == "" {
+func (p *pool) keepNode(ctx context.Context, call capability.Call, b *store.Browser) {
+	if p.nodes == nil || b.Node == "" {
 		return
 	}
 	ctx, cancel := afterwards(ctx, call)
 	defer cancel()
-	fault.Note(ctx, "could not mark the node as in use", s.nodes.Keep(ctx, b.Node))
+	fault.Note(ctx, "could not mark the node as in use", p.nodes.Keep(ctx, b.Node))
 }
 
 // releaseNode reports whether it has stopped a node. If it fails, reconcile will.
-func (s *Service) releaseNode(ctx context.Context, call capability.Call, node string) bool {
-	if s.nodes == nil || node == "" {
+func (p *pool) releaseNode(ctx context.Context, call capability.Call, node string) bool {
+	if p.nodes == nil || node == "" {
 		return false
 	}
 	ctx, cancel := afterwards(ctx, call)
 	defer cancel()
-	err := s.nodes.Release(ctx, node)
+	err := p.nodes.Release(ctx, node)
 	fault.Note(ctx, "could not stop the node", err)
 	return err == nil
 }
 
 // ifLost turns the Grid's failure into the loss of the browser, if its node has
 // stopped. The hub takes up to a minute to see that.
-func (s *Service) ifLost(ctx context.Context, b *store.Browser, err error) error {
-	if s.nodes != nil && b.Node != "" && fault.Is(err, fault.Unavailable) && s.nodes.Lost(ctx, b.Node) {
+func (p *pool) ifLost(ctx context.Context, b *store.Browser, err error) error {
+	if p.nodes != nil && b.Node != "" && fault.Is(err, fault.Unavailable) && p.nodes.Lost(ctx, b.Node) {
 		return grid.ErrGone
 	}
 	return err
+}
+
+// quit reports whether the Grid has let the browser go, or its node has been
+// stopped. If not, the Grid reaps it later.
+func (p *pool) quit(ctx context.Context, call capability.Call, b *store.Browser) bool {
+	ctx, cancel := afterwards(ctx, call)
+	defer cancel()
+	err := p.grid.Quit(ctx, onGrid(b))
+	fault.Note(ctx, "could not quit the browser", err)
+	return p.releaseNode(ctx, call, b.Node) || err == nil
 }

@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/grid"
 	"selenium-flow/shared/pageurl"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/turn"
 )
 
 // OpenRequest is what a caller asks of an open.
@@ -71,7 +72,7 @@ func (s *Service) Open(ctx context.Context, call capability.Call, request OpenRe
 	}
 	ctx, cancel := inTime(ctx, call, 3*time.Second)
 	defer cancel()
-	if _, err = s.parts.Tuning.Read(ctx); err == nil {
+	if _, err = s.tuning.Read(ctx); err == nil {
 		err = browser.CheckHost(s.settings().Navigation, request.URL)
 	}
 	if err != nil {
@@ -96,19 +97,19 @@ func ifOutOfTime(err error) error {
 var errChanged = errors.New("the session changed under an open")
 
 func (s *Service) open(ctx context.Context, call capability.Call, key store.SessionKey, request OpenRequest) (_ Opened, err error) {
-	record, err := s.find(ctx, call, key)
+	record, err := s.directory.find(ctx, call, key)
 	if err == nil {
-		err = s.clearLapsed(ctx, key, record)
+		err = s.signIns.clearLapsed(ctx, key, record)
 	}
 	switch {
 	case err != nil:
 	case record.Exists():
 		err = cmp.Or(mayUse(call, record), mayAct(call, record))
 	case !hidden(key):
-		err = s.prepareNew(ctx, call, key)
+		err = s.roster.prepareNew(ctx, call, key)
 	}
 	if err == nil {
-		err = s.recallSecrets(ctx, call, record)
+		err = s.secrets.recall(ctx, call, record)
 	}
 	if err != nil {
 		return Opened{}, err
@@ -117,7 +118,7 @@ func (s *Service) open(ctx context.Context, call capability.Call, key store.Sess
 	if err != nil {
 		return Opened{}, err
 	}
-	old := &replacement{Service: s, call: call, key: key, record: record}
+	old := &replacement{service: s, call: call, key: key, record: record}
 	if b := record.State.Browser; b != nil {
 		old.changes = changesOf(call, record.State, resolved, request)
 		switch {
@@ -134,7 +135,7 @@ func (s *Service) open(ctx context.Context, call capability.Call, key store.Sess
 				return opened, err
 			}
 			// A browser that crashed still holds its place on the Grid.
-			s.quit(ctx, call, b)
+			s.pool.quit(ctx, call, b)
 			old.cause = "lost"
 		}
 	}
@@ -142,12 +143,12 @@ func (s *Service) open(ctx context.Context, call capability.Call, key store.Sess
 		err = s.MayRecord(resolved.Settings)
 	}
 	if err == nil {
-		_, err = s.offer(resolved, request.Settings.Version != nil)
+		_, err = s.pool.offer(resolved, request.Settings.Version != nil)
 	}
 	if err != nil {
 		return Opened{}, err
 	}
-	claimed, err := s.claimBrowser(ctx, call, key)
+	claimed, err := s.quota.claim(ctx, call, key)
 	if err != nil {
 		return Opened{}, err
 	}
@@ -159,11 +160,11 @@ func (s *Service) open(ctx context.Context, call capability.Call, key store.Sess
 func (s *Service) openNew(ctx context.Context, call capability.Call, old *replacement, resolved cascade.Resolved, request OpenRequest) (Opened, error) {
 	key, before := old.key, old.record
 	if !before.Exists() && sharesNames(call.Caller) {
-		if err := s.store.MoveOwnSiteData(ctx, call.Caller); err != nil {
+		if err := s.signIns.store.MoveOwnSiteData(ctx, call.Caller); err != nil {
 			return Opened{}, err
 		}
 	}
-	saved, err := s.store.FindSiteData(ctx, call.Caller, before)
+	saved, err := s.signIns.store.FindSiteData(ctx, call.Caller, before)
 	if err != nil {
 		return Opened{}, err
 	}
@@ -178,7 +179,7 @@ func (s *Service) openNew(ctx context.Context, call capability.Call, old *replac
 		return Opened{}, old.failed(ifOutOfTime(err))
 	}
 	r := &Running{
-		turn: &turn{Service: s, call: call, ticket: store.Ticket{SessionKey: key}}, record: before,
+		service: s, call: call, key: key, record: before, observers: observers(),
 		state: store.State{Browser: started.Browser, Cascade: resolved, Seed: request.Seed, Holder: call.Caller.Principal},
 	}
 	r.state.Own = !call.Caller.NamesSession() || isOwn(key.Session, before)
@@ -186,33 +187,35 @@ func (s *Service) openNew(ctx context.Context, call capability.Call, old *replac
 		r.record.SiteData = &saved.SiteData
 	}
 	if err := r.firstPage(ctx, request); err != nil {
-		s.quit(ctx, call, started.Browser)
+		s.pool.quit(ctx, call, started.Browser)
 		return Opened{}, old.failed(ifOutOfTime(err))
 	}
 	pages := r.withoutSecrets(r.browser.Trail().Pages)
-	s.used(ctx, key, &r.state, pages)
+	s.directory.used(ctx, key, &r.state, pages)
 	record, err := r.bind(ctx, old, before.SiteData)
 	if err != nil || record.State.BrowserID() != started.ID {
 		old.quitEnded(ctx)
-		s.quit(ctx, call, started.Browser)
+		s.pool.quit(ctx, call, started.Browser)
 		if err != nil {
 			return Opened{}, err
 		}
 		return overtaken(call, key, record)
 	}
-	s.keepNode(ctx, call, started.Browser)
-	s.visited(ctx, key, pages)
-	r.storeCapture(ctx)
+	s.pool.keepNode(ctx, call, started.Browser)
+	s.directory.visited(ctx, key, pages)
+	for _, write := range r.onBind {
+		write(ctx)
+	}
 	if request.Forget {
 		err = r.forgetSiteData(ctx, record.SiteData)
 	} else {
 		r.dropExpiredSiteData(ctx)
-		s.siteDataUsed(ctx, key, record)
+		s.signIns.used(ctx, key, record)
 	}
 	opened := describe(key, r.state, r.outcome)
 	opened.Ignored, opened.RecordingError = started.ignored, started.recordingError
 	opened.Replaced, opened.LostDownloads = old.notice(before.State.Browser, r), old.lost
-	s.placeIn(ctx, call, &opened, func() (store.Workspace, error) { return s.enrol(ctx, key) })
+	s.roster.describeAmongOthers(ctx, call, &opened, func() (store.Workspace, error) { return s.roster.enroll(ctx, key) })
 	old.quitEnded(ctx)
 	return opened, err
 }
@@ -234,7 +237,7 @@ func (r *Running) bind(ctx context.Context, old *replacement, had *store.SiteDat
 	if now := old.record.SiteData; now != nil && (had == nil || had.Object != now.Object) {
 		r.state.Browser.Unrestored = &store.Unrestored{All: true}
 	}
-	return r.store.BindWith(ctx, old.key, old.record.Generation, r.state, kept, r.expiry())
+	return r.service.store.BindWith(ctx, old.key, old.record.Generation, r.state, kept, r.service.directory.expiry())
 }
 
 func (r *Running) firstPage(ctx context.Context, request OpenRequest) (err error) {
@@ -251,7 +254,7 @@ func (r *Running) firstPage(ctx context.Context, request OpenRequest) (err error
 		}
 		return err
 	}
-	return r.finish(ctx)
+	return r.finish(ctx, nil)
 }
 
 // overtaken answers an open that another one beat to the record.
@@ -260,7 +263,7 @@ func overtaken(call capability.Call, key store.SessionKey, record store.Session)
 		return Opened{}, mayUse(call, record)
 	}
 	if record.State.Browser == nil {
-		return Opened{}, errEnded
+		return Opened{}, turn.ErrEnded
 	}
 	opened := describe(key, record.State, Outcome{Page: lastSeen(record.State)})
 	opened.Note = "Another open_session for this workspace finished first. This is its browser, with its settings and page."
@@ -291,16 +294,16 @@ func (s *Service) join(ctx context.Context, call capability.Call, key store.Sess
 	}
 	amended := !maps.Equal(resolved.SetBy, record.State.Cascade.SetBy)
 	record.State.Cascade = resolved
-	s.used(ctx, key, &record.State, nil)
-	if ok, err := s.store.Rejoin(ctx, key, record, amended, s.expiryOf(record.State)); !ok {
+	s.directory.used(ctx, key, &record.State, nil)
+	if ok, err := s.store.Rejoin(ctx, key, record, amended, s.directory.expiryOf(record.State)); !ok {
 		return Opened{}, cmp.Or(err, errChanged)
 	}
-	s.siteDataUsed(ctx, key, record)
-	opened := describe(key, record.State, Outcome{Page: page, FlowsNotice: s.flowsSummary(ctx, key, record)})
+	s.signIns.used(ctx, key, record)
+	opened := describe(key, record.State, Outcome{Page: page, FlowsNotice: s.FlowsAt(ctx, key.Workspace, record.State.Page)})
 	opened.Joined = true
-	s.placeIn(ctx, call, &opened, func() (store.Workspace, error) {
+	s.roster.describeAmongOthers(ctx, call, &opened, func() (store.Workspace, error) {
 		if record.State.Sub {
-			return s.enrol(ctx, key)
+			return s.roster.enroll(ctx, key)
 		}
 		return s.store.Workspace(ctx, key.Workspace)
 	})
@@ -322,7 +325,7 @@ func (s *Service) peek(ctx context.Context, call capability.Call, state store.St
 	if err == nil && page.URL != nil && browser.CheckHost(s.settings().Navigation, *page.URL) != nil {
 		return lastSeen(state), nil
 	}
-	err = s.ifLost(ctx, state.Browser, err)
+	err = s.pool.ifLost(ctx, state.Browser, err)
 	if err == nil || grid.CodeOf(err) == grid.Gone || fault.Is(err, fault.Unavailable) {
 		return page, err
 	}

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,31 +16,31 @@ import (
 // orphaned reports whether the session is that of a key which has been revoked or has
 // expired. It asks the table: a process that still trusts an old key must not take its
 // successor for the dead one.
-func (s *Service) orphaned(ctx context.Context, record store.Session) (bool, error) {
+func (d *Directory) orphaned(ctx context.Context, record store.Session) (bool, error) {
 	holder := record.State.Holder
 	if holder == nil || holder.Kind != caller.KindKey {
 		return false, nil
 	}
-	k, err := s.store.Key(ctx, holder.Name())
+	k, err := d.store.Key(ctx, holder.Name())
 	return err == nil && (k.ID == "" || k.Expired(time.Now()) || !record.HeldBy(k.Principal())), err
 }
 
 // find reads a session for a caller. An orphan is deleted first, so that its name is
 // free and nothing of it passes on.
-func (s *Service) find(ctx context.Context, call capability.Call, key store.SessionKey) (store.Session, error) {
+func (d *Directory) find(ctx context.Context, call capability.Call, key store.SessionKey) (store.Session, error) {
 	// It goes round again only after a change to the record, which a dead key soon stops making.
 	for {
-		record, err := s.store.Session(ctx, key)
+		record, err := d.store.Session(ctx, key)
 		if err != nil || !foreign(call, record) {
 			return record, err
 		}
-		if orphan, err := s.orphaned(ctx, record); !orphan {
+		if orphan, err := d.orphaned(ctx, record); !orphan {
 			return record, err
 		}
 		if record.State.Browser != nil {
-			_, _, err = s.end(ctx, call, key, record)
+			_, _, err = d.end(ctx, call, key, record)
 		} else {
-			err = s.deleteOrphan(ctx, key, record)
+			err = d.deleteOrphan(ctx, key, record)
 		}
 		if err != nil {
 			return store.Session{}, err
@@ -49,25 +48,25 @@ func (s *Service) find(ctx context.Context, call capability.Call, key store.Sess
 	}
 }
 
-func (s *Service) deleteOrphan(ctx context.Context, key store.SessionKey, record store.Session) error {
-	if deleted, err := s.store.DeleteSession(ctx, key, record); !deleted {
+func (d *Directory) deleteOrphan(ctx context.Context, key store.SessionKey, record store.Session) error {
+	if deleted, err := d.store.DeleteSession(ctx, key, record); !deleted {
 		return err
 	}
 	if record.SiteData != nil {
-		fault.Note(ctx, "could not delete a dead key's site data", s.dropSiteData(ctx, key, *record.SiteData))
+		fault.Note(ctx, "could not delete a dead key's site data", d.signIns.drop(ctx, key, *record.SiteData))
 	}
 	if record.Capture != nil {
-		s.discard(ctx, record.Capture.Object)
+		discard(ctx, d.objects, record.Capture.Object)
 	}
-	return s.store.DeleteHistory(ctx, key)
+	return d.store.DeleteHistory(ctx, key)
 }
 
 // unlessOrphaned turns the refusal of an orphan into that of a session which was never opened.
-func (s *Service) unlessOrphaned(ctx context.Context, call capability.Call, key store.SessionKey, refusal error) error {
+func (d *Directory) unlessOrphaned(ctx context.Context, call capability.Call, key store.SessionKey, refusal error) error {
 	if !errors.Is(refusal, errForeign) {
 		return refusal
 	}
-	record, err := s.find(ctx, call, key)
+	record, err := d.find(ctx, call, key)
 	if err == nil {
 		err = mayUse(call, record)
 	}
@@ -87,10 +86,8 @@ func (s *Service) EndOrphans(ctx context.Context, call capability.Call, browsers
 	for _, b := range browsers {
 		ends.Go(func() error {
 			record, err := s.store.Session(ctx, b.SessionKey)
-			now := time.Now().UnixMilli()
-			inUse := slices.ContainsFunc(record.Queue, func(call string) bool { return record.Leases[call] > now })
-			if err == nil && !inUse && !hidden(b.SessionKey) {
-				_, err = s.endIfOrphaned(ctx, call, b.SessionKey, record)
+			if err == nil && s.queue.Len(record) == 0 && !hidden(b.SessionKey) {
+				_, err = s.directory.endIfOrphaned(ctx, call, b.SessionKey, record)
 			}
 			return err
 		})
@@ -98,10 +95,10 @@ func (s *Service) EndOrphans(ctx context.Context, call capability.Call, browsers
 	return ends.Wait()
 }
 
-func (s *Service) endIfOrphaned(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (bool, error) {
-	orphan, err := s.orphaned(ctx, record)
+func (d *Directory) endIfOrphaned(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) (bool, error) {
+	orphan, err := d.orphaned(ctx, record)
 	if orphan {
-		_, _, err = s.end(ctx, call, key, record)
+		_, _, err = d.end(ctx, call, key, record)
 	}
 	return orphan, err
 }

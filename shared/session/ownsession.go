@@ -23,9 +23,9 @@ func (s *Service) InOwnSession(ctx context.Context, call capability.Call, handle
 	if !sharesNames(c) || c.OwnSession != "" {
 		return handler(call)
 	}
-	name, err := s.ownNames.get(c), error(nil)
+	name, err := s.roster.ownNames.get(c), error(nil)
 	if name == "" {
-		if name, err = s.findOwnName(ctx, call); err != nil {
+		if name, err = s.roster.findOwnName(ctx, call); err != nil {
 			return nil, err
 		}
 	}
@@ -33,7 +33,7 @@ func (s *Service) InOwnSession(ctx context.Context, call capability.Call, handle
 	result, err := handler(call)
 	if errors.Is(err, errForeign) {
 		// Another may just have opened a session of that name. The refusal came before any action.
-		if now, failure := s.findOwnName(ctx, call); failure == nil && now != name {
+		if now, failure := s.roster.findOwnName(ctx, call); failure == nil && now != name {
 			call.Caller.OwnSession = now
 			return handler(call)
 		}
@@ -54,7 +54,7 @@ func isOwn(name string, record store.Session) bool {
 }
 
 // findOwnName gives the name that the caller's own session has, or will have once it is opened.
-func (s *Service) findOwnName(ctx context.Context, call capability.Call) (string, error) {
+func (s *roster) findOwnName(ctx context.Context, call capability.Call) (string, error) {
 	ctx, cancel := inTime(ctx, call, time.Second)
 	defer cancel()
 	c, usual := call.Caller, call.Caller.Principal.Name()
@@ -63,7 +63,7 @@ func (s *Service) findOwnName(ctx context.Context, call capability.Call) (string
 	var err error
 	valid := c.CheckSession() == nil
 	if valid {
-		record, err = s.find(ctx, call, store.KeyOf(c))
+		record, err = s.directory.find(ctx, call, store.KeyOf(c))
 	}
 	own := store.Member{Name: usual, Session: record}
 	if err == nil && (foreign(call, record) || !isOwn(usual, record)) {
@@ -85,14 +85,14 @@ func (s *Service) findOwnName(ctx context.Context, call capability.Call) (string
 	// A workspace has only so many sessions, so one of these is free.
 	for n := 0; ; n++ {
 		name := otherName(c.Principal, n)
-		if record, err := s.find(ctx, call, store.SessionKey{Workspace: c.Workspace, Session: name}); err != nil || !foreign(call, record) {
+		if record, err := s.directory.find(ctx, call, store.SessionKey{Workspace: c.Workspace, Session: name}); err != nil || !foreign(call, record) {
 			return name, err
 		}
 	}
 }
 
 // ownAmongMembers gives a Member that does not exist if the caller has no own session.
-func (s *Service) ownAmongMembers(ctx context.Context, call capability.Call) (store.Member, error) {
+func (s *roster) ownAmongMembers(ctx context.Context, call capability.Call) (store.Member, error) {
 	w, err := s.store.Workspace(ctx, call.Caller.Workspace)
 	if err != nil {
 		return store.Member{}, err

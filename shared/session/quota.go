@@ -12,21 +12,34 @@ import (
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/grid"
 	"selenium-flow/shared/metrics"
 	"selenium-flow/shared/store"
 )
 
-// claimBrowser counts a browser that is about to start against the caller's key. Once
+// quota keeps a key to its number of open browsers.
+type quota struct {
+	store quotaStore
+	grid  *grid.Grid
+}
+
+type quotaStore interface {
+	KeyBrowsers(ctx context.Context, id string) (list store.KeyBrowsers, err error)
+	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
+	SwapKeyBrowsers(ctx context.Context, id, was string, list store.KeyBrowsers) (bool, error)
+}
+
+// claim counts a browser that is about to start against the caller's key. Once
 // opened has been called, it counts only while the session's record has it.
-func (s *Service) claimBrowser(ctx context.Context, call capability.Call, key store.SessionKey) (opened func(failure error), err error) {
+func (q *quota) claim(ctx context.Context, call capability.Call, key store.SessionKey) (opened func(failure error), err error) {
 	grant := call.Caller.Grant
 	if grant == nil {
 		return func(error) {}, nil
 	}
-	err = s.editClaims(ctx, grant.ID, func(claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
+	err = q.editClaims(ctx, grant.ID, func(claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
 		others, err := slices.DeleteFunc(claims, func(c store.KeyBrowser) bool { return c.SessionKey == key }), error(nil)
 		if len(others) >= grant.MaxBrowsers {
-			others, err = s.stillOpen(ctx, call, others)
+			others, err = q.stillOpen(ctx, call, others)
 		}
 		if err == nil && len(others) >= grant.MaxBrowsers {
 			err = busy("The key %s may have %d browsers open, and has. End one with end_browser, or wait for a run to finish.", grant.Key, grant.MaxBrowsers)
@@ -40,7 +53,7 @@ func (s *Service) claimBrowser(ctx context.Context, call capability.Call, key st
 		if errors.Is(failure, metrics.ErrExpected) {
 			settled.OpeningUntil = time.Now().Add(nodeKeptFor).UnixMilli()
 		}
-		fault.Note(ctx, "could not settle a key's claim", s.editClaims(ctx, grant.ID, func(claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
+		fault.Note(ctx, "could not settle a key's claim", q.editClaims(ctx, grant.ID, func(claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
 			// Another open of the session may have replaced the claim, or lost it.
 			switch i := slices.IndexFunc(claims, func(c store.KeyBrowser) bool { return c.SessionKey == key }); {
 			case i < 0:
@@ -57,9 +70,9 @@ func (s *Service) claimBrowser(ctx context.Context, call capability.Call, key st
 const nodeKeptFor = 2 * time.Minute
 
 // editClaims goes round until it is not overtaken, or ctx ends.
-func (s *Service) editClaims(ctx context.Context, id string, edit func([]store.KeyBrowser) ([]store.KeyBrowser, error)) error {
+func (q *quota) editClaims(ctx context.Context, id string, edit func([]store.KeyBrowser) ([]store.KeyBrowser, error)) error {
 	for {
-		list, err := s.store.KeyBrowsers(ctx, id)
+		list, err := q.store.KeyBrowsers(ctx, id)
 		next := store.KeyBrowsers{Revision: rand.Text()}
 		if err == nil {
 			next.Claims, err = edit(list.Claims)
@@ -67,7 +80,7 @@ func (s *Service) editClaims(ctx context.Context, id string, edit func([]store.K
 		if err != nil {
 			return err
 		}
-		if swapped, err := s.store.SwapKeyBrowsers(ctx, id, list.Revision, next); swapped || err != nil {
+		if swapped, err := q.store.SwapKeyBrowsers(ctx, id, list.Revision, next); swapped || err != nil {
 			return err
 		}
 	}
@@ -80,13 +93,13 @@ func ofKey(record store.Session, grant *caller.Grant) bool {
 }
 
 // stillOpen leaves out the claims whose browsers have gone, or whose sessions' names have passed to another.
-func (s *Service) stillOpen(ctx context.Context, call capability.Call, claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
+func (q *quota) stillOpen(ctx context.Context, call capability.Call, claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
 	browsers := make([]*store.Browser, len(claims))
 	var reads errgroup.Group
 	reads.SetLimit(16)
 	for i, claim := range claims {
 		reads.Go(func() error {
-			record, err := s.store.Session(ctx, claim.SessionKey)
+			record, err := q.store.Session(ctx, claim.SessionKey)
 			if record.State.Live() && (hidden(claim.SessionKey) || ofKey(record, call.Caller.Grant)) {
 				browsers[i] = record.State.Browser
 			}
@@ -94,7 +107,7 @@ func (s *Service) stillOpen(ctx context.Context, call capability.Call, claims []
 		})
 	}
 	err := reads.Wait()
-	status, silent := s.grid.Status(ctx)
+	status, silent := q.grid.Status(ctx)
 	var open []store.KeyBrowser
 	for i, claim := range claims {
 		stands := claim.OpeningUntil > time.Now().UnixMilli()

@@ -7,6 +7,7 @@ import (
 
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/turn"
 )
 
 // Reopened tells a caller that its browser is not the one that it left.
@@ -19,9 +20,9 @@ type Reopened struct {
 // returns to the last page. The call goes on if that page fails to load, since it
 // may be the very one that leads elsewhere.
 func (r *Running) reopen(ctx context.Context) (err error) {
-	record, err := r.store.Session(ctx, r.ticket.SessionKey)
+	record, err := r.service.store.Session(ctx, r.key)
 	if err == nil {
-		err = r.standing(record)
+		err = r.lease.Check(record)
 	}
 	if err != nil {
 		return err
@@ -31,17 +32,17 @@ func (r *Running) reopen(ctx context.Context) (err error) {
 	idle := time.Since(time.UnixMilli(r.state.LastUsed))
 	old.Reaped = old.Reaped || old.IdleLimit > 0 && idle >= time.Duration(old.IdleLimit)*time.Second
 	// A browser that crashed still holds its place on the Grid.
-	r.quit(ctx, r.call, old)
+	r.service.pool.quit(ctx, r.call, old)
 
-	claimed, err := r.claimBrowser(ctx, r.call, r.ticket.SessionKey)
+	claimed, err := r.service.quota.claim(ctx, r.call, r.key)
 	if err != nil {
 		return err
 	}
 	defer func() { claimed(err) }()
-	started, err := r.launch(ctx, r.call, r.ticket.SessionKey, r.state.Cascade, extras{capture: old.Capture, record: old.Recording != "" && r.settings().Recording.Enabled})
+	started, err := r.service.launch(ctx, r.call, r.key, r.state.Cascade, extras{capture: old.Capture, record: old.Recording != "" && r.service.settings().Recording.Enabled})
 	fresh := started.Browser
 	if errors.Is(err, errChanged) {
-		return errEnded
+		return turn.ErrEnded
 	}
 	if err != nil {
 		return fault.Append(err, "The session's browser had gone, and this call tried to open a new one.")
@@ -50,14 +51,14 @@ func (r *Running) reopen(ctx context.Context) (err error) {
 	// The operator may have changed the site data since the call got its turn.
 	r.record.SiteData = record.SiteData
 	next.Browser, fresh.Unrestored = fresh, &store.Unrestored{All: true}
-	if bound, err := r.store.Rebind(ctx, r.ticket, r.generation, fresh); !bound {
-		r.quit(ctx, r.call, fresh)
+	if bound, err := r.service.store.Rebind(ctx, r.lease.Ticket, r.lease.Generation, fresh); !bound {
+		r.service.pool.quit(ctx, r.call, fresh)
 		if err == nil {
-			err = errEnded
+			err = turn.ErrEnded
 		}
 		return err
 	}
-	r.keepNode(ctx, r.call, fresh)
+	r.service.pool.keepNode(ctx, r.call, fresh)
 	r.detach()
 	r.state = next
 	r.attach()
@@ -74,7 +75,7 @@ func (r *Running) reopen(ctx context.Context) (err error) {
 	}
 	r.dropExpiredSiteData(ctx)
 	notice.Message += ", so a new one was reopened" + where + ". " + r.lostWithBrowser() +
-		LostDownloads{r.parts.Files.SeenAndUnkept(ctx, r.ticket.Workspace, old)}.sentence()
+		LostDownloads{r.service.files.SeenAndUnkept(ctx, r.key.Workspace, old)}.sentence()
 	if fault.Is(err, fault.Invalid) {
 		return nil
 	}

@@ -66,9 +66,9 @@ func joinNote(waiting []cascade.Change, request OpenRequest) string {
 // replacement is an open's hold on the browser that the session has. That stays the
 // session's until the new one has reached its first page, unless it is in the way.
 type replacement struct {
-	*Service
-	call capability.Call
-	key  store.SessionKey
+	service *Service
+	call    capability.Call
+	key     store.SessionKey
 	// record is the session as it was last seen.
 	record store.Session
 	// cause is empty if the session had no browser.
@@ -87,9 +87,9 @@ func (p *replacement) alive() bool {
 // unbind takes the old browser off the record.
 func (p *replacement) unbind(ctx context.Context) error {
 	if p.record.State.Browser != nil {
-		p.lost = p.aboutToLose(ctx, p.call, p.key, p.record)
+		p.lost = p.service.aboutToLose(ctx, p.call, p.key, p.record)
 	}
-	record, ended, err := p.Service.unbind(ctx, p.call, p.key, p.record)
+	record, ended, err := p.service.directory.unbind(ctx, p.call, p.key, p.record)
 	if p.ended = append(p.ended, ended...); err == nil {
 		p.record = record
 	}
@@ -98,7 +98,7 @@ func (p *replacement) unbind(ctx context.Context) error {
 
 func (p *replacement) quitEnded(ctx context.Context) {
 	for _, b := range p.ended {
-		p.quit(ctx, p.call, b)
+		p.service.pool.quit(ctx, p.call, b)
 	}
 	p.ended = nil
 }
@@ -115,10 +115,10 @@ const refusedWithin = time.Second
 // makeRoomIfQueued is for a Grid that is not ours to scale, while it has the request for
 // the new browser. A full one would hold that in its queue for the old browser's slot.
 func (p *replacement) makeRoomIfQueued(ctx context.Context, settings cascade.Settings) (answered func()) {
-	if !p.alive() || p.nodes != nil {
+	if !p.alive() || p.service.pool.nodes != nil {
 		return func() {}
 	}
-	status, err := p.grid.Status(ctx)
+	status, err := p.service.grid.Status(ctx)
 	if err != nil || !status.WaitsFor(p.record.State.BrowserID(), settings.BrowserName(), settings.RunsIn) {
 		return func() {}
 	}

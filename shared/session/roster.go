@@ -16,6 +16,26 @@ import (
 // maxSessions is how many a workspace may have.
 const maxSessions = 50
 
+// roster knows which sessions a workspace has, which is main, and which is a caller's own.
+type roster struct {
+	store     rosterStore
+	directory *Directory
+	ownNames  ownNames
+}
+
+type rosterStore interface {
+	DeleteHistory(ctx context.Context, k store.SessionKey) error
+	Demote(ctx context.Context, k store.SessionKey, moved store.MainMoved) error
+	Enrol(ctx context.Context, k store.SessionKey) (w store.Workspace, err error)
+	Key(ctx context.Context, name string) (store.Key, error)
+	Members(ctx context.Context, w store.Workspace) (members []store.Member, expired []string, err error)
+	Rank(ctx context.Context, k store.SessionKey, sub bool, expires time.Time) error
+	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
+	Succeed(ctx context.Context, k store.SessionKey, was string) (bool, error)
+	Unlist(ctx context.Context, k store.SessionKey) error
+	Workspace(ctx context.Context, name string) (w store.Workspace, err error)
+}
+
 func foreign(call capability.Call, record store.Session) bool {
 	return record.Exists() && !call.Caller.Operator && !record.HeldBy(call.Caller.Principal)
 }
@@ -38,7 +58,7 @@ func mayUse(call capability.Call, record store.Session) error {
 }
 
 // reserved reports whether the name is kept for the own session of the server's token, or of a key, that p is not.
-func (s *Service) reserved(ctx context.Context, p *caller.Principal, name string) (bool, error) {
+func (s *roster) reserved(ctx context.Context, p *caller.Principal, name string) (bool, error) {
 	switch {
 	case name == caller.KindAdmin:
 		return !p.Owns(nil), nil
@@ -51,7 +71,7 @@ func (s *Service) reserved(ctx context.Context, p *caller.Principal, name string
 
 // prepareNew refuses a session that the caller may not make, and removes what an earlier
 // one of its name, which may have been another's, has left.
-func (s *Service) prepareNew(ctx context.Context, call capability.Call, key store.SessionKey) error {
+func (s *roster) prepareNew(ctx context.Context, call capability.Call, key store.SessionKey) error {
 	taken, err := s.reserved(ctx, call.Caller.Principal, key.Session)
 	if taken {
 		return fault.New(fault.Forbidden, "The session %s is kept for the credential of that name. Pass another name as session.", fault.Own(key.Session))
@@ -66,7 +86,7 @@ func (s *Service) prepareNew(ctx context.Context, call capability.Call, key stor
 }
 
 // makeRoom refuses a new session in a workspace that is full. Orphans give way.
-func (s *Service) makeRoom(ctx context.Context, call capability.Call, key store.SessionKey) error {
+func (s *roster) makeRoom(ctx context.Context, call capability.Call, key store.SessionKey) error {
 	w, err := s.store.Workspace(ctx, key.Workspace)
 	if err != nil || len(w.Sessions) < maxSessions {
 		return err
@@ -79,7 +99,7 @@ func (s *Service) makeRoom(ctx context.Context, call capability.Call, key store.
 		if !foreign(call, m.Session) {
 			continue
 		}
-		record, err := s.find(ctx, call, store.SessionKey{Workspace: key.Workspace, Session: m.Name})
+		record, err := s.directory.find(ctx, call, store.SessionKey{Workspace: key.Workspace, Session: m.Name})
 		if err != nil {
 			return err
 		}
@@ -96,9 +116,9 @@ func (s *Service) makeRoom(ctx context.Context, call capability.Call, key store.
 	return nil
 }
 
-// enrol lists a session that has just been given a browser, and returns the workspace's
+// enroll lists a session that has just been given a browser, and returns the workspace's
 // entry. The session becomes the main one unless that has a live browser.
-func (s *Service) enrol(ctx context.Context, key store.SessionKey) (store.Workspace, error) {
+func (s *roster) enroll(ctx context.Context, key store.SessionKey) (store.Workspace, error) {
 	w, err := s.store.Enrol(ctx, key)
 	if err != nil || w.Main == key.Session || w.Main == "" {
 		return w, err
@@ -115,18 +135,9 @@ func (s *Service) enrol(ctx context.Context, key store.SessionKey) (store.Worksp
 	case succeeded:
 		// Until its next use it keeps the time that it had, and so its saved sign-ins.
 		w.Main = key.Session
-		return w, errors.Join(s.store.Demote(ctx, main, store.MainMoved{From: main.Session, To: key.Session, At: time.Now().UnixMilli()}), s.store.Rank(ctx, key, false, s.expiry()))
+		return w, errors.Join(s.store.Demote(ctx, main, store.MainMoved{From: main.Session, To: key.Session, At: time.Now().UnixMilli()}), s.store.Rank(ctx, key, false, s.directory.expiry()))
 	}
-	return w, s.store.Rank(ctx, key, true, s.expiryOf(store.State{Sub: true}))
-}
-
-// prolongMain lets the main session live as long as its workspace.
-func (s *Service) prolongMain(ctx context.Context, workspace string) error {
-	w, err := s.store.Workspace(ctx, workspace)
-	if err != nil || w.Main == "" {
-		return err
-	}
-	return s.store.Prolong(ctx, store.SessionKey{Workspace: workspace, Session: w.Main}, s.expiry())
+	return w, s.store.Rank(ctx, key, true, s.directory.expiryOf(store.State{Sub: true}))
 }
 
 // Listed is one of a workspace's sessions.
@@ -141,13 +152,13 @@ type Listed struct {
 }
 
 // listed describes a workspace's sessions to a caller, without the orphans.
-func (s *Service) listed(ctx context.Context, call capability.Call, w store.Workspace) ([]Listed, error) {
+func (s *roster) listed(ctx context.Context, call capability.Call, w store.Workspace) ([]Listed, error) {
 	members, _, err := s.store.Members(ctx, w)
 	all := make([]Listed, 0, len(members))
 	for _, m := range members {
 		one := Listed{Name: m.Name, Main: m.Main, Live: m.State.Live(), LastUsed: m.State.LastUsed, URI: "session://" + m.Name, Yours: !foreign(call, m.Session)}
 		if !one.Yours {
-			orphan, err := s.orphaned(ctx, m.Session)
+			orphan, err := s.directory.orphaned(ctx, m.Session)
 			if err != nil {
 				return nil, err
 			}
@@ -168,14 +179,14 @@ func (s *Service) listed(ctx context.Context, call capability.Call, w store.Work
 	return all, err
 }
 
-// placeIn says where an opened session stands in its workspace. The open stands whatever
+// describeAmongOthers says where an opened session stands in its workspace. The open stands whatever
 // becomes of this.
-func (s *Service) placeIn(ctx context.Context, call capability.Call, opened *Opened, entry func() (store.Workspace, error)) {
+func (s *roster) describeAmongOthers(ctx context.Context, call capability.Call, opened *Opened, entry func() (store.Workspace, error)) {
 	if call.Caller.Run != "" {
 		return
 	}
 	if sharesNames(call.Caller) {
-		s.ownNames.put(call.Caller, opened.Session, s.expiryOf(store.State{Sub: true}))
+		s.ownNames.put(call.Caller, opened.Session, s.directory.expiryOf(store.State{Sub: true}))
 	}
 	w, err := entry()
 	opened.Main = w.Main == "" || w.Main == opened.Session

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"selenium-flow/shared/audit"
 	"selenium-flow/shared/browser"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/secret"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/turn"
 	"selenium-flow/shared/vault"
 )
 
@@ -25,9 +25,21 @@ const (
 	codeKept      = 10 * time.Minute
 )
 
-// recallSecrets makes the call's scrub know every value that was typed in the
+// secrets keeps the values that were typed in a session, sealed on its item, for every call's scrub.
+type secrets struct {
+	store secretsStore
+	vault *vault.Service
+}
+
+type secretsStore interface {
+	DropTyped(ctx context.Context, k store.SessionKey, sealed store.TypedSecrets) error
+	NoteEntered(ctx context.Context, k store.SessionKey, sealed string) error
+	NoteTyped(ctx context.Context, t store.Ticket, generation int64, sealed string) (bool, error)
+}
+
+// recall makes the call's scrub know every value that was typed in the
 // session. Whatever reads a session's record to answer with it calls this first.
-func (s *Service) recallSecrets(ctx context.Context, call capability.Call, record store.Session) error {
+func (s *secrets) recall(ctx context.Context, call capability.Call, record store.Session) error {
 	var revision int64
 	call.Shield.Visit(record.State.Page, false)
 	if b := record.State.Browser; b != nil {
@@ -45,7 +57,7 @@ func (s *Service) recallSecrets(ctx context.Context, call capability.Call, recor
 	if err != nil {
 		return err
 	}
-	return s.parts.Vault.Arm(ctx, call.Shield, revision)
+	return s.vault.Arm(ctx, call.Shield, revision)
 }
 
 func hide(call capability.Call, typed []sealed) {
@@ -64,31 +76,19 @@ func hide(call capability.Call, typed []sealed) {
 // A call that has not the turn needs it after reading what a page wrote, since a
 // secret may have been typed meanwhile.
 func (s *Service) RecallSecrets(ctx context.Context, call capability.Call) error {
-	_, _, err := s.read(ctx, call)
+	_, _, err := s.directory.read(ctx, call)
 	return err
 }
 
-// read gives the caller's session to a call that takes no turn, and readies its scrub.
-func (s *Service) read(ctx context.Context, call capability.Call) (key store.SessionKey, record store.Session, err error) {
-	if key, err = keyOf(call); err != nil {
-		return key, record, err
-	}
-	record, err = s.find(ctx, call, key)
-	if err = cmp.Or(err, mayUse(call, record)); err != nil {
-		return key, store.Session{}, err
-	}
-	return key, record, s.recallSecrets(ctx, call, record)
-}
-
-// secretsRevision lets every function that serves a new browser tell, from the
+// revision lets every function that serves a new browser tell, from the
 // session's item alone, whether it has the secrets that were stored before it.
-func (s *Service) secretsRevision(ctx context.Context, call capability.Call) (int64, error) {
+func (s *secrets) revision(ctx context.Context, call capability.Call) (int64, error) {
 	call.Shield.Visit("", false)
-	revision, err := s.parts.Vault.Revision(ctx)
+	revision, err := s.vault.Revision(ctx)
 	if err != nil {
 		return 0, err
 	}
-	return revision, s.parts.Vault.Arm(ctx, call.Shield, revision)
+	return revision, s.vault.Arm(ctx, call.Shield, revision)
 }
 
 // sealed is a typed value, and how the session's item holds it.
@@ -101,15 +101,15 @@ func (t sealed) live() bool {
 	return t.Text != "" && (t.Until == 0 || t.Until > time.Now().UnixMilli())
 }
 
-func (s *Service) typedIn(call capability.Call, record store.Session) ([]sealed, error) {
+func (s *secrets) typedIn(call capability.Call, record store.Session) ([]sealed, error) {
 	return s.unseal(store.KeyOf(call.Caller), record.Secrets)
 }
 
 // unseal opens typed values, newest first. One from before a change of
 // the link key has no Text: refusing it would shut the session until it expired.
-func (s *Service) unseal(key store.SessionKey, values store.TypedSecrets) (all []sealed, err error) {
+func (s *secrets) unseal(key store.SessionKey, values store.TypedSecrets) (all []sealed, err error) {
 	for _, as := range values {
-		typed, err := s.parts.Vault.Open(key, as)
+		typed, err := s.vault.Open(key, as)
 		if err != nil && !errors.Is(err, vault.ErrOtherKey) {
 			return nil, fault.New(fault.Internal, "The server could not scrub secrets from its answer, so it gives none. Its log has the cause.").Because(err)
 		}
@@ -129,11 +129,11 @@ func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Tar
 	if err := cmp.Or(r.call.Caller.Grant.AdmitSecret(ref.Name), r.admitSecret(ref.Name)); err != nil {
 		return err
 	}
-	found, err := r.parts.Vault.Secret(ctx, r.call.Shield, ref.Name)
+	found, err := r.service.secrets.vault.Secret(ctx, r.call.Shield, ref.Name)
 	if err != nil {
 		return err
 	}
-	key, err := found.Usable(ref.Key, r.parts.Vault.AnySite())
+	key, err := found.Usable(ref.Key, r.service.secrets.vault.AnySite())
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Tar
 		},
 		Text: func() (string, error) {
 			// Nothing is typed that the log does not have.
-			if err := (audit.Log{Records: r.store}).Add(ctx, r.call.Caller, use); err != nil {
+			if err := r.service.audit.Add(ctx, r.call.Caller, use); err != nil {
 				return "", err
 			}
 			r.state.Browser.SecretTyped = true
@@ -186,20 +186,20 @@ func toType(ctx context.Context, ref secret.Ref, value string) (vault.Typed, err
 // page next can hide the value, even if this one dies.
 func (r *Running) noteTyped(ctx context.Context, typed vault.Typed) error {
 	r.call.Shield.Typed(typed.Ref, typed.Text)
-	earlier, err := r.typedIn(r.call, r.record)
+	earlier, err := r.service.secrets.typedIn(r.call, r.record)
 	if err != nil || slices.ContainsFunc(earlier, func(t sealed) bool { return t.Ref == typed.Ref && t.Text == typed.Text && t.Framed == typed.Framed }) {
 		return err
 	}
-	as, err := r.parts.Vault.Seal(r.ticket.SessionKey, typed)
+	as, err := r.service.secrets.vault.Seal(r.key, typed)
 	if err != nil {
 		return err
 	}
-	if noted, err := r.store.NoteTyped(ctx, r.ticket, r.generation, as); !noted {
-		return cmp.Or[error](err, errEnded)
+	if noted, err := r.service.secrets.store.NoteTyped(ctx, r.lease.Ticket, r.lease.Generation, as); !noted {
+		return cmp.Or(err, turn.ErrEnded)
 	}
 	kept, dropped := fitting(slices.Insert(earlier, 0, sealed{typed, as}))
 	if r.record.Secrets = kept; dropped != nil {
-		fault.Note(ctx, "could not drop old typed secrets", r.store.DropTyped(ctx, r.ticket.SessionKey, dropped))
+		fault.Note(ctx, "could not drop old typed secrets", r.service.secrets.store.DropTyped(ctx, r.key, dropped))
 	}
 	return nil
 }
@@ -221,7 +221,7 @@ func fitting(values []sealed) (kept, dropped store.TypedSecrets) {
 // field other than a password's holds one, or one was typed in a frame and some frame
 // cannot be read.
 func (r *Running) ShowsSecret(ctx context.Context) (bool, error) {
-	typed, err := r.typedIn(r.call, r.record)
+	typed, err := r.service.secrets.typedIn(r.call, r.record)
 	if err != nil || len(r.call.Shield.Scrubber()) == 0 {
 		return false, err
 	}

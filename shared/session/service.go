@@ -1,13 +1,14 @@
-// Package session is the road that every call takes: it finds the caller's
-// browser, takes the turn, runs the action and settles the record.
+// Package session is the road that every call takes to a browser: Service.Do takes the
+// session's Turn, Turn.Do runs a Step between the observers, and Turn.Settle stores the
+// record. It also opens and ends browsers, and keeps what outlives them.
 package session
 
 import (
 	"context"
 	"time"
 
-	"selenium-flow/shared/browser"
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/audit"
+	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/grid"
 	"selenium-flow/shared/library"
@@ -15,71 +16,90 @@ import (
 	"selenium-flow/shared/settings"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/tuning"
+	"selenium-flow/shared/turn"
 	"selenium-flow/shared/vault"
 )
 
+// Store is the table, as the parts of this package use it.
+type Store interface {
+	turn.Store
+	serviceStore
+	directoryStore
+	rosterStore
+	quotaStore
+	secretsStore
+	signInsStore
+	capturesStore
+}
+
+type serviceStore interface {
+	ForgetMove(ctx context.Context, k store.SessionKey) error
+	NoteTold(ctx context.Context, k store.SessionKey, ended store.Control) error
+	BindWith(ctx context.Context, k store.SessionKey, generation int64, next store.State, kept *store.SiteData, expires time.Time) (store.Session, error)
+	Evict(ctx context.Context, k store.SessionKey, record store.Session) (store.Session, error)
+	ForgetControl(ctx context.Context, k store.SessionKey, ended store.Control) error
+	Prolong(ctx context.Context, k store.SessionKey, expires time.Time) error
+	Rank(ctx context.Context, k store.SessionKey, sub bool, expires time.Time) error
+	Reap(ctx context.Context, k store.SessionKey, state store.State) (bool, error)
+	Rebind(ctx context.Context, t store.Ticket, generation int64, browser *store.Browser) (bool, error)
+	Rejoin(ctx context.Context, k store.SessionKey, record store.Session, amended bool, expires time.Time) (bool, error)
+	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
+	SessionsUsedSince(ctx context.Context, since time.Time) ([]store.SessionKey, error)
+	Unlist(ctx context.Context, k store.SessionKey) error
+	Workspace(ctx context.Context, name string) (w store.Workspace, err error)
+}
+
+// Parts are what sessions are made of.
+type Parts struct {
+	Store   Store
+	Objects *objects.Bucket
+	Grid    *grid.Grid
+	// Nodes is nil when the Grid is not ours to scale.
+	Nodes  Nodes
+	Vault  *vault.Service
+	Tuning *tuning.Source
+	Audit  audit.Log
+}
+
 // Service keeps no state between calls, and is safe for concurrent use.
 type Service struct {
-	store *store.Store
-	grid  *grid.Grid
-	parts Parts
-	ttl   time.Duration
-	// nodes is nil when the Grid is not ours to scale.
-	nodes Nodes
-	// room is how many calls a session's queue holds, the running one included.
-	room int
+	store   serviceStore
+	objects *objects.Bucket
+	grid    *grid.Grid
+	files   *files.Service
+	library *library.Service
+	tuning  *tuning.Source
+	audit   audit.Log
+	// settings are as the call last read them.
+	settings func() *settings.Values
 
-	ownNames ownNames
+	queue     turn.Queue
+	directory *Directory
+	roster    *roster
+	pool      *pool
+	quota     *quota
+	secrets   *secrets
+	signIns   *signIns
+	captures  *captures
 }
 
-// NewService sends no request.
-func NewService(st *store.Store, g *grid.Grid, cfg settings.Values) *Service {
+// New sends no request.
+func New(p Parts, files *files.Service, library *library.Service) *Service {
+	d := NewDirectory(p)
 	return &Service{
-		store: st, grid: g, ttl: cfg.Workspace.TTL, room: cfg.Session.MaxWaiters + 1,
+		store: p.Store, objects: p.Objects, grid: p.Grid, files: files, library: library,
+		tuning: p.Tuning, audit: p.Audit, settings: p.Tuning.Known,
+		queue:     turn.Queue{Store: p.Store, Room: p.Tuning.Deployed().Values.Session.MaxWaiters + 1, TTL: d.ttl, Now: time.Now},
+		directory: d, pool: d.pool, secrets: d.secrets, signIns: d.signIns,
+		roster:   &roster{store: p.Store, directory: d},
+		quota:    &quota{store: p.Store, grid: p.Grid},
+		captures: &captures{store: p.Store, objects: p.Objects, settings: p.Tuning.Known},
 	}
 }
 
-// Parts are what a session's calls use beside the table and the Grid.
-type Parts struct {
-	Objects *objects.Bucket
-	Files   *files.Service
-	Vault   *vault.Service
-	Library *library.Service
-	Tuning  *tuning.Source
-}
-
-// Use must come before the first call.
-func (s *Service) Use(parts Parts) { s.parts = parts }
-
-// settings are as the call last read them.
-func (s *Service) settings() *settings.Values { return s.parts.Tuning.Known() }
-
-// checkHost also brings the settings up to date for the rest of the call.
-func (s *Service) checkHost(ctx context.Context, call capability.Call, url string) error {
-	ctx, cancel := inTime(ctx, call, time.Second)
-	defer cancel()
-	if err := s.parts.Tuning.Check(ctx); err != nil {
-		return err
-	}
-	return browser.CheckHost(s.settings().Navigation, url)
-}
-
-func keyOf(call capability.Call) (store.SessionKey, error) {
-	c := call.Caller
-	if err := c.Named(); err != nil {
-		return store.SessionKey{}, err
-	}
-	return store.KeyOf(c), c.CheckSession()
-}
-
-func (s *Service) expiry() time.Time { return time.Now().Add(s.ttl) }
-
-// expiryOf is when a session that is used now expires.
-func (s *Service) expiryOf(state store.State) time.Time {
-	if state.Sub {
-		return time.Now().Add(min(s.settings().Session.SubTTL, s.ttl))
-	}
-	return s.expiry()
+// discard deletes an object that nothing points at. The bucket's rules remove one that stays.
+func discard(ctx context.Context, bucket *objects.Bucket, object string) {
+	fault.Note(ctx, "could not delete an unused object", bucket.Delete(ctx, object))
 }
 
 func onGrid(b *store.Browser) grid.Session {

@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/pageurl"
 	"selenium-flow/shared/sitedata"
 	"selenium-flow/shared/store"
+	"selenium-flow/shared/turn"
 )
 
 // SiteDataNotice reports a restore or a forget.
@@ -78,7 +79,7 @@ func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
 		saved.Skipped = []sitedata.Skipped{{Reason: "Nothing is saved from an insecure browser, whose pages could be anyone's. Open one with insecure=false."}}
 		return saved, nil
 	}
-	origins, err := r.origins(ctx, r.ticket.SessionKey)
+	origins, err := r.service.directory.origins(ctx, r.key)
 	if err != nil {
 		return saved, err
 	}
@@ -97,7 +98,7 @@ func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
 			origins = append(origins, storage.Origin)
 		}
 	}
-	barred := func(origin string) bool { return r.settings().Navigation.Refuses(origin) != "" }
+	barred := func(origin string) bool { return r.service.settings().Navigation.Refuses(origin) != "" }
 	snapshot, skipped, err := r.browser.ReadSiteData(ctx, slices.DeleteFunc(origins, barred), earlier.Find)
 	if err != nil {
 		return saved, err
@@ -118,24 +119,24 @@ func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
 	if old != nil {
 		next.ID, next.Changed = old.ID, max(now, old.Changed+1)
 	}
-	if next.Object, err = r.putSnapshot(ctx, r.call, snapshot); err != nil {
+	if next.Object, err = r.service.signIns.putSnapshot(ctx, r.call, snapshot); err != nil {
 		return saved, err
 	}
-	switch set, err := r.store.SetSiteData(ctx, r.ticket, r.generation, next); {
+	switch set, err := r.service.signIns.store.SetSiteData(ctx, r.lease.Ticket, r.lease.Generation, next); {
 	case err != nil:
 		return saved, err
 	case !set:
-		r.discard(ctx, next.Object)
-		return saved, fault.Append(errEnded, "Nothing was saved.")
+		discard(ctx, r.service.objects, next.Object)
+		return saved, fault.Append(turn.ErrEnded, "Nothing was saved.")
 	}
 	r.record.SiteData = &next
-	if !hidden(r.ticket.SessionKey) {
-		if err := r.renewSiteData(ctx, r.ticket.SessionKey, r.state, &next); err != nil {
+	if !hidden(r.key) {
+		if err := r.service.signIns.renew(ctx, r.key, r.state, &next); err != nil {
 			return saved, err
 		}
 	}
 	if old != nil {
-		r.discard(ctx, old.Object)
+		discard(ctx, r.service.objects, old.Object)
 	}
 	saved.Cookies, saved.Skipped = len(snapshot.Cookies), someOf(skipped)
 	for _, storage := range snapshot.Origins {
@@ -155,17 +156,12 @@ func (r *Running) restorable() *store.SiteData {
 // earlierSnapshot is empty if there is none that could ever be read again.
 func (r *Running) earlierSnapshot(ctx context.Context) (snapshot sitedata.Snapshot, err error) {
 	if at := r.restorable(); at != nil {
-		snapshot, _, err = r.getSnapshot(ctx, r.call, *at)
+		snapshot, _, err = r.service.signIns.getSnapshot(ctx, r.call, *at)
 	}
 	if errors.Is(err, objects.ErrMissing) || fault.Is(err, fault.NotFound) {
 		return sitedata.Snapshot{}, nil
 	}
 	return snapshot, err
-}
-
-// discard deletes an object that nothing points at. The bucket's rules remove one that stays.
-func (s *Service) discard(ctx context.Context, object string) {
-	fault.Note(ctx, "could not delete an unused object", s.parts.Objects.Delete(ctx, object))
 }
 
 // restoreSiteData fills a new browser before its first page. It fails the open only
@@ -176,10 +172,10 @@ func (r *Running) restoreSiteData(ctx context.Context) error {
 	if at == nil {
 		return nil
 	}
-	if at == r.record.SiteData && r.siteDataExpired(*at) {
+	if at == r.record.SiteData && r.service.signIns.expired(*at) {
 		r.outcome.SiteData = &SiteDataReport{Expired: fmt.Sprintf(
 			"The saved sign-ins have expired: they were last used on %s, and last %d days from then (retention.days). Sign in and call save_site_data again.",
-			time.UnixMilli(at.Used).UTC().Format(time.DateOnly), r.settings().Files.RetentionDays)}
+			time.UnixMilli(at.Used).UTC().Format(time.DateOnly), r.service.settings().Files.RetentionDays)}
 		return nil
 	}
 	report := &SiteDataReport{Restored: []string{}, URI: sitedata.URI}
@@ -192,7 +188,7 @@ func (r *Running) restoreSiteData(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
 	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)*2/3)
 	defer cancel()
-	snapshot, entered, err := r.getSnapshot(ctx, r.call, *at)
+	snapshot, entered, err := r.service.signIns.getSnapshot(ctx, r.call, *at)
 	r.state.Browser.Entered = entered
 	if err == nil && len(snapshot.Cookies)+len(snapshot.Origins) == 0 {
 		r.outcome.SiteData = nil
@@ -234,7 +230,7 @@ func unrestored(skipped []sitedata.Skipped) *store.Unrestored {
 // dropExpiredSiteData follows the start of a browser that stays, so that the caller is told once.
 func (r *Running) dropExpiredSiteData(ctx context.Context) {
 	if report := r.outcome.SiteData; report != nil && report.Expired != "" {
-		fault.Note(ctx, "could not delete expired site data", r.dropSiteData(ctx, r.ticket.SessionKey, *r.record.SiteData))
+		fault.Note(ctx, "could not delete expired site data", r.service.signIns.drop(ctx, r.key, *r.record.SiteData))
 		r.record.SiteData = nil
 	}
 }
@@ -246,7 +242,7 @@ func (r *Running) forgetSiteData(ctx context.Context, found *store.SiteData) err
 	}
 	ctx, cancel := afterwards(ctx, r.call)
 	defer cancel()
-	if err := r.dropSiteData(ctx, r.ticket.SessionKey, *found); err != nil {
+	if err := r.service.signIns.drop(ctx, r.key, *found); err != nil {
 		return fault.Append(err, "The clean browser is open, but the site data is not deleted. Repeat the call with fresh=true.")
 	}
 	r.outcome.SiteData = &SiteDataReport{Forgotten: &found.Sites}

@@ -35,14 +35,14 @@ func sealedFor(workspace string) store.SessionKey {
 	return store.SessionKey{Workspace: workspace, Session: "site-data"}
 }
 
-func (s *Service) putSnapshot(ctx context.Context, call capability.Call, snapshot sitedata.Snapshot) (object string, err error) {
+func (s *signIns) putSnapshot(ctx context.Context, call capability.Call, snapshot sitedata.Snapshot) (object string, err error) {
 	workspace := call.Caller.Workspace
 	stored := storedSnapshot{Format: snapshotFormat, Snapshot: &snapshot}
 	plain, err := capability.Encode(snapshot)
 	if err == nil && call.Scrub(string(plain)) != string(plain) {
 		stored.Snapshot = nil
-		if stored.Sealed, err = s.parts.Vault.Seal(sealedFor(workspace), vault.Typed{Text: string(plain)}); err == nil {
-			stored.Entered, err = s.sealEntered(call, string(plain))
+		if stored.Sealed, err = s.secrets.vault.Seal(sealedFor(workspace), vault.Typed{Text: string(plain)}); err == nil {
+			stored.Entered, err = s.secrets.sealEntered(call, string(plain))
 		}
 	}
 	if err != nil {
@@ -53,12 +53,12 @@ func (s *Service) putSnapshot(ctx context.Context, call capability.Call, snapsho
 		return "", err
 	}
 	object = path.Join(topology.SiteDataFolder, workspace, rand.Text())
-	return object, s.parts.Objects.Put(ctx, object, encoded)
+	return object, s.objects.Put(ctx, object, encoded)
 }
 
 // getSnapshot also tells the call's scrub of the values in it that a person entered.
-func (s *Service) getSnapshot(ctx context.Context, call capability.Call, at store.SiteData) (snapshot sitedata.Snapshot, entered store.TypedSecrets, err error) {
-	encoded, err := s.parts.Objects.Get(ctx, at.Object)
+func (s *signIns) getSnapshot(ctx context.Context, call capability.Call, at store.SiteData) (snapshot sitedata.Snapshot, entered store.TypedSecrets, err error) {
+	encoded, err := s.objects.Get(ctx, at.Object)
 	if err != nil {
 		return snapshot, nil, err
 	}
@@ -69,26 +69,26 @@ func (s *Service) getSnapshot(ctx context.Context, call capability.Call, at stor
 	if stored.Sealed == "" {
 		return snapshot, nil, nil
 	}
-	opened, err := s.parts.Vault.Open(sealedFor(call.Caller.Workspace), stored.Sealed)
+	opened, err := s.secrets.vault.Open(sealedFor(call.Caller.Workspace), stored.Sealed)
 	if err != nil {
 		return snapshot, nil, fault.New(fault.NotFound, "The site data was sealed with a link key that has since changed. Sign in and save it again.")
 	}
-	err = cmp.Or(json.Unmarshal([]byte(opened.Text), &snapshot), s.recallEntered(call, stored.Entered))
+	err = cmp.Or(json.Unmarshal([]byte(opened.Text), &snapshot), s.secrets.recallEntered(call, stored.Entered))
 	return snapshot, stored.Entered, err
 }
 
 // readSiteData finds the caller's site data, even if its session has expired.
 func (s *Service) readSiteData(ctx context.Context, call capability.Call) (store.SessionKey, store.Session, *store.SiteData, error) {
-	key, record, refusal := s.read(ctx, call)
+	key, record, refusal := s.directory.read(ctx, call)
 	if refusal != nil && !errors.Is(refusal, ErrNoSession) {
 		return key, record, nil, refusal
 	}
-	at, err := s.lastingSiteData(ctx, call, record)
+	at, err := s.signIns.lasting(ctx, call, record)
 	switch {
 	case at == nil:
 		err = cmp.Or(err, refusal)
 	case refusal != nil:
-		err = s.recallSecrets(ctx, call, record)
+		err = s.secrets.recall(ctx, call, record)
 	}
 	return key, record, at, err
 }
@@ -104,23 +104,15 @@ func (s *Service) SiteData(ctx context.Context, call capability.Call) (snapshot 
 		if err != nil || at == nil {
 			return snapshot, nil, nil, err
 		}
-		if snapshot, _, err = s.getSnapshot(ctx, call, *at); errors.Is(err, objects.ErrMissing) {
+		if snapshot, _, err = s.signIns.getSnapshot(ctx, call, *at); errors.Is(err, objects.ErrMissing) {
 			continue
 		}
 		if err == nil {
-			visited, err = s.origins(ctx, key)
+			visited, err = s.directory.origins(ctx, key)
 		}
 		return snapshot, visited, new(at.Saved / 1000), err
 	}
 	return snapshot, nil, nil, nil
-}
-
-func (s *Service) origins(ctx context.Context, key store.SessionKey) (origins []string, err error) {
-	visits, err := s.store.History(ctx, key, s.ttl)
-	for _, visit := range visits {
-		origins = append(origins, visit.Origin)
-	}
-	return origins, err
 }
 
 // EditSiteData replaces the caller's snapshot with what edit makes of it, and leaves
@@ -130,7 +122,7 @@ func (s *Service) EditSiteData(ctx context.Context, call capability.Call, edit f
 	for range 8 {
 		key, record, found, err := s.readSiteData(ctx, call)
 		if err == nil {
-			err = s.clearLapsed(ctx, key, record)
+			err = s.signIns.clearLapsed(ctx, key, record)
 		}
 		if err != nil {
 			return err
@@ -139,7 +131,7 @@ func (s *Service) EditSiteData(ctx context.Context, call capability.Call, edit f
 			_, err := edit(sitedata.Snapshot{})
 			return err
 		}
-		snapshot, _, err := s.getSnapshot(ctx, call, *found)
+		snapshot, _, err := s.signIns.getSnapshot(ctx, call, *found)
 		if errors.Is(err, objects.ErrMissing) || fault.Is(err, fault.NotFound) {
 			snapshot, err = sitedata.Snapshot{}, nil
 		}
@@ -149,33 +141,33 @@ func (s *Service) EditSiteData(ctx context.Context, call capability.Call, edit f
 		next, now := *found, time.Now().UnixMilli()
 		next.Sites, next.Kept, next.Changed, next.Written = len(snapshot.Hosts(nil)), true, max(now, found.Changed+1), now
 		if err == nil {
-			next.Object, err = s.putSnapshot(ctx, call, snapshot)
+			next.Object, err = s.signIns.putSnapshot(ctx, call, snapshot)
 		}
 		if err != nil {
 			return err
 		}
-		switch swapped, err := s.swapSiteData(ctx, key, record, *found, next); {
+		switch swapped, err := s.signIns.swap(ctx, key, record, *found, next); {
 		case err != nil:
 			return err
 		case swapped && next.Sites == 0:
-			s.discard(ctx, found.Object)
-			return s.dropSiteData(ctx, key, next)
+			discard(ctx, s.objects, found.Object)
+			return s.signIns.drop(ctx, key, next)
 		case swapped:
-			s.discard(ctx, found.Object)
+			discard(ctx, s.objects, found.Object)
 			return nil
 		}
-		s.discard(ctx, next.Object)
+		discard(ctx, s.objects, next.Object)
 	}
 	return fault.New(fault.Conflict, "The site data kept changing under the call. Call again.")
 }
 
-func (s *Service) swapSiteData(ctx context.Context, key store.SessionKey, record store.Session, found, next store.SiteData) (bool, error) {
+func (s *signIns) swap(ctx context.Context, key store.SessionKey, record store.Session, found, next store.SiteData) (bool, error) {
 	if record.SiteData == nil {
 		return s.store.SwapKeptSiteData(ctx, key, found, next)
 	}
 	swapped, err := s.store.SwapSiteData(ctx, key, found, next)
 	if swapped {
-		err = s.keepSiteData(ctx, key, record.State, next)
+		err = s.keep(ctx, key, record.State, next)
 	}
 	return swapped, err
 }

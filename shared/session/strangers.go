@@ -15,8 +15,8 @@ const maxStrangers = 10
 
 // AdmitStranger lets another credential's steps into the browser, unless that may hold a
 // sign-in. They can leave a script behind, so it then takes only secrets that they may type.
-func (s *Service) AdmitStranger(ctx context.Context, call capability.Call, stranger caller.Rights) (admitted bool, err error) {
-	_, err = s.Do(ctx, call, "", func(ctx context.Context, r *Running) error {
+func (t *Turn) AdmitStranger(ctx context.Context, call capability.Call, stranger caller.Rights) (admitted bool, result StepResult, err error) {
+	result, err = t.inspect(ctx, call, func(ctx context.Context, r *Running) error {
 		b := r.state.Browser
 		if signedIn, err := r.signedIn(ctx); signedIn || err != nil {
 			return err
@@ -26,16 +26,16 @@ func (s *Service) AdmitStranger(ctx context.Context, call capability.Call, stran
 		}
 		return nil
 	})
-	return admitted, err
+	return admitted, result, err
 }
 
 // signedIn is true for saved site data, a secret that was typed, any cookie, anything in
 // the web storage of the sites in the history, and a database of the current page's.
 func (r *Running) signedIn(ctx context.Context) (bool, error) {
-	if has := r.restorable() != nil || r.state.Browser.SecretTyped; has || hidden(r.ticket.SessionKey) {
+	if has := r.restorable() != nil || r.state.Browser.SecretTyped; has || hidden(r.key) {
 		return has, nil
 	}
-	origins, err := r.origins(ctx, r.ticket.SessionKey)
+	origins, err := r.service.directory.origins(ctx, r.key)
 	if err != nil {
 		return false, err
 	}

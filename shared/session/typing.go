@@ -14,7 +14,7 @@ import (
 
 // Typing keeps, for one request of a person in control, what they enter into fields for secrets.
 type Typing struct {
-	service *Service
+	secrets *secrets
 	call    capability.Call
 	key     store.SessionKey
 	// kept is the session's typed values, newest first, and dropped those that it no longer needs.
@@ -24,8 +24,8 @@ type Typing struct {
 
 // Typing starts from a record that Watched gave. The caller must Close it.
 func (s *Service) Typing(call capability.Call, key store.SessionKey, record store.Session) (*Typing, error) {
-	kept, err := s.unseal(key, record.Secrets)
-	return &Typing{service: s, call: call, key: key, kept: kept}, err
+	kept, err := s.secrets.unseal(key, record.Secrets)
+	return &Typing{secrets: s.secrets, call: call, key: key, kept: kept}, err
 }
 
 // Note stores what an edit leaves to hide. The edit must not be made if that fails.
@@ -43,9 +43,9 @@ func (t *Typing) Note(ctx context.Context, edit secret.Edit, framed bool) error 
 		}
 		typed := vault.TypedByPerson(value)
 		typed.At, typed.Framed = time.Now().UnixMilli(), framed
-		as, err := t.service.parts.Vault.Seal(t.key, typed)
+		as, err := t.secrets.vault.Seal(t.key, typed)
 		if err == nil {
-			err = t.service.store.NoteEntered(ctx, t.key, as)
+			err = t.secrets.store.NoteEntered(ctx, t.key, as)
 		}
 		if err != nil {
 			return err
@@ -68,17 +68,17 @@ func (t *Typing) Close(ctx context.Context) {
 	if dropped := append(t.dropped, over...); len(dropped) > 0 {
 		ctx, cancel := afterwards(ctx, t.call)
 		defer cancel()
-		fault.Note(ctx, "could not drop old typed secrets", t.service.store.DropTyped(ctx, t.key, dropped))
+		fault.Note(ctx, "could not drop old typed secrets", t.secrets.store.DropTyped(ctx, t.key, dropped))
 	}
 }
 
 // recallTyping comes between reading a page and using what was read. A person who has
 // control may have entered a secret since the call read its record.
 func (r *Running) recallTyping(ctx context.Context) error {
-	if r.guest == nil {
+	if r.controlErr == nil {
 		return nil
 	}
-	if err := r.RecallSecrets(ctx, r.call); err != nil {
+	if err := r.service.RecallSecrets(ctx, r.call); err != nil {
 		return err
 	}
 	for i := range r.state.Browser.Tabs.Open {
@@ -91,7 +91,7 @@ func (r *Running) recallTyping(ctx context.Context) error {
 // HTML is the browser's, fit to be stored before the call ends.
 func (r *Running) HTML(ctx context.Context) ([]byte, error) {
 	markup, err := r.browser.HTML(ctx)
-	if err != nil || r.guest == nil {
+	if err != nil || r.controlErr == nil {
 		return markup, err
 	}
 	err = r.recallTyping(ctx)
@@ -100,12 +100,12 @@ func (r *Running) HTML(ctx context.Context) ([]byte, error) {
 
 // sealEntered gives the values that a person entered and a snapshot holds, for whichever
 // session gets the snapshot: it may outlive the one in which they were typed.
-func (s *Service) sealEntered(call capability.Call, snapshot string) (all store.TypedSecrets, err error) {
+func (s *secrets) sealEntered(call capability.Call, snapshot string) (all store.TypedSecrets, err error) {
 	var values []sealed
 	for _, value := range call.Shield.EnteredIn(snapshot) {
 		value.Draft = false
 		typed := vault.TypedByPerson(value)
-		as, err := s.parts.Vault.Seal(sealedFor(call.Caller.Workspace), typed)
+		as, err := s.vault.Seal(sealedFor(call.Caller.Workspace), typed)
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +116,7 @@ func (s *Service) sealEntered(call capability.Call, snapshot string) (all store.
 }
 
 // recallEntered tells the call's scrub what sealEntered gave.
-func (s *Service) recallEntered(call capability.Call, entered store.TypedSecrets) error {
+func (s *secrets) recallEntered(call capability.Call, entered store.TypedSecrets) error {
 	values, err := s.unseal(sealedFor(call.Caller.Workspace), entered)
 	hide(call, values)
 	return err

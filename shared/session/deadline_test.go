@@ -83,8 +83,10 @@ func TestEveryCallAnswersInTimeWhenNothingElseDoes(t *testing.T) {
 			link.pass.Store(pass)
 			db := dynamodb.NewFromConfig(stores.SDKConfig(harness.TestFunction), func(o *dynamodb.Options) { o.HTTPClient = link })
 			records := store.New(db, stores.Table)
-			service := session.NewService(records, g, settings.Defaults().Values)
-			service.Use(session.Parts{Library: library.New(records, nil), Tuning: tuning.New(records, settings.Defaults()), Vault: vault.New(settings.Secrets{}, vault.NewManager(stores.SDKConfig(harness.TestFunction), "secrets/", records), "key")})
+			service := session.New(session.Parts{
+				Store: records, Grid: g, Tuning: tuning.New(records, settings.Defaults()),
+				Vault: vault.New(settings.Secrets{}, vault.NewManager(stores.SDKConfig(harness.TestFunction), "secrets/", records), "key"),
+			}, nil, library.New(records, nil, nil))
 
 			running.Go(func() {
 				call := capability.Call{Caller: who, AnswerBy: time.Now().Add(within), Progress: func(string) {}}

@@ -10,15 +10,15 @@ import (
 	"selenium-flow/shared/store"
 )
 
-// CompanyNotice tells an agent what people and other sessions have done to its own.
-type CompanyNotice struct {
+// ControlNotice tells an agent what people and other sessions have done to its own.
+type ControlNotice struct {
 	Main      *bool            `json:"main,omitempty" doc:"False, once, when another session has become the main one. This one then expires after session.sub_ttl, with its saved sign-ins."`
 	MainMoved *store.MainMoved `json:"main_moved,omitempty"`
-	Control   *ControlNotice   `json:"control,omitempty" doc:"A person has the browser, or has had it since your last call."`
+	Control   *ControlStatus   `json:"control,omitempty" doc:"A person has the browser, or has had it since your last call."`
 }
 
-// ControlNotice is a part of a CompanyNotice.
-type ControlNotice struct {
+// ControlStatus is a part of a ControlNotice.
+type ControlStatus struct {
 	State string    `json:"state" scrub:"-" doc:"requested, held or handed_back."`
 	Who   []string  `json:"who" scrub:"-"`
 	Since time.Time `json:"since"`
@@ -31,27 +31,28 @@ func (r *Running) visitedByPerson() bool {
 	return c != nil && !c.Told && c.Browser == r.state.Browser.Started
 }
 
-// noticeCompany costs a write only when there is something to tell once.
-func (r *Running) noticeCompany(ctx context.Context) {
-	if r.call.Caller.Operator || r.call.Held != nil {
-		return
+// noticeControl is an observer. It costs a write only when there is something to tell once.
+func noticeControl(ctx context.Context, r *Running, end ending) error {
+	if !end.pageRead || r.call.Caller.Operator || r.inRun {
+		return nil
 	}
 	if moved := r.record.Moved; moved != nil {
 		r.outcome.Main, r.outcome.MainMoved = new(false), moved
-		fault.Note(ctx, "could not forget that main moved", r.store.ForgetMove(ctx, r.ticket.SessionKey))
+		fault.Note(ctx, "could not forget that main moved", r.service.store.ForgetMove(ctx, r.key))
 	}
 	if !r.visitedByPerson() {
-		return
+		return nil
 	}
 	c := r.record.Control
-	notice := &ControlNotice{"held", []string{c.Who}, time.UnixMilli(c.Since).UTC(), "You can only read until they hand back; await_control waits for that."}
+	notice := &ControlStatus{"held", []string{c.Who}, time.UnixMilli(c.Since).UTC(), "You can only read until they hand back; await_control waits for that."}
 	switch r.outcome.Control = notice; {
 	case !r.record.Controlled():
 		notice.State, notice.Hint = "handed_back", "The page may have changed. await_control says where they went."
-		fault.Note(ctx, "could not mark a control as told", r.store.NoteTold(ctx, r.ticket.SessionKey, *c))
+		fault.Note(ctx, "could not mark a control as told", r.service.store.NoteTold(ctx, r.key, *c))
 	case r.record.ControlState() == "waiting":
 		notice.State = "requested"
 	}
+	return nil
 }
 
 // withoutTyping drops the query of the page that a person went to, which may hold what
