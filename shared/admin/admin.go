@@ -4,7 +4,6 @@ package admin
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,13 +43,10 @@ func Registry(p Parts) *capability.Registry {
 	var all routes
 	for _, some := range []routes{
 		p.siteRoutes(), p.workspaceRoutes(), p.fileRoutes(), p.flowRoutes(), p.visitRoutes(), p.captureRoutes(),
-		p.runRoutes(), p.scheduleRoutes(), p.secretRoutes(), p.serverRoutes(), p.sessionRoutes(), p.keyRoutes(), p.auditRoutes(),
+		p.runRoutes(), p.scheduleRoutes(), p.secretRoutes(), p.serverRoutes(), p.sessionRoutes(), p.keyRoutes(), p.auditRoutes(), p.liveRoutes(),
 	} {
 		all.reads, all.changes = append(all.reads, some.reads...), append(all.changes, some.changes...)
 	}
-	older := all.asSessions(p.endBrowser("/sessions/{key}"))
-	live := p.liveRoutes()
-	all = routes{slices.Concat(all.reads, older.reads, live.reads), slices.Concat(all.changes, older.changes, live.changes)}
 	for i, resource := range all.reads {
 		all.reads[i] = p.readingMain(resource)
 	}

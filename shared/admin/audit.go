@@ -23,13 +23,13 @@ var actions = map[string]string{
 	"PUT W/schedules/{name}": "schedule.save", "DELETE W/schedules/{name}": "schedule.delete",
 	"PUT W/schedules/{name}/paused": "schedule.pause", "DELETE W/schedules/{name}/paused": "schedule.resume",
 	"PUT W/config": "config.save", "DELETE W/config": "config.delete",
-	"DELETE W": "browser.end", "DELETE W/session": "browser.end", "POST W/end-all": "browser.end-all",
+	"DELETE W/session": "browser.end", "POST W/end-all": "browser.end-all",
 	"PUT W/archived": "workspace.archive", "DELETE W/archived": "workspace.restore",
 	"DELETE W/files/{name}": "file.delete", "DELETE W/history": "history.delete", "DELETE W/runs/{run}": "run.cancel",
 	"DELETE W/site-data": "site-data.delete", "DELETE W/site-data/{site}": "site-data.delete",
 }
 
-var shortPaths = strings.NewReplacer("/admin"+one, "W", "/admin/sessions/{key}", "W", "/admin", "")
+var shortPaths = strings.NewReplacer("/admin"+one, "W", "/admin", "")
 
 func (p Parts) audited(row capability.Row) capability.Row {
 	action := actions[shortPaths.Replace(row.Name)]

@@ -16,7 +16,7 @@ import (
 )
 
 // ofSession matches the routes that are about one session: that of ?session=, or else the main one.
-var ofSession = regexp.MustCompile(`^/admin/(workspaces|sessions)/\{key\}(/(session|files|folders|history|site-data|console|network|live|archived|schedules)(/.*)?)?$`)
+var ofSession = regexp.MustCompile(`^/admin/workspaces/\{key\}(/(session|files|folders|history|site-data|console|network|live|archived|schedules)(/.*)?)?$`)
 
 // mainOf is what the server's token would call the session, in a workspace that has none.
 func (p Parts) mainOf(w store.Workspace) string {

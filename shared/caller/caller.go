@@ -66,6 +66,10 @@ func BaseURL(r *http.Request) string {
 // Read returns the request's caller. Naming no workspace is not an error here,
 // since such a caller may still list what the server offers; see Named.
 func Read(r *http.Request, principal *Principal) (Caller, error) {
+	if strings.TrimSpace(r.Header.Get("X-Session-Key")) != "" {
+		// Its sender means a workspace by it, and would otherwise land in another.
+		return Caller{}, fault.New(fault.Invalid, "The header X-Session-Key names no workspace. Send the name as Sf-Workspace instead.")
+	}
 	query := r.URL.Query()
 	c := Caller{Principal: principal, IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key"))}
 	c.Client, c.ClientIgnored = clientSettings(r.Header, query)
@@ -73,17 +77,10 @@ func Read(r *http.Request, principal *Principal) (Caller, error) {
 	c.BaseURL = BaseURL(r)
 	inHeader := distinct(r.Header.Values("Sf-Workspace"))
 	if len(inHeader) == 0 {
-		inHeader = r.Header.Values("X-Workspace")
+		inHeader = distinct(r.Header.Values("X-Workspace"))
 	}
-	workspace := naming{
-		header: distinct(inHeader, r.Header.Values("X-Session-Key")),
-		query:  distinct(query["workspace"]),
-	}
+	workspace := naming{header: inHeader, query: distinct(query["workspace"])}
 	pin := naming{header: distinct(r.Header.Values("Sf-Session")), query: distinct(query["session"])}
-	if len(workspace.header)+len(workspace.query) == 0 {
-		// To an older client, ?session= is the workspace.
-		workspace.query, pin.query = pin.query, nil
-	}
 
 	var err error
 	if c.Workspace, c.NamedBy, err = workspace.one("workspace", "Sf-Workspace", names.Workspace); err != nil {
@@ -141,8 +138,8 @@ func (n naming) one(what, header string, check func(string) (string, error)) (na
 }
 
 // distinct returns the trimmed values without blanks and repeats.
-func distinct(lists ...[]string) []string {
-	values := slices.Concat(lists...)
+func distinct(given []string) []string {
+	values := slices.Clone(given)
 	for i, value := range values {
 		values[i] = strings.TrimSpace(value)
 	}

@@ -38,14 +38,12 @@ func TestNaming(t *testing.T) {
 		"header, trimmed":             {request("", "Sf-Workspace:  a "), named{"a", "header", ""}},
 		"X-Workspace":                 {request("", "X-Workspace: a"), named{"a", "header", ""}},
 		"X-Workspace loses":           {request("", "X-Workspace: b", "Sf-Workspace: a"), named{"a", "header", ""}},
-		"X-Session-Key":               {request("", "X-Session-Key: a"), named{"a", "header", ""}},
 		"a repeat of one value":       {request("workspace=a&workspace=+a"), named{"a", "query", ""}},
 		"blank is absent":             {request("workspace=a&session=", "Sf-Workspace: ", "Sf-Session: "), named{"a", "query", ""}},
 		"blank Sf- leaves X-":         {request("", "Sf-Workspace: ", "X-Workspace: b"), named{"b", "header", ""}},
-		"session alone":               {request("session=a"), named{"a", "query", ""}},
+		"session alone":               {request("session=a"), named{"", "", "a"}},
 		"session beside query":        {request("workspace=a&session=s"), named{"a", "query", "s"}},
-		"session beside header":       {request("session=s", "X-Session-Key: a"), named{"a", "header", "s"}},
-		"session beside a pin header": {request("session=a", "Sf-Session: s"), named{"a", "query", "s"}},
+		"session beside header":       {request("session=s", "X-Workspace: a"), named{"a", "header", "s"}},
 		"each has its reserved names": {request("workspace=current&session=global"), named{"current", "query", "global"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -68,17 +66,20 @@ func TestBadNames(t *testing.T) {
 		request *http.Request
 		want    string
 	}{
-		"header and query, equal": {request("workspace=a", "Sf-Workspace: a"), "workspace twice"},
-		"alias and query":         {request("workspace=a", "X-Session-Key: a"), "workspace twice"},
-		"two in the query":        {request("workspace=a&workspace=A"), "two different workspaces"},
-		"two as ?session=":        {request("session=a&session=b"), "two different workspaces"},
-		"two headers":             {request("", "Sf-Workspace: a", "X-Session-Key: b"), "two different workspaces"},
-		"pin in both":             {request("workspace=a&session=s", "Sf-Session: s"), "session twice"},
-		"two pins":                {request("workspace=a", "Sf-Session: s", "Sf-Session: t"), "two different sessions"},
-		"a path":                  {request("workspace=..%2Fx"), "1 to 64"},
-		"too long":                {request("workspace=" + strings.Repeat("a", 65)), "1 to 64"},
-		"reserved workspace":      {request("session=global"), "reserved"},
-		"reserved session":        {request("workspace=a&session=files"), "reserved"},
+		"header and query, equal":  {request("workspace=a", "Sf-Workspace: a"), "workspace twice"},
+		"alias and query":          {request("workspace=a", "X-Workspace: a"), "workspace twice"},
+		"X-Session-Key":            {request("", "X-Session-Key: a"), "names no workspace"},
+		"X-Session-Key and query":  {request("workspace=a", "X-Session-Key: b"), "as Sf-Workspace"},
+		"X-Session-Key and header": {request("", "Sf-Workspace: a", "X-Session-Key: b"), "as Sf-Workspace"},
+		"two in the query":         {request("workspace=a&workspace=A"), "two different workspaces"},
+		"two as ?session=":         {request("session=a&session=b"), "two different sessions"},
+		"two headers":              {request("", "Sf-Workspace: a", "Sf-Workspace: b"), "two different workspaces"},
+		"pin in both":              {request("workspace=a&session=s", "Sf-Session: s"), "session twice"},
+		"two pins":                 {request("workspace=a", "Sf-Session: s", "Sf-Session: t"), "two different sessions"},
+		"a path":                   {request("workspace=..%2Fx"), "1 to 64"},
+		"too long":                 {request("workspace=" + strings.Repeat("a", 65)), "1 to 64"},
+		"reserved workspace":       {request("workspace=global"), "reserved"},
+		"reserved session":         {request("workspace=a&session=files"), "reserved"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := caller.Read(c.request, nil)
@@ -144,7 +145,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("session=%zz;x&answer_within=1e3", "a", "b", "c")
 	f.Add("workspace=a%00&workspace=", " ", "é", "global")
 	f.Fuzz(func(t *testing.T, query, workspace, key, session string) {
-		r := request(query, "Sf-Workspace:"+workspace, "X-Session-Key:"+key, "Sf-Session:"+session)
+		r := request(query, "Sf-Workspace:"+workspace, "X-Workspace:"+key, "Sf-Session:"+session)
 		if by, err := caller.AnswerBy(r, time.Second); err == nil && time.Until(by) > caller.MaxAnswerWithin {
 			t.Errorf("a call may take until %v", by)
 		}

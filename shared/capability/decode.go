@@ -75,17 +75,12 @@ func (o *object) unknown(prefix string, given Arguments) []Problem {
 	var problems []Problem
 	unknown := 0
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		switch {
-		case o.field(name) != nil || !given.Has(name) || slices.Contains(o.ignored, name):
-		case slices.Contains(o.ignoredWhenFalse, name):
-			if value, ok := booleans[folded(given[name])]; value || !ok {
-				problems = append(problems, Problem{[]string{name}, fmt.Sprintf("%s can only be false on this server; leave it out.", name)})
-			}
-		default:
-			if unknown++; unknown <= maxUnknown {
-				short := fault.Clip(name, maxEchoedName)
-				problems = append(problems, Problem{[]string{name}, fmt.Sprintf("%q is unknown%s.", prefix+short, o.suggest(prefix, short))})
-			}
+		if o.field(name) != nil || !given.Has(name) || slices.Contains(o.ignored, name) {
+			continue
+		}
+		if unknown++; unknown <= maxUnknown {
+			short := fault.Clip(name, maxEchoedName)
+			problems = append(problems, Problem{[]string{name}, fmt.Sprintf("%q is unknown%s.", prefix+short, o.suggest(prefix, short))})
 		}
 	}
 	if unknown > maxUnknown {

@@ -50,7 +50,7 @@ func (a *arguments) Validate() error {
 }
 
 // echo answers with the arguments that reached its handler.
-var echo = capability.Define(capability.Spec{Name: "echo", IgnoredWhenFalse: []string{"save"}, Ignored: []string{"restore"}},
+var echo = capability.Define(capability.Spec{Name: "echo", Ignored: []string{"restore"}},
 	func(_ context.Context, call capability.Call, in arguments) (arguments, error) {
 		call.Progress("never nil")
 		return in, nil
@@ -75,8 +75,6 @@ func TestAcceptedArguments(t *testing.T) {
 		`{"action":"click"}`:                        plain,
 		"\uFEFF {\"action\" :\r\n\" CLICK \"}\r\n":  plain,
 		`{"action":"click","restore":true}`:         plain,
-		`{"action":"click","save":false}`:           plain,
-		`{"action":"click","save":"false"}`:         plain,
 		`{"action":"click","wait_timeout":30.0}`:    plain,
 		`{"action":"click","wait_timeout":" 3e1 "}`: plain,
 		`{"action":"click","wait_timeout": null ,"glide":null,"selector":null,"extra":null,"other":null}`: plain,
@@ -125,7 +123,6 @@ func TestRefusedArguments(t *testing.T) {
 		`{"waitTimeout":1}`:                  "did you mean wait_timeout?",
 		`{"Action":"click"}`:                 "did you mean action?",
 		`{"colour":1}`:                       `"colour" is unknown.`,
-		`{"action":"click","save":true}`:     "save can only be false",
 		`{"action":"click","stable_for":31}`: "stable_for must be below wait_timeout. echo takes",
 	} {
 		if _, err := run(echo, body); !fault.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) {

@@ -13,9 +13,9 @@ import (
 
 // object is an argument struct, read once so that no call looks at a tag.
 type object struct {
-	of                        reflect.Type
-	fields                    []*field
-	ignoredWhenFalse, ignored []string
+	of      reflect.Type
+	fields  []*field
+	ignored []string
 }
 
 // field is one argument.

@@ -8,7 +8,7 @@ import (
 	"selenium-flow/shared/fault"
 )
 
-// pattern is one spelling of a resource's URI. It is no RFC 6570 matcher, because
+// pattern matches a resource's URI. It is no RFC 6570 matcher, because
 // a model writes a file's name with its spaces and accents as they are.
 type pattern struct {
 	segments  []string
@@ -16,8 +16,8 @@ type pattern struct {
 	resource  Resource
 }
 
-func newPattern(uri string, resource Resource) pattern {
-	uri, _, _ = strings.Cut(uri, "{?")
+func newPattern(resource Resource) pattern {
+	uri, _, _ := strings.Cut(resource.URI, "{?")
 	return pattern{strings.Split(uri, "/"), strings.Count(uri, "{"), resource}
 }
 

@@ -19,9 +19,7 @@ type Resource struct {
 	Name, Description string
 	// MIME defaults to application/json.
 	MIME string
-	// Aliases are older spellings of URI, which read but are never listed.
-	Aliases []string
-	// Unlisted is set for an older shape of another resource.
+	// Unlisted keeps it out of the listings. It still reads.
 	Unlisted bool
 	// Public lets REST serve it with no token.
 	Public bool
@@ -83,10 +81,8 @@ func NewRegistry(rows []Row, resources []Resource) *Registry {
 		claim(row.Name)
 	}
 	for _, resource := range resources {
-		for _, uri := range append([]string{resource.URI}, resource.Aliases...) {
-			claim(uri)
-			registry.patterns = append(registry.patterns, newPattern(uri, resource))
-		}
+		claim(resource.URI)
+		registry.patterns = append(registry.patterns, newPattern(resource))
 	}
 	slices.SortStableFunc(registry.patterns, func(a, b pattern) int { return a.variables - b.variables })
 	return registry
@@ -118,7 +114,7 @@ var ErrNoResource = errors.New("no such resource")
 // maxURI bounds the work of matching a URI against the templates.
 const maxURI = 4096
 
-// Resolve finds the resource behind a URI or an alias, and the values of its
+// Resolve finds the resource behind a URI, and the values of its
 // variables. An exact URI beats a template.
 func (r *Registry) Resolve(uri string) (Resource, map[string]string, error) {
 	if len(uri) > maxURI {

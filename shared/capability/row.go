@@ -92,10 +92,7 @@ type Spec struct {
 	// YAML names a string argument, in no schema, that REST fills with a body sent
 	// as YAML. If-Match then fills the argument revision.
 	YAML string
-	// IgnoredWhenFalse names unlisted boolean arguments that older clients send.
-	// They are accepted only as false.
-	IgnoredWhenFalse []string
-	// Ignored names those whose value makes no difference.
+	// Ignored names unlisted arguments that are accepted, and make no difference.
 	Ignored []string
 	// Needs names arguments that the schema leaves optional, as existing clients
 	// and flows expect, and that Validate insists on. Docs and errors say so.
@@ -114,7 +111,7 @@ type Row struct {
 // which is a mistake in the table and shows as soon as the table is built.
 func Define[In, Out any](spec Spec, run func(context.Context, Call, In) (Out, error)) Row {
 	arguments := objectOf(reflect.TypeFor[In]())
-	arguments.ignoredWhenFalse, arguments.ignored = spec.IgnoredWhenFalse, spec.Ignored
+	arguments.ignored = spec.Ignored
 	for _, name := range spec.Needs {
 		f := arguments.field(name)
 		f.needed, f.doc = true, "Required. "+f.doc

@@ -106,13 +106,13 @@ func TestMistakesInTheTablePanic(t *testing.T) {
 
 func TestResolve(t *testing.T) {
 	registry := capability.NewRegistry(nil, []capability.Resource{
-		{Name: "part", URI: "new://it/{part}", Aliases: []string{"old://it/{part}"}},
-		{Name: "whole", URI: "new://it", Aliases: []string{"old://it"}},
+		{Name: "part", URI: "new://it/{part}"},
+		{Name: "whole", URI: "new://it"},
 		{Name: "special", URI: "new://it/special"},
 	})
 	for uri, want := range map[string]string{
-		"new://it": "whole ", "old://it": "whole ", "new://it/special": "special ",
-		"new://it/url": "part url", "old://it/a%20b": "part a b",
+		"new://it": "whole ", "new://it/special": "special ",
+		"new://it/url": "part url", "new://it/a%20b": "part a b",
 	} {
 		resource, vars, err := registry.Resolve(uri)
 		if got := resource.Name + " " + vars["part"]; err != nil || got != want {

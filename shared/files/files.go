@@ -113,9 +113,9 @@ type Ref struct {
 // URI is the one spelling in which results give it.
 func (r Ref) URI() string { return r.Folder.URI + "/" + url.PathEscape(r.File) }
 
-var fileURI = regexp.MustCompile(`(?s)^(?:(?:workspace|session)://files/(?:(screenshots|recordings|downloads)/)?|session://(downloads)/|run://runs/([0-9a-z]{19})/files/)([^/]+)$`)
+var fileURI = regexp.MustCompile(`(?s)^(?:workspace://files/(?:(screenshots|recordings|downloads)/)?|session://(downloads)/|run://runs/([0-9a-z]{19})/files/)([^/]+)$`)
 
-// ParseURI takes a file's URI in any of its spellings, with its name escaped or not.
+// ParseURI takes a file's URI, with its name escaped or not.
 func ParseURI(uri string) (Ref, error) {
 	parts := fileURI.FindStringSubmatch(uri)
 	if parts == nil || parts[1]+parts[2]+parts[3] == "" && reserved(parts[4]) {
@@ -139,7 +139,7 @@ var inSession = regexp.MustCompile(`(?s)^session://([^/]+)/(downloads/[^/]+)$`)
 // SplitURI takes the session's name out of the URI of a named session's download. Any
 // other URI comes back as it is, with no name.
 func SplitURI(uri string) (session, rest string) {
-	if parts := inSession.FindStringSubmatch(uri); parts != nil && parts[1] != "files" {
+	if parts := inSession.FindStringSubmatch(uri); parts != nil {
 		return parts[1], "session://" + parts[2]
 	}
 	return "", uri

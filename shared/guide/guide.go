@@ -69,7 +69,6 @@ func Resources() (all []capability.Resource) {
 		text, _ := fs.ReadFile(skills, name)
 		manifests[skill].Files = append(manifests[skill].Files, File{within, len(text), fmt.Sprintf("sha256:%x", sha256.Sum256(text))})
 		page := markdown(root+name, string(text))
-		page.Aliases = aliases(name, within)
 		if within == "SKILL.md" {
 			page.Name, page.Description, page.Unlisted = skill, string(description.FindSubmatch(text)[1]), false
 		}
@@ -77,19 +76,6 @@ func Resources() (all []capability.Resource) {
 		return nil
 	})
 	return all
-}
-
-// aliases are a page's addresses from when there was one skill.
-func aliases(name, within string) []string {
-	switch {
-	case root+name == First:
-		return []string{root + within}
-	case within == "SKILL.md":
-		return nil
-	case path.Base(name) == "WORKSPACES.md":
-		return []string{root + within, root + "references/SESSIONS.md"}
-	}
-	return []string{root + within}
 }
 
 func indexes(skills fs.FS, folder string) []capability.Resource {

@@ -13,6 +13,7 @@ import (
 
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flow"
+	"selenium-flow/shared/migrate"
 	"selenium-flow/shared/names"
 	"selenium-flow/shared/objects"
 	"selenium-flow/shared/store"
@@ -137,6 +138,7 @@ func (s *Service) read(ctx context.Context, library, name string) (f Flow, objec
 			// Nobody can say who wrote it.
 			return Flow{}, object, nil
 		}
+		source = migrate.Flow(source)
 		document, _ := flow.Parse(source)
 		return Flow{Name: name, Workspace: library, Revision: summary.Revision, Authors: summary.Authors, YAML: source, Document: document}, object, nil
 	}

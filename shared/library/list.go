@@ -10,6 +10,7 @@ import (
 
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/flow"
+	"selenium-flow/shared/migrate"
 )
 
 // Entry is a flow in a listing.
@@ -62,6 +63,7 @@ func decodeSummaries(stored []string, err error) ([]Summary, error) {
 	for _, encoded := range stored {
 		var summary Summary
 		if json.Unmarshal([]byte(encoded), &summary) == nil && summary.Name != "" {
+			summary.Parameters = migrate.JSON(summary.Parameters)
 			summaries = append(summaries, summary)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"selenium-flow/shared/fault"
 )
 
-// anyURI is an unlisted template that brings aliases and unknown URIs to the
+// anyURI is an unlisted template that brings unlisted and unknown URIs to the
 // registry, so that resources/read and read_resource resolve and refuse alike.
 const anyURI = "{+uri}"
 

@@ -75,11 +75,11 @@ func sample() *capability.Registry {
 			return time.Until(call.AnswerBy).Round(time.Second).Seconds(), nil
 		}),
 	}, []capability.Resource{
-		capability.DefineResource(capability.Resource{URI: "new://it", Name: "it", Aliases: []string{"old://it"}},
+		capability.DefineResource(capability.Resource{URI: "new://it", Name: "it"},
 			func(_ context.Context, call capability.Call, _ map[string]string) (echoed, error) {
 				return echoed{Workspace: call.Caller.Workspace}, call.Caller.Named()
 			}),
-		capability.DefineResource(capability.Resource{URI: "new://it/{part}", Name: "part", Aliases: []string{"old://it/{part}"}},
+		capability.DefineResource(capability.Resource{URI: "new://it/{part}", Name: "part"},
 			func(_ context.Context, _ capability.Call, vars map[string]string) (map[string]string, error) {
 				if vars["part"] == "broken" {
 					return nil, errors.New("hunter2")

@@ -104,8 +104,8 @@ func TestAResourceReadsAlikeBothWays(t *testing.T) {
 		code             int
 	}{
 		{"workspace=w", "new://it", `{"value":null,"workspace":"w"}`, 0},
-		{"workspace=w", "old://it", `{"value":null,"workspace":"w"}`, 0},
-		{"workspace=w", "old://it/a%20b", `{"part":"a b"}`, 0},
+		{"workspace=w", "new://it", `{"value":null,"workspace":"w"}`, 0},
+		{"workspace=w", "new://it/a%20b", `{"part":"a b"}`, 0},
 		{"", "new://it", "This request names no workspace.", -32602},
 		{"workspace=global", "new://it", "That workspace name is reserved.", -32602},
 		{"workspace=w", "new://other", "No resource has that URI.", -32002},

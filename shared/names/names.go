@@ -21,7 +21,7 @@ func Session(name string) (string, error) {
 	return check("session", name, notSessions...)
 }
 
-// notSessions are taken by URIs that start with session://.
+// notSessions are the names of resources, so session://<name> would be taken for one of those.
 var notSessions = []string{"current", "downloads", "console", "network", "files", "site-data"}
 
 // Key returns the trimmed name, or says which rule it breaks. It names the key's own session too.

@@ -26,7 +26,8 @@ func TestCalls(t *testing.T) {
 		{"POST //it/act/Click/?workspace=w", "\uFEFF{\"action\": \"click\", \"sleep\": \"0\"}\r\n", 200, clicked},
 		{"POST /it/act/click?answer_within=600", "{}", 200, `"within":600`},
 		{"DELETE /it", "", 200, "{}"},
-		{"GET /it?session=w", "", 200, `"workspace":"w"`},
+		{"GET /it?workspace=w", "", 200, `"workspace":"w"`},
+		{"GET /it?session=w", "", 400, "names no workspace"},
 		{"GET /it/parts/a%2Fb%20c/", "", 200, `{"part":"a/b c"}`},
 		{"GET /", "", 200, "<title>Selenium Flow</title>"},
 

@@ -8,6 +8,7 @@ import (
 
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/migrate"
 	"selenium-flow/shared/store"
 )
 
@@ -92,6 +93,7 @@ func (s *Service) Again(ctx context.Context, call capability.Call, id string) (R
 	if r.Params != nil && json.Unmarshal(r.Params, &request.Params) != nil {
 		return Report{}, fault.New(fault.Invalid, "That run's parameters were over 4 KiB, so they were not kept. Run the flow with them again.")
 	}
+	migrate.Params(request.Params)
 	call.Caller.Client, call.Caller.Grant = *cmp.Or(r.Settings, &r.Caller.Client), r.Caller.Grant
 	return s.Start(ctx, call, request)
 }

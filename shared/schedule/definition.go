@@ -10,6 +10,7 @@ import (
 
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/cascade"
+	"selenium-flow/shared/migrate"
 	"selenium-flow/shared/store"
 	"selenium-flow/shared/when"
 )
@@ -40,6 +41,7 @@ func definitionOf(plan store.Plan) (d timed, err error) {
 	if err := json.Unmarshal([]byte(plan.Definition), &d.Definition); err != nil {
 		return d, fmt.Errorf("decode a schedule: %w", err)
 	}
+	migrate.Params(d.Params)
 	d.rule, err = d.parse()
 	d.anchor(plan.Timer)
 	return d, err

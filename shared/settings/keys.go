@@ -14,8 +14,8 @@ type Key struct {
 	Doc  string
 	// Default is the value as a user would write it; empty means unset.
 	Default string
-	// EnvAlias is a second variable, which loses to Env.
-	EnvAlias string
+	// FormerEnv is a variable that once set it, and that is refused rather than ignored.
+	FormerEnv string
 	// Sensitive values are never shown.
 	Sensitive bool
 	// Switch lets its flag stand alone, for true.
@@ -80,7 +80,7 @@ var keys = slices.Concat([]Key{
 		field: text(func(v *Values) *string { return &v.Grid.URL }, gridURL),
 	},
 	{
-		Name: "workspace.ttl", Default: "86400", EnvAlias: "SESSION_TTL", Doc: "Seconds that a workspace is kept after its last use",
+		Name: "workspace.ttl", Default: "86400", FormerEnv: "SESSION_TTL", Doc: "Seconds that a workspace is kept after its last use",
 		field: seconds(func(v *Values) *time.Duration { return &v.Workspace.TTL }, 1, 10*365*86400),
 	},
 	browserKey("browser", "Browser to open when a caller names none: chrome or firefox"),
@@ -107,7 +107,7 @@ var keys = slices.Concat([]Key{
 		field: seconds(func(v *Values) *time.Duration { return &v.MCP.AnswerWithin }, 1, 840),
 	},
 	{
-		Name: "mcp.apps", EnvAlias: "APPS_ENABLED", Default: "true", Doc: "Offer show, and its view in the chat, to clients that render MCP Apps",
+		Name: "mcp.apps", FormerEnv: "APPS_ENABLED", Default: "true", Doc: "Offer show, and its view in the chat, to clients that render MCP Apps",
 		field: text(func(v *Values) *bool { return &v.MCP.Apps }, boolean),
 	},
 	{

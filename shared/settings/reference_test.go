@@ -27,9 +27,6 @@ func TestReferenceIsCurrent(t *testing.T) {
 	table.WriteString("| Key | Variable | Flag | Default | Meaning |\n|---|---|---|---|---|\n")
 	for _, key := range Keys() {
 		env, fallback := "`"+key.Env()+"`", "unset"
-		if key.EnvAlias != "" {
-			env += " or `" + key.EnvAlias + "`"
-		}
 		if key.Default != "" {
 			fallback = "`" + key.Default + "`"
 		}

@@ -30,17 +30,16 @@ func Resolve(getenv func(string) string, flags map[string]string) (Document, err
 			return Document{}, err
 		}
 	}
+	var problems []error
 	for _, key := range keys {
-		for _, name := range []string{key.EnvAlias, key.Env()} {
-			if name != "" {
-				all = append(all, given{key, getenv(name), FromEnv, "the environment variable " + name})
-			}
+		if key.FormerEnv != "" && strings.TrimSpace(getenv(key.FormerEnv)) != "" {
+			problems = append(problems, fmt.Errorf("the environment variable %s is now %s: rename it", key.FormerEnv, key.Env()))
 		}
+		all = append(all, given{key, getenv(key.Env()), FromEnv, "the environment variable " + key.Env()})
 		all = append(all, given{key, flags[key.Flag()], FromArgs, "the flag --" + key.Flag()})
 	}
 
 	d := Defaults()
-	var problems []error
 	for _, g := range all {
 		text := strings.TrimSpace(g.text)
 		if text == "" {

@@ -83,13 +83,13 @@ func TestStrongestLayerThatIsNotBlankWins(t *testing.T) {
 	}
 }
 
-func TestAliasLosesToTheKeysOwnVariable(t *testing.T) {
-	for want, env := range map[time.Duration]table{
-		60 * time.Second: {"SESSION_TTL": "60"},
-		90 * time.Second: {"SESSION_TTL": "60", "WORKSPACE_TTL": "90"},
+func TestAFormerVariableIsRefusedWithItsNewName(t *testing.T) {
+	for want, env := range map[string]table{
+		"SESSION_TTL is now WORKSPACE_TTL": {"SESSION_TTL": "60", "WORKSPACE_TTL": "90"},
+		"APPS_ENABLED is now MCP_APPS":     {"APPS_ENABLED": "false"},
 	} {
-		if doc, err := resolve(env, nil); err != nil || doc.Values.Workspace.TTL != want {
-			t.Errorf("%v: got %v, %v", env, doc.Values.Workspace.TTL, err)
+		if _, err := resolve(env, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v", env, err)
 		}
 	}
 }

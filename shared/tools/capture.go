@@ -17,7 +17,7 @@ var captureOff = capture.View{How: capture.How}
 
 func console(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
-		URI: capture.ConsoleURI + "{?level,pages}", Aliases: []string{"session://console"}, Name: "Console",
+		URI: capture.ConsoleURI + "{?level,pages}", Name: "Console",
 		Query: []string{"level", "pages"}, Route: get("/browser/console"),
 		Description: "The page's console and uncaught errors, newest first; needs open_session(capture=true). level: all, error or warn. pages: the last 1 to 5.",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (capture.Console, error) {
@@ -37,7 +37,7 @@ func console(s *session.Service) capability.Resource {
 
 func network(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
-		URI: capture.NetworkURI + "{?filter,pages}", Aliases: []string{"session://network"}, Name: "Network",
+		URI: capture.NetworkURI + "{?filter,pages}", Name: "Network",
 		Query: []string{"filter", "pages"}, Route: get("/browser/network"),
 		Description: "The page's requests, newest first; needs open_session(capture=true). filter: all, failed or xhr. pages: the last 1 to 5.",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (capture.Network, error) {
@@ -62,7 +62,7 @@ type requestView struct {
 
 func request(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
-		URI: capture.NetworkURI + "/{id}", Aliases: []string{"session://network/{id}"}, Name: "A request", Route: get("/browser/network/{id}"),
+		URI: capture.NetworkURI + "/{id}", Name: "A request", Route: get("/browser/network/{id}"),
 		Description: "One request with its headers. network_body gives its response.",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (requestView, error) {
 		c, err := s.Captured(ctx, call)

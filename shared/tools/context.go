@@ -16,7 +16,6 @@ import (
 func current(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI:         "workspace://current",
-		Aliases:     []string{"session://current"},
 		Name:        "Current workspace",
 		Description: "Whether your workspace has a live browser, and its page, tabs and settings. Reading it opens nothing.",
 		Route:       capability.Route{Method: http.MethodGet, Path: "/browser"},
@@ -34,7 +33,6 @@ func (fields) Scrubbed() {}
 func currentPart(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI:         "workspace://current/{part}",
-		Aliases:     []string{"session://current/{part}"},
 		Name:        "Part of the current workspace",
 		Description: "One field of workspace://current, such as url, live or tabs.",
 	}, func(ctx context.Context, call capability.Call, vars map[string]string) (fields, error) {

@@ -17,11 +17,9 @@ var paged = []string{"before"}
 func fileResources(f *files.Service) []capability.Resource {
 	return []capability.Resource{
 		keptFiles(f), folder(f, files.Screenshots, "Saved screenshots"), folder(f, files.Recordings, "Recordings"), downloads(f),
-		content(f, files.Kept, "A kept file", "session://files"),
-		content(f, files.Screenshots, "A saved screenshot", "session://files/screenshots"),
-		content(f, files.Recordings, "A recording", "session://files/recordings"),
-		content(f, files.Downloads, "A download", "session://files/downloads", "workspace://files/downloads"),
-		olderKeptFiles(f), olderDownloads(f),
+		content(f, files.Kept, "A kept file"), content(f, files.Screenshots, "A saved screenshot"),
+		content(f, files.Recordings, "A recording"), content(f, files.Downloads, "A download"),
+		downloadsFolder(f), inDownloadsFolder(f),
 	}
 }
 
@@ -36,7 +34,7 @@ func keptFiles(f *files.Service) capability.Resource {
 
 func folder(f *files.Service, of files.Folder, name string) capability.Resource {
 	return capability.DefineResource(capability.Resource{
-		URI: of.URI, Aliases: []string{"session://files/" + of.Name}, Name: name, Query: paged, Route: get("/files/" + of.Name),
+		URI: of.URI, Name: name, Query: paged, Route: get("/files/" + of.Name),
 		Description: name + ", newest first. They expire unless kept.",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (files.Listing, error) {
 		return f.List(ctx, call.Caller, of, vars["before"])
@@ -56,35 +54,25 @@ func downloads(f *files.Service) capability.Resource {
 	}))
 }
 
-func content(f *files.Service, of files.Folder, name string, olderFolders ...string) capability.Resource {
+func content(f *files.Service, of files.Folder, name string) capability.Resource {
 	r := capability.Resource{URI: of.URI + "/{name}", Name: name, MIME: fileContent, Description: "The file's content, up to 4 MiB."}
-	for _, older := range olderFolders {
-		r.Aliases = append(r.Aliases, older+"/{name}")
-	}
 	return capability.DefineResource(r, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (any, error) {
 		return readFile(ctx, f, call, files.Ref{Folder: of, File: vars["name"]}, vars)
 	}))
 }
 
-func olderKeptFiles(f *files.Service) capability.Resource {
+// downloadsFolder lists the downloads beside the workspace's other folders.
+func downloadsFolder(f *files.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
-		URI: "session://files", Unlisted: true, Query: paged,
-	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (files.Overview, error) {
-		overview, err := f.Overview(ctx, call.Caller, vars["before"])
-		if err != nil {
-			return overview, err
-		}
-		listing, err := f.ListDownloads(ctx, call, "")
-		overview.Folders = append(overview.Folders, files.Summary{Name: listing.Folder, URI: "session://files/downloads", Count: listing.Count})
-		return overview, err
-	}))
-}
-
-func olderDownloads(f *files.Service) capability.Resource {
-	return capability.DefineResource(capability.Resource{
-		URI: "session://files/downloads", Aliases: []string{"workspace://files/downloads"}, Unlisted: true, Query: paged, Route: get("/files/downloads"),
+		URI: "workspace://files/downloads", Unlisted: true, Query: paged, Route: get("/files/downloads"),
 		Description: "The same as session://downloads, but empty when no browser is open.",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (files.Listing, error) {
 		return f.ListDownloads(ctx, call, vars["before"])
 	}))
+}
+
+func inDownloadsFolder(f *files.Service) capability.Resource {
+	r := content(f, files.Downloads, "A download")
+	r.URI, r.Unlisted = "workspace://files/downloads/{name}", true
+	return r
 }

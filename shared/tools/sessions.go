@@ -62,7 +62,7 @@ func pointed(call capability.Call, result any) any {
 
 func inNamedSession(own capability.Resource, uri string) capability.Resource {
 	named := own
-	named.URI, named.Aliases, named.Route = uri, nil, capability.Route{}
+	named.URI, named.Route = uri, capability.Route{}
 	if named.Unlisted = uri != "session://{session}"; !named.Unlisted {
 		named.Name, named.Description = "A session", "workspace://current for another of your sessions. Under it are console, network, site-data and downloads."
 	}

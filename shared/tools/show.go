@@ -18,8 +18,8 @@ const maxShown = 100_000
 
 // components says what draws each resource. Skills and files are told by their URIs.
 var components = map[string]string{
-	"workspace://current": "context", "workspace://files": "files", "session://files": "files",
-	"workspace://files/screenshots": "folder", "workspace://files/recordings": "folder", "session://downloads": "folder", "session://files/downloads": "folder",
+	"workspace://current": "context", "workspace://files": "files",
+	"workspace://files/screenshots": "folder", "workspace://files/recordings": "folder", "session://downloads": "folder", "workspace://files/downloads": "folder",
 	"flow://flows": "flows", "flow://flows/{name}": "flow", "flow://schema": "document", "run://runs": "runs", "run://runs/{id}": "run",
 	"workspace://site-data": "sites", "workspace://site-data/{site}": "site", "secret://secrets": "secrets",
 	"workspace://console{?level,pages}": "console", "workspace://network{?filter,pages}": "network", "workspace://network/{id}": "request",

@@ -36,7 +36,7 @@ func saveSiteData(s *session.Service) capability.Row {
 
 func savedSites(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
-		URI: sitedata.URI, Aliases: []string{"session://site-data"}, Name: "Site data", Route: get("/site-data"),
+		URI: sitedata.URI, Name: "Site data", Route: get("/site-data"),
 		Description: "The sites whose cookies and storage each new browser starts with.",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, _ variables) (sitedata.Listing, error) {
 		snapshot, visited, saved, err := s.SiteData(ctx, call)
@@ -48,7 +48,7 @@ func savedSites(s *session.Service) capability.Resource {
 
 func savedSite(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
-		URI: sitedata.URI + "/{site}", Aliases: []string{"session://site-data/{site}"}, Name: "One site's data", Route: get("/site-data/{site}"),
+		URI: sitedata.URI + "/{site}", Name: "One site's data", Route: get("/site-data/{site}"),
 		Description: "The saved cookies and storage of one host. httpOnly values are masked.",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (sitedata.Site, error) {
 		snapshot, _, _, err := s.SiteData(ctx, call)

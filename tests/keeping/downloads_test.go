@@ -140,7 +140,7 @@ func uploads(t *testing.T, site *fixture.Site, c *harness.Client) {
 	for uri, wanted := range map[string]string{
 		put(t, c, "a b+c% #отчёт.bin", noise(1000)).URI: "a b+c% #отчёт.bin true 1000",
 		"workspace://files/large with spaces.zip":       "large with spaces.zip true 7340032",
-		"session://files/downloads/slow.csv":            "slow.csv true 5000",
+		"workspace://files/downloads/slow.csv":          "slow.csv true 5000",
 	} {
 		c.Act("upload", object{"url": page, "selector": css("input"), "file": uri})
 		want(t, "what the site got", <-received, wanted)
@@ -170,8 +170,8 @@ func prints(t *testing.T, site *fixture.Site, c *harness.Client) {
 		}
 		return result.Content[0]
 	}
-	want(t, "a picture over MCP", base64.StdEncoding.EncodeToString(read("session://files/screenshots/screenshot.png").(*mcp.ImageContent).Data), shot.Text("image"))
-	for uri, part := range map[string]string{pdf.URI: `"binary":true`, markup.URI: "made läter", "session://files": `"name":"downloads"`} {
+	want(t, "a picture over MCP", base64.StdEncoding.EncodeToString(read("workspace://files/screenshots/screenshot.png").(*mcp.ImageContent).Data), shot.Text("image"))
+	for uri, part := range map[string]string{pdf.URI: `"binary":true`, markup.URI: "made läter", "workspace://files": `"name":"screenshots"`} {
 		if text := read(uri).(*mcp.TextContent).Text; !strings.Contains(text, part) {
 			t.Errorf("%s lacks %s: %.300s", uri, part, text)
 		}

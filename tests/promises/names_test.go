@@ -75,11 +75,8 @@ func (n names) addRegistry(registry *capability.Registry) {
 		} else if row.Route.Path != "" {
 			n.add(route)
 		}
-		// The older spelling of an admin route shares the newer one's schemas.
-		if n.add(thing); !strings.HasPrefix(row.Route.Path, "/admin/sessions") {
-			n.add(thing, slices.Concat(fields(row.InputSchema(), "", true), row.Ignored, row.IgnoredWhenFalse)...)
-			n.add(thing+" gives", fields(row.ResultSchema(), "", false)...)
-		}
+		n.add(thing, append(fields(row.InputSchema(), "", true), row.Ignored...)...)
+		n.add(thing+" gives", fields(row.ResultSchema(), "", false)...)
 		if row.Step {
 			n.add("flow steps", row.Name)
 		}
@@ -92,12 +89,8 @@ func (n names) addRegistry(registry *capability.Registry) {
 		if uri, _, _ := strings.Cut(resource.URI, "{?"); uri != "" && !strings.HasPrefix(resource.Route.Path, "/admin") {
 			thing = "uri " + uri
 			n.add(thing, resource.Query...)
-			for _, alias := range resource.Aliases {
-				uri, _, _ := strings.Cut(alias, "{?")
-				n.add("uri " + uri)
-			}
 		}
-		if given := fields(resource.ResultSchema(), "", false); given != nil && !strings.HasPrefix(resource.Route.Path, "/admin/sessions") {
+		if given := fields(resource.ResultSchema(), "", false); given != nil {
 			n.add(thing+" gives", given...)
 		}
 	}
@@ -147,7 +140,7 @@ func served(t *testing.T) names {
 		}
 	}
 	for _, key := range settings.Keys() {
-		n.add("setting "+key.Name, strings.Fields(key.Env()+" "+key.EnvAlias)...)
+		n.add("setting "+key.Name, key.Env())
 	}
 	return n
 }

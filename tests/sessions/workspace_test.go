@@ -19,7 +19,7 @@ func TestTheCurrentWorkspaceInEachState(t *testing.T) {
 		t.Run(state, func(t *testing.T) {
 			before, requests := table(t, stack), gridRequests()
 			whole := a.in(t).current().has(t, want).has(t, args{"workspace": a.Workspace, "session": "admin", "named_by": "header", "set_by": nil})
-			equal(t, "over MCP", a.overMCP().in(t).ok("read_resource", args{"uri": "session://current"}).Body, whole.Body)
+			equal(t, "over MCP", a.overMCP().in(t).ok("read_resource", args{"uri": "workspace://current"}).Body, whole.Body)
 			for part, value := range whole.Body {
 				got := a.overMCP().in(t).ok("read_resource", args{"uri": "workspace://current/" + part})
 				equal(t, "the part "+part, got.Body, args{"workspace": a.Workspace, part: value})

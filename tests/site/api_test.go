@@ -24,7 +24,7 @@ import (
 
 func TestOnlyTheAdminTokenIsTaken(t *testing.T) {
 	s := newScene(t, nil)
-	for _, route := range []string{"GET /workspaces", "GET /site", "GET /settings", "POST /tickets", "DELETE /sessions/a", "PUT /workspaces/a/archived"} {
+	for _, route := range []string{"GET /workspaces", "GET /site", "GET /settings", "POST /tickets", "DELETE /workspaces/a/session", "PUT /workspaces/a/archived"} {
 		method, path, _ := strings.Cut(route, " ")
 		s.client("a").Do(method, "/admin"+path, nil).Want(t, http.StatusUnauthorized)
 	}
@@ -115,15 +115,16 @@ func TestAPageOfWorkspacesCostsTheSameHoweverManyThereAre(t *testing.T) {
 	want(t, "by name", []any{len(names), names[0], older, next}, []any{9, "w120", []string{"w129"}, ""})
 }
 
-func TestOlderClientsSaySessions(t *testing.T) {
+func TestAWorkspaceWithOnlyAFlow(t *testing.T) {
 	s := newScene(t, nil)
 	s.saveFlow("a", "f", flowOf("one"))
 	harness.Eventually(t, "the row", func() bool {
-		return len(harness.Read[struct{ Sessions []admin.Row }](s.admin, "/admin/sessions").Sessions) == 1
+		return len(harness.Read[admin.Workspaces](s.admin, "/admin/workspaces").Workspaces) == 1
 	})
-	want(t, "files", harness.Read[struct{ Session admin.Row }](s.admin, "/admin/sessions/a/files").Session.FlowsCount, 1)
-	want(t, "an end with no browser", s.admin.OK(http.MethodDelete, "/admin/sessions/a", nil).Body, object{"success": true, "key": "a", "session_id": nil})
-	want(t, "a delete", s.admin.OK(http.MethodDelete, "/admin/sessions/a/flows/f", nil).Body, object{"deleted": true, "session": "a", "name": "f"})
+	want(t, "files", harness.Read[struct{ Workspace admin.Row }](s.admin, ofA+"files").Workspace.FlowsCount, 1)
+	want(t, "an end with no browser", s.admin.OK(http.MethodDelete, ofA+"session", nil).Body, object{"success": true, "key": "a", "session_id": nil})
+	want(t, "a delete", s.admin.OK(http.MethodDelete, ofA+"flows/f", nil).Body, object{"deleted": true, "workspace": "a", "name": "f"})
+	s.admin.Get("/admin/sessions").Want(t, http.StatusNotFound)
 }
 
 func TestAConfigLimitsTheSharedFlows(t *testing.T) {

@@ -122,7 +122,7 @@ func theAppIsDrawn(t *testing.T, s scene) {
 	for _, path := range [][]string{
 		{"run://runs", "#runs .item", "#run", "#stock"}, {"workspace://site-data", "#sites .item", "#site", "cart"}, {"workspace://network", "#network .item", "#request", "Response headers"},
 		{"workspace://console", "", "#console", "orders loaded"}, {"secret://secrets", "", "#secrets", "payroll"}, {"workspace://files/screenshots/totals.png", "", "#file:has(img)", "totals.png"},
-		{"skill://selenium-flow/SKILL.md", "", "#document", "# Driving a browser"}, {"flow://schema", "", "#document", `"steps"`}, {"schedule://schedules", "", "[role=alert]", "Nothing draws"},
+		{"skill://selenium-flow/driving-a-browser/SKILL.md", "", "#document", "# Driving a browser"}, {"flow://schema", "", "#document", `"steps"`}, {"schedule://schedules", "", "[role=alert]", "Nothing draws"},
 	} {
 		if show(path[0]); path[1] != "" {
 			p.Click(path[1])

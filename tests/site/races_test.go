@@ -29,7 +29,7 @@ func TestRacesAmongFlows(t *testing.T) {
 	late := p.Hold("GET "+ofA+"flows/same", 1)
 	p.Go("/workspaces/a/flows/same")
 	late.Await()
-	p.Go("/sessions/b/flows/same")
+	p.Go("/workspaces/b/flows/same")
 	p.Sees("#flow", "of b")
 	late.Release()
 	p.Stays("text('#flow').includes('of b')")

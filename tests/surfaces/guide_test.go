@@ -46,9 +46,6 @@ func TestTheGuidanceNamesOnlyWhatExists(t *testing.T) {
 	for _, page := range guide.Resources() {
 		texts = append(texts, read(page.URI))
 	}
-	if read("skill://selenium-flow/references/SESSIONS.md") != read("skill://selenium-flow/driving-a-browser/references/WORKSPACES.md") || read("skill://selenium-flow/SKILL.md") != read(guide.First) {
-		t.Error("an alias reads another page")
-	}
 
 	registry := mcpserver.WithGuide(tools.Registry(tools.Services{}))
 	rows := append(mcpserver.Tools(registry), tools.Show(registry))

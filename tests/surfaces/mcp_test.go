@@ -41,7 +41,15 @@ func TestTheOfficialSDKInEveryProtocolVersion(t *testing.T) {
 			if _, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: "workspace://nothing"}); err == nil || !strings.Contains(err.Error(), "workspace://current") {
 				t.Errorf("an unknown URI gave %v", err)
 			}
-			for _, uri := range []string{"workspace://current", "session://current", "workspace://current/live"} {
+			for _, uri := range []string{
+				"session://current", "session://current/live", "session://files", "session://files/downloads", "session://files/a.txt", "session://site-data",
+				"session://console", "session://network", "skill://selenium-flow/SKILL.md", "skill://selenium-flow/references/FILES.md",
+			} {
+				if _, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: uri}); err == nil || !strings.Contains(err.Error(), "reserved") && !strings.Contains(err.Error(), "No resource") {
+					t.Errorf("%s gave %v", uri, err)
+				}
+			}
+			for _, uri := range []string{"workspace://current", "workspace://current/live"} {
 				read, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: uri})
 				if err != nil || !strings.Contains(read.Contents[0].Text, `"workspace":"`+c.Workspace+`"`) {
 					t.Errorf("%s: got %v, %v", uri, read, err)

@@ -49,9 +49,6 @@ func TestGoldenToolReference(t *testing.T) {
 	page.WriteString("\n# Resources\n")
 	for _, resource := range registry.Resources() {
 		fmt.Fprintf(&page, "\n## `%s`\n\n%s", resource.URI, routeText(resource.Route))
-		for _, alias := range resource.Aliases {
-			fmt.Fprintf(&page, " · also `%s`", alias)
-		}
 		fmt.Fprintf(&page, "\n\n%s\n", resource.Description)
 		writeResult(&page, resource.ResultSchema(), nil)
 	}

@@ -98,7 +98,9 @@ func TestRepeatedNamesSurviveTheGateway(t *testing.T) {
 	if got := c.Get("/browser?workspace=a&workspace=b").Want(t, http.StatusBadRequest).Text("error"); !strings.Contains(got, "two different") {
 		t.Errorf("got %s", got)
 	}
-	if got := c.Get("/browser?session=older").Want(t, http.StatusOK); got.Text("workspace") != "older" || got.Text("named_by") != "query" {
+	c.Get("/browser?session=a").Refused(t, http.StatusBadRequest, "names no workspace")
+	c.With("X-Session-Key", "a").Get("/browser?workspace=b").Refused(t, http.StatusBadRequest, "Sf-Workspace")
+	if got := c.Get("/browser?workspace=a").Want(t, http.StatusOK); got.Text("workspace") != "a" || got.Text("named_by") != "query" {
 		t.Errorf("got %s", got.Raw)
 	}
 }

@@ -48,7 +48,7 @@ func TestOnlyACallThatChangesSomethingIsAudited(t *testing.T) {
 		{operator, "DELETE " + shop + "/schedules/a/paused", "schedule.resume", nil},
 		{operator, "DELETE " + shop + "/schedules/a", "schedule.delete", nil},
 		{c, "DELETE /schedules/b", "schedule.delete", nil},
-		{operator, "DELETE /admin/sessions/shop/schedules/c", "schedule.delete", nil},
+		{operator, "DELETE /admin/workspaces/shop/schedules/c", "schedule.delete", nil},
 		{operator, "DELETE " + shop + "/flows/a", "flow.delete", nil},
 		{c, "DELETE /flows/b", "flow.delete", nil},
 		{operator, "POST " + shop + "/flows/c/move", "flow.move", object{"to": "global"}},

@@ -16,7 +16,6 @@ function decode(part: string): string {
 function parse(hash: string): Route {
   const [path = "", query] = hash.replace(/^#\/?/, "").split("?");
   const parts = path.split("/").filter(Boolean).map(decode);
-  if (parts[0] === "sessions") parts[0] = "workspaces";
   if (parts[0] === "console") parts[0] = "grid";
   return { parts, query: Object.fromEntries(new URLSearchParams(query)) };
 }
