@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 
@@ -63,7 +64,7 @@ changes the secret while you type, nothing is saved.`,
 				change.Description = &description
 			}
 			if cmd.Flags().Changed("allow") {
-				change.AllowedURLs = &allowed
+				change.AllowedURLs = new(splitOrigins(allowed))
 			}
 			if cmd.Flags().Changed("unmasked") {
 				change.Unmasked = &unmasked
@@ -211,4 +212,19 @@ func secretDeleteCommand() *cobra.Command {
 			return nil
 		}),
 	}
+}
+
+var originAndComma = regexp.MustCompile(`^[^/]+//[^/?#,]+/?,`)
+
+// splitOrigins takes origins with commas between them, but leaves a comma in an address's path or query.
+func splitOrigins(values []string) []string {
+	origins := []string{}
+	for _, value := range values {
+		if originAndComma.MatchString(value) {
+			origins = append(origins, strings.Split(value, ",")...)
+		} else if value != "" {
+			origins = append(origins, value)
+		}
+	}
+	return origins
 }
