@@ -141,10 +141,16 @@ func TestEveryEditorKeepsItsDraft(t *testing.T) {
 	p.Click("dialog .cancel")
 	want(t, "a warning and a draft after Cancel", []string{p.Run(warns), p.Run(inStorage, "for the shop")}, []string{"false", "false"})
 
-	t.Log("a tab that closes leaves its drafts to the next, and Sign out clears them")
+	t.Log("a tab that closes leaves its drafts to the next, beside another tab's, and Sign out clears them")
+	p.Run(`const key = Object.keys(sessionStorage).find((key) => key.endsWith("session.width")), mine = sessionStorage[key];
+		sessionStorage[key] = mine.replace('"777"', '"from another tab"');
+		dispatchEvent(new Event("pagehide"));
+		await pause(20);
+		sessionStorage[key] = mine`)
 	p.Run("dispatchEvent(new Event('pagehide')); for (const key of Object.keys(sessionStorage)) if (key !== 'sf-token') delete sessionStorage[key]")
 	p.Reload()
 	reopen(8)
+	want(t, "the other tab's draft is stored", p.Run(inStorage, "from another tab"), "true")
 	p.Go("/audit")
 	p.Click("#signOut")
 	p.Sees("dialog", "the setting session.width")
@@ -227,4 +233,17 @@ func TestWhatIsShownOnceStaysUntilDismissed(t *testing.T) {
 	if !strings.HasPrefix(secret, "whsec_") || again.Text("webhook_secret") != secret {
 		t.Errorf("the page showed %q, and the schedule has %q", secret, again.Text("webhook_secret"))
 	}
+
+	t.Log("a draft stores no saved webhook's address, and its save keeps that")
+	p.Go("/schedules")
+	p.Click(".schedule .edit")
+	p.Holds("[name=webhook]", "https://hooks.example.com/hook")
+	p.Write("[name=param-who]", "clock")
+	want(t, "the draft and the address are stored", []string{p.Run(inStorage, "clock"), p.Run(inStorage, "com/hook")}, []string{"true", "false"})
+	p.Reload()
+	p.Click(".schedule .edit")
+	p.Holds("[name=param-who]", "clock")
+	p.Confirm()
+	saved := harness.Read[schedule.Schedule](s.admin, ofA+"schedules/nightly")
+	want(t, "the schedule, and a draft", []string{saved.Webhook, string(saved.Params["who"]), p.Run(inStorage, "sf-draft")}, []string{"https://hooks.example.com/hook", `"clock"`, "false"})
 }

@@ -13,6 +13,8 @@ export interface DraftOptions<Thing, Form> {
   formOf: (thing: Thing | undefined) => Form;
   /** Leaves out what must never be in the browser's storage. */
   storable?: (form: Form) => Form;
+  /** Leaves out of the draft what a save can read again from the server. */
+  abridge?: (form: Form, base: Thing) => { form: Form; base: Thing };
   /** Replaces mergeFields. */
   merge?: (mine: Form, was: Form, theirs: Form) => Form;
 }
@@ -57,9 +59,15 @@ export class Draft<Thing, Form extends object> {
     $effect(() => {
       const form = JSON.parse(JSON.stringify(this.form)) as Form;
       const at = found && same(form, found.form) ? found.at : Date.now();
-      const draft = { title: options.title, at, form, base: this.base, conflict: this.conflict };
-      writeDraft(key, this.dirty ? draft : undefined, options.storable?.(form));
+      const draft = { title: options.title, at, ...this.#abridged(form), conflict: this.conflict };
+      writeDraft(key, this.dirty ? draft : undefined, options.storable?.(draft.form));
     });
+  }
+
+  #abridged(form: Form): { form: Form; base: Thing | undefined } {
+    const { base } = this;
+    const { abridge } = this.#options;
+    return abridge && base !== undefined ? abridge(form, base) : { form, base };
   }
 
   get dirty(): boolean {
@@ -89,6 +97,6 @@ export class Draft<Thing, Form extends object> {
 
   /** Call it as the editor closes for good. A slow save spares what a later editor has made of the draft. */
   end(): void {
-    if (same(readDraft(this.#key)?.form, this.form)) writeDraft(this.#key);
+    if (same(readDraft(this.#key)?.form, this.#abridged(this.form).form)) writeDraft(this.#key);
   }
 }

@@ -1,5 +1,6 @@
 // Where drafts are kept. A tab has its own, in sessionStorage, so that two tabs never share one.
 // A tab that goes leaves them in localStorage, from which the next to open one takes it.
+// There a key has a second line, so that one tab's draft never replaces another's.
 import { parse } from "./json.ts";
 import { session } from "./session.svelte.ts";
 import { warnBeforeUnload } from "./unload.ts";
@@ -28,6 +29,10 @@ export const beingEdited = $state<Record<string, boolean>>({});
 
 const keysIn = (storage: object, start = prefix) => Object.keys(storage).filter((key) => key.startsWith(start));
 
+/** The keys in localStorage of the drafts of one thing, oldest first. */
+const leftOf = (key: string) => keysIn(localStorage, key + "\n").sort();
+const firstLine = (key: string) => key.replace(/\n.*/, "");
+
 /** A draft belongs to one server and one person. */
 export function draftKey(id: string): string {
   return prefix + JSON.stringify([session.site?.api_url, session.site?.who]) + id;
@@ -35,7 +40,7 @@ export function draftKey(id: string): string {
 
 export function readDraft(key: string): StoredDraft | undefined {
   try {
-    return (parse(inMemory[key]?.text ?? sessionStorage.getItem(key) ?? localStorage.getItem(key) ?? "null") ?? undefined) as StoredDraft | undefined;
+    return (parse(inMemory[key]?.text ?? sessionStorage.getItem(key) ?? localStorage.getItem(leftOf(key).at(-1) ?? key) ?? "null") ?? undefined) as StoredDraft | undefined;
   } catch {
     return undefined;
   }
@@ -43,7 +48,7 @@ export function readDraft(key: string): StoredDraft | undefined {
 
 /** The drafts whose ids start with a text, oldest first. */
 export function listDrafts(start = ""): (StoredDraft & { key: string })[] {
-  const keys = [inMemory, sessionStorage, localStorage, lastChange].flatMap((storage) => keysIn(storage, draftKey(start)));
+  const keys = [inMemory, sessionStorage, localStorage, lastChange].flatMap((storage) => keysIn(storage, draftKey(start)).map(firstLine));
   const drafts = keys.flatMap((key, i) => {
     const draft = keys.indexOf(key) === i && readDraft(key);
     return draft ? [{ ...draft, key }] : [];
@@ -53,7 +58,7 @@ export function listDrafts(start = ""): (StoredDraft & { key: string })[] {
 
 /** Removes the one that readDraft gives. */
 export function dropDraft(key: string): void {
-  if (!inMemory[key] && sessionStorage.getItem(key) === null) localStorage.removeItem(key);
+  if (!inMemory[key] && sessionStorage.getItem(key) === null) localStorage.removeItem(leftOf(key).at(-1) ?? key);
   forget(key);
 }
 
@@ -81,14 +86,14 @@ export function writeDraft(key: string, draft?: StoredDraft, storable = draft?.f
 export function dropAllDrafts(): void {
   for (const { key } of listDrafts()) {
     forget(key);
-    localStorage.removeItem(key);
+    for (const left of leftOf(key)) localStorage.removeItem(left);
   }
 }
 
 /** After a reload, the tab's drafts are its own again. */
 function takeBack(): void {
   for (const key of keysIn(localStorage)) {
-    const mine = localStorage.getItem(key) === sessionStorage.getItem(key);
+    const mine = localStorage.getItem(key) === sessionStorage.getItem(firstLine(key));
     if (mine || Date.now() - (readDraft(key)?.at ?? 0) > leftFor) localStorage.removeItem(key);
   }
 }
@@ -97,5 +102,8 @@ takeBack();
 addEventListener("pageshow", takeBack);
 addEventListener("storage", () => (lastChange = {}));
 addEventListener("pagehide", () => {
-  for (const key of keysIn(sessionStorage)) localStorage.setItem(key, sessionStorage.getItem(key) ?? "");
+  for (const key of keysIn(sessionStorage)) {
+    const text = sessionStorage.getItem(key) ?? "";
+    if (!leftOf(key).some((left) => localStorage.getItem(left) === text)) localStorage.setItem(`${key}\n${Date.now()} ${Math.random()}`, text);
+  }
 });

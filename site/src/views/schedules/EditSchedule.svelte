@@ -10,7 +10,7 @@
   import EditDialog from "../../ui/EditDialog.svelte";
   import ParamFields from "../../ui/ParamFields.svelte";
   import WorkspaceNames from "../../ui/WorkspaceNames.svelte";
-  import { describe, formOf, merge } from "./form.ts";
+  import { abridge, describe, ellipsis, formOf, merge } from "./form.ts";
   import When from "./When.svelte";
 
   let { schedule, onsave, onclose }: { schedule: Schedule | null; onsave: (saved: Schedule) => Promise<void>; onclose: () => void } = $props();
@@ -22,6 +22,7 @@
     title: thing ? `the schedule ${thing.workspace} / ${thing.name}` : "a new schedule",
     thing,
     formOf,
+    abridge,
     merge,
   });
   const form = $derived(draft.form);
@@ -30,6 +31,14 @@
   const chosen = $derived(library.value?.flows.find((flow) => flow.name === form.flow));
   const fields = $derived(fieldsOf(chosen?.parameters ?? {}));
   const route = () => path`workspaces/${draft.form.workspace.trim()}/schedules/${draft.form.name.trim()}`;
+
+  /** A restored draft has only the start of the saved address. If the schedule has changed or gone since, the save is a conflict. */
+  async function wholeWebhook(): Promise<string> {
+    const { webhook } = draft.form;
+    if (!webhook.includes(ellipsis)) return webhook;
+    if (webhook !== draft.expected?.webhook) throw new Error("Nothing was saved: the draft has only the start of the webhook's address. Type all of it.");
+    return (await find<Schedule>(route()))?.webhook ?? "";
+  }
 
   async function run() {
     const { base, expected } = draft;
@@ -46,8 +55,8 @@
       when: toWhen(form.recurrence),
       timezone: form.timezone.trim(),
       browser: form.browser || null,
-      webhook: form.webhook,
       site_data: form.siteData,
+      webhook: await wholeWebhook(),
     };
     const answer = await showOnce(call<Schedule & { webhook_secret?: string }>("PUT", route(), { body }), ({ name, webhook_secret }) =>
       webhook_secret && !expected?.webhook

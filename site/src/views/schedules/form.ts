@@ -20,6 +20,16 @@ export function formOf(schedule: Schedule | undefined) {
 
 type ScheduleForm = ReturnType<typeof formOf>;
 
+/** Stands for the rest of a webhook's address, which many receivers take as their password. */
+export const ellipsis = "…";
+
+/** Keeps all but the host of the saved webhook's address out of the browser's storage. */
+export function abridge(form: ScheduleForm, base: Schedule): { form: ScheduleForm; base: Schedule } {
+  if (!base.webhook) return { form, base };
+  const webhook = base.webhook.replace(/^(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*).*/, "$1$2/" + ellipsis);
+  return { form: form.webhook === base.webhook ? { ...form, webhook } : form, base: { ...base, webhook } };
+}
+
 export function merge(mine: ScheduleForm, was: ScheduleForm, theirs: ScheduleForm): ScheduleForm {
   return { ...mergeFields(mine, was, theirs), texts: mergeFields(mine.texts, was.texts, theirs.texts) };
 }

@@ -96,7 +96,7 @@
       {onkeydown}
       {onpaste}
     ></textarea>
-    <small class="wide-only">Shift+Esc hands back. What you type is not kept.</small>
+    <small class="wide-only">Shift+Esc hands back. Passwords are hidden from the agent.</small>
     <button type="button" aria-label="Scroll up" onclick={() => { scroll(-400); }}><Icon name="above" /></button>
     <button type="button" aria-label="Scroll down" onclick={() => { scroll(400); }}><Icon name="below" /></button>
   </div>

@@ -76,7 +76,7 @@
     <label>
       <span>Text</span>
       <textarea data-focus required rows="3" maxlength="10000" autocomplete="off" autocapitalize="off" spellcheck="false" bind:value={pasting}></textarea>
-      <small>It goes where the page's cursor is, and is not kept.</small>
+      <small>It goes where the page's cursor is. The agent can read it, unless the field is for a password, a code or a card.</small>
     </label>
   </Dialog>
 {/if}
