@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/shared/capture"
@@ -38,6 +39,8 @@ type Page struct {
 	Browser *harness.Client
 	t       testing.TB
 	server  *harness.Stack
+	// submitted is when a dialog's verb was last pressed.
+	submitted time.Time
 }
 
 // Phone has the arguments for a browser with a phone's screen.
@@ -214,10 +217,15 @@ func (p *Page) Edit(text string) {
 		editor().dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}))`, text)
 }
 
-// Submit presses the verb of the topmost dialog.
+// doubleClickTime is how soon a browser takes a second press in one place for a double click.
+const doubleClickTime = 500 * time.Millisecond
+
+// Submit presses the verb of the topmost dialog, never as the second click of two, which a dialog ignores.
 func (p *Page) Submit() {
 	p.t.Helper()
+	time.Sleep(time.Until(p.submitted.Add(doubleClickTime)))
 	p.Click("dialog[open] button[type=submit]")
+	p.submitted = time.Now()
 }
 
 // Confirm is Submit for a dialog that then closes.

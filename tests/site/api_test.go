@@ -152,8 +152,8 @@ func TestAConfigLimitsTheSharedFlows(t *testing.T) {
 		want(t, text, offered(), names)
 	}
 	set("flows: {global: [hr]}")
-	c.Get("/flows/both").Refused(t, http.StatusBadRequest, "no flow named both")
-	c.Post("/flows/both/runs", nil).Refused(t, http.StatusBadRequest, "no flow named both")
+	c.Get("/flows/both").Refused(t, http.StatusBadRequest, "both is hidden by this workspace's config")
+	c.Post("/flows/both/runs", nil).Refused(t, http.StatusBadRequest, "both is hidden by this workspace's config")
 	set("flow: {}").Refused(t, http.StatusBadRequest, "line 1")
 	s.admin.Do(http.MethodPut, ofA+"config", object{"text": "{}", "revision": "stale"}).Want(t, http.StatusConflict)
 	s.admin.Do(http.MethodPut, "/admin/workspaces/global/config", object{"text": "{}"}).Want(t, http.StatusBadRequest)

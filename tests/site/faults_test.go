@@ -130,6 +130,7 @@ func TestTwoEditorsGetAConflict(t *testing.T) {
 	p.Edit("# a comment\nsteps:\n  - tool: screenshot\n  - tool: nonsense\n")
 	p.Sees(".problems", "line 4")
 	p.Until("one('.editor').shadowRoot.querySelector('.cm-lint-marker-error')")
+	p.Press("Escape", "Tab") // These leave the editor.
 	p.Press("Escape")
 	p.Sees("dialog [role=alert]", "This has changes")
 

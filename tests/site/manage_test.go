@@ -46,6 +46,7 @@ func TestManagingAWorkspace(t *testing.T) {
 	p.Do("double_click", "#downloads .keep")
 	p.Counts("#kept .file", 2)
 	want(t, "requests for a double click", len(p.Requests("POST "+ofA+"files/")), 1)
+	p.Until("!one('#downloads .keep[aria-disabled]') && !one('#downloads .clear').disabled")
 	p.Click("#downloads .clear")
 	p.Sees("dialog .names", "has a kept copy")
 	p.Confirm()
