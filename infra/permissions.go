@@ -48,7 +48,7 @@ func (d *deployment) grant(role awsiam.IRole, f topology.Function) {
 		d.push.allowPosts(role)
 	}
 	if f.Push {
-		partitions := &map[string]any{"ForAllValues:StringLike": map[string]any{"dynamodb:LeadingKeys": []string{topology.ViewersPartition, topology.PassPartitions + "*"}}}
+		partitions := &map[string]any{"ForAllValues:StringLike": map[string]any{"dynamodb:LeadingKeys": []string{topology.ViewersPartition, topology.TicketPartitions + "*"}}}
 		allow(role, table, partitions, "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:Query")
 		return
 	}

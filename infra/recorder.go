@@ -20,7 +20,7 @@ var recorderScript string
 const longestStop = 2 * time.Minute
 
 // addRecorder puts a second container in a node's task. It has no role: its one right is
-// the pass that it reads from the node, which no page can reach.
+// the token that it reads from the node, which no page can reach.
 func (g *grid) addRecorder(scope constructs.Construct, definition awsecs.FargateTaskDefinition, d *deployment) {
 	api := d.api.url + d.cfg.RoutePrefix
 	definition.AddContainer(new("recorder"), &awsecs.ContainerDefinitionOptions{

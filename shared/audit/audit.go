@@ -26,7 +26,7 @@ const (
 type Log struct{ Records *store.Store }
 
 // Add records what a caller did.
-func (l Log) Add(ctx context.Context, by caller.Caller, d store.Deed) error {
+func (l Log) Add(ctx context.Context, by caller.Caller, d store.AuditEntry) error {
 	d.Who, d.Kind, d.Workspace = "anyone", "none", cmp.Or(d.Workspace, by.Workspace)
 	if p := by.Principal; p != nil {
 		if d.Who, d.Kind = p.Name(), p.Kind; p.Kind == caller.KindOIDC {
@@ -34,7 +34,7 @@ func (l Log) Add(ctx context.Context, by caller.Caller, d store.Deed) error {
 		}
 	}
 	d.Target, d.Origin = fault.Clip(d.Target, 300), fault.Clip(d.Origin, 300)
-	return l.Records.AddDeed(ctx, d, time.Now().Add(keptFor))
+	return l.Records.AddAuditEntry(ctx, d, time.Now().Add(keptFor))
 }
 
 // Around returns the row with each success that changed something recorded as the action.
@@ -54,7 +54,7 @@ func (l Log) AroundChoice(row capability.Row, choose Choice) capability.Row {
 		if err != nil || action == "" || changedNothing(action, result) {
 			return result, err
 		}
-		d := store.Deed{Action: action, Target: strings.TrimSpace(cmp.Or(given.Text("name"), given.Text("site"), given.Text("run"), call.Caller.Session))}
+		d := store.AuditEntry{Action: action, Target: strings.TrimSpace(cmp.Or(given.Text("name"), given.Text("site"), given.Text("run"), call.Caller.Session))}
 		if strings.HasPrefix(action, "setting.") {
 			d.Target = given.Text("key")
 		} else if call.Caller.Operator {
@@ -99,14 +99,14 @@ type Filter struct {
 	Text string
 }
 
-func (f Filter) selects(d store.Deed) bool {
+func (f Filter) selects(d store.AuditEntry) bool {
 	return strings.HasPrefix(d.Action, f.Action) && (f.Workspace == "" || d.Workspace == f.Workspace) &&
 		strings.Contains(strings.ToLower(d.Who+"\n"+d.Target+"\n"+d.Origin), strings.ToLower(f.Text))
 }
 
 // Page is some rows, newest first.
 type Page struct {
-	Rows []store.Deed `json:"rows"`
+	Rows []store.AuditEntry `json:"rows"`
 	// Next is where to go on. A search may give it with few rows, or none.
 	Next string `json:"next,omitempty"`
 }
@@ -117,9 +117,9 @@ func (l Log) Read(ctx context.Context, f Filter, after string, limit int) (Page,
 	if f != (Filter{}) {
 		searched = maxSearched
 	}
-	deeds, more, err := l.Records.Deeds(ctx, after, searched)
-	page := Page{Rows: []store.Deed{}}
-	for _, d := range deeds {
+	entries, more, err := l.Records.AuditEntries(ctx, after, searched)
+	page := Page{Rows: []store.AuditEntry{}}
+	for _, d := range entries {
 		if len(page.Rows) == limit {
 			return page, nil
 		}

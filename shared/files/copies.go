@@ -47,7 +47,7 @@ func (s *Service) followed(ctx context.Context, workspace, id string) (store.Fil
 	if f, err := s.whereKept(ctx, workspace, id); err != nil || f.Object != "" {
 		return f, err
 	}
-	marks, err := s.Records.Arrivals(ctx, workspace)
+	marks, err := s.Records.PendingFiles(ctx, workspace)
 	if err != nil {
 		return store.File{}, err
 	}

@@ -46,15 +46,15 @@ type Store interface {
 	KeptCopies(ctx context.Context, workspace, group string) ([]store.KeptCopy, error)
 	AddKeptCopy(ctx context.Context, workspace, group string, c store.KeptCopy, expires time.Time) error
 
-	Arrival(ctx context.Context, workspace, id string) (a store.Arrival, err error)
-	Arrivals(ctx context.Context, workspace string) ([]store.Arrival, error)
-	AllArrivals(ctx context.Context) ([]store.Arrival, error)
-	MarkArrival(ctx context.Context, a store.Arrival) (store.Arrival, error)
-	Retarget(ctx context.Context, a store.Arrival, name string) (now store.Arrival, err error)
-	Unmark(ctx context.Context, a store.Arrival) error
-	Reel(ctx context.Context, digest string) (store.Reel, error)
-	AddReel(ctx context.Context, digest string, r store.Reel) error
-	RemoveReel(ctx context.Context, digest string) error
+	PendingFile(ctx context.Context, workspace, id string) (a store.PendingFile, err error)
+	PendingFiles(ctx context.Context, workspace string) ([]store.PendingFile, error)
+	AllPendingFiles(ctx context.Context) ([]store.PendingFile, error)
+	AddPendingFile(ctx context.Context, a store.PendingFile) (store.PendingFile, error)
+	RetargetPendingFile(ctx context.Context, a store.PendingFile, name string) (now store.PendingFile, err error)
+	RemovePendingFile(ctx context.Context, a store.PendingFile) error
+	RecordingUpload(ctx context.Context, digest string) (store.RecordingUpload, error)
+	AddRecordingUpload(ctx context.Context, digest string, r store.RecordingUpload) error
+	RemoveRecordingUpload(ctx context.Context, digest string) error
 
 	Key(ctx context.Context, name string) (store.Key, error)
 	NoteUploadIn(ctx context.Context, workspace string, k store.KeyRef, expires time.Time) error

@@ -113,7 +113,7 @@ func (s *Service) move(ctx context.Context, workspace string, ref Ref) (f store.
 		return f, "", err
 	}
 	id = idOf(source.Object)
-	a, err := s.Records.MarkArrival(ctx, store.Arrival{Workspace: workspace, ID: id, From: ref.Name, Source: source, Target: source.Name})
+	a, err := s.Records.AddPendingFile(ctx, store.PendingFile{Workspace: workspace, ID: id, From: ref.Name, Source: source, Target: source.Name})
 	if err == nil {
 		f, err = s.finishMove(ctx, a)
 	}
@@ -128,7 +128,7 @@ func (s *Service) move(ctx context.Context, workspace string, ref Ref) (f store.
 
 // finishMove may run in several processes at once, and again after any of its steps.
 // It returns no file if another has done the work.
-func (s *Service) finishMove(ctx context.Context, a store.Arrival) (moved store.File, err error) {
+func (s *Service) finishMove(ctx context.Context, a store.PendingFile) (moved store.File, err error) {
 	from := store.Folder{Workspace: a.Workspace, Name: a.From}
 	source, err := s.Records.File(ctx, from, a.Source.Name)
 	if err != nil {
@@ -144,10 +144,10 @@ func (s *Service) finishMove(ctx context.Context, a store.Arrival) (moved store.
 		}
 	}
 	fault.Note(ctx, "could not delete a moved file's old object", s.Objects.Delete(ctx, a.Source.Object))
-	return moved, s.Records.Unmark(ctx, a)
+	return moved, s.Records.RemovePendingFile(ctx, a)
 }
 
-func (s *Service) placeMoved(ctx context.Context, a store.Arrival) (f store.File, err error) {
+func (s *Service) placeMoved(ctx context.Context, a store.PendingFile) (f store.File, err error) {
 	in := s.incomingFrom(ctx, a.Workspace, a.Source, a.ID)
 	if err = errNameHeld; a.Target == in.Name {
 		f, err = s.takeName(ctx, a.Workspace, in)
@@ -170,7 +170,7 @@ func (s *Service) placeMoved(ctx context.Context, a store.Arrival) (f store.File
 
 // claimTarget tries only a name that the mark has, so that all who finish one move
 // claim the same.
-func (s *Service) claimTarget(ctx context.Context, a store.Arrival, f store.File) (store.File, error) {
+func (s *Service) claimTarget(ctx context.Context, a store.PendingFile, f store.File) (store.File, error) {
 	for range maxClashes {
 		f.Name = a.Target
 		claimed, err := s.try(ctx, a.Workspace, Kept, f)
@@ -179,7 +179,7 @@ func (s *Service) claimTarget(ctx context.Context, a store.Arrival, f store.File
 		}
 		next, err := s.nextName(ctx, a.Workspace, Kept, a.Source.Name)
 		if err == nil {
-			a, err = s.Records.Retarget(ctx, a, next)
+			a, err = s.Records.RetargetPendingFile(ctx, a, next)
 		}
 		if err != nil || a.ID == "" {
 			return store.File{}, err
@@ -198,28 +198,28 @@ func (s *Service) settle(ctx context.Context, workspace string) error {
 }
 
 func (s *Service) settleAll(ctx context.Context, workspace string) error {
-	arrivals, err := s.Records.Arrivals(ctx, workspace)
+	pending, err := s.Records.PendingFiles(ctx, workspace)
 	if err != nil {
 		return err
 	}
-	return s.finish(ctx, arrivals)
+	return s.finish(ctx, pending)
 }
 
 // Reconcile finishes the moves and uploads that no reader has come upon.
 func (s *Service) Reconcile(ctx context.Context) error {
-	listed, err := s.Records.AllArrivals(ctx)
+	listed, err := s.Records.AllPendingFiles(ctx)
 	failures := []error{err}
-	for _, a := range slices.CompactFunc(listed, func(a, b store.Arrival) bool { return a.Workspace == b.Workspace }) {
+	for _, a := range slices.CompactFunc(listed, func(a, b store.PendingFile) bool { return a.Workspace == b.Workspace }) {
 		// The index may be behind.
 		failures = append(failures, s.settle(ctx, a.Workspace))
 	}
 	return errors.Join(failures...)
 }
 
-func (s *Service) finish(ctx context.Context, arrivals []store.Arrival) error {
+func (s *Service) finish(ctx context.Context, pending []store.PendingFile) error {
 	var group errgroup.Group
 	group.SetLimit(8)
-	for _, a := range arrivals {
+	for _, a := range pending {
 		group.Go(func() error {
 			switch a.From {
 			case "":

@@ -27,14 +27,14 @@ func digestOf(pass string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// ExpectRecording holds a name among the recordings. The pass lets a recorder hand in
+// ExpectRecording holds a name among the recordings. The token lets a recorder hand in
 // that one video, and do nothing else.
 func (s *Service) ExpectRecording(ctx context.Context, workspace string) (name, pass string, err error) {
 	now := time.Now()
 	f := s.newFile(workspace, Ref{Recordings, now.UTC().Format("rec-20060102-1504") + ".mp4"}, rand.Text(), 0)
 	f.Awaited, f.Expires, pass = true, now.Add(passLasts).UnixMilli(), rand.Text()
 	if f, err = s.claim(ctx, workspace, Recordings, f); err == nil {
-		err = s.Records.AddReel(ctx, digestOf(pass), store.Reel{Workspace: workspace, File: f})
+		err = s.Records.AddRecordingUpload(ctx, digestOf(pass), store.RecordingUpload{Workspace: workspace, File: f})
 	}
 	if err != nil {
 		return "", "", err
@@ -62,18 +62,18 @@ type handedIn struct {
 
 // RecorderRoutes are how a recorder hands a video in: it asks where to PUT it, and then says that it has.
 func (s *Service) RecorderRoutes() []capability.Row {
-	route := func(path string, handle func(ctx context.Context, in handIn, reel store.Reel, staged string) (handedIn, error)) capability.Row {
+	route := func(path string, handle func(ctx context.Context, in handIn, upload store.RecordingUpload, staged string) (handedIn, error)) capability.Row {
 		spec := capability.Spec{Name: "POST " + path, Public: true, Route: capability.Route{Method: http.MethodPost, Path: path}}
 		return capability.Define(spec, func(ctx context.Context, _ capability.Call, in handIn) (handedIn, error) {
-			reel, err := s.Records.Reel(ctx, digestOf(in.Pass))
-			if err != nil || reel.Workspace == "" {
+			upload, err := s.Records.RecordingUpload(ctx, digestOf(in.Pass))
+			if err != nil || upload.Workspace == "" {
 				return handedIn{}, cmp.Or[error](err, fault.New(fault.Unauthorized, "unauthorized"))
 			}
-			return handle(ctx, in, reel, stagingKey(reel))
+			return handle(ctx, in, upload, stagingKey(upload))
 		})
 	}
 	return []capability.Row{
-		route(topology.RecorderUpload, func(ctx context.Context, in handIn, _ store.Reel, staged string) (out handedIn, err error) {
+		route(topology.RecorderUpload, func(ctx context.Context, in handIn, _ store.RecordingUpload, staged string) (out handedIn, err error) {
 			out.URL, err = s.Objects.WriteURL(ctx, staged, int64(in.Size), uploadStartsWithin)
 			return out, err
 		}),
@@ -82,12 +82,12 @@ func (s *Service) RecorderRoutes() []capability.Row {
 }
 
 // stagingKey is not the file's own, which a second PUT could otherwise change.
-func stagingKey(reel store.Reel) string {
-	return path.Join(topology.UploadsFolder, reel.Workspace, idOf(reel.File.Object))
+func stagingKey(upload store.RecordingUpload) string {
+	return path.Join(topology.UploadsFolder, upload.Workspace, idOf(upload.File.Object))
 }
 
-func (s *Service) landRecording(ctx context.Context, in handIn, reel store.Reel, staged string) (_ handedIn, err error) {
-	f := reel.File
+func (s *Service) landRecording(ctx context.Context, in handIn, upload store.RecordingUpload, staged string) (_ handedIn, err error) {
+	f := upload.File
 	if f.Size, err = s.Objects.Size(ctx, staged); errors.Is(err, objects.ErrMissing) {
 		err = fault.New(fault.Invalid, "The video has not arrived. PUT it to the url first.")
 	}
@@ -96,10 +96,10 @@ func (s *Service) landRecording(ctx context.Context, in handIn, reel store.Reel,
 	}
 	if now := time.Now(); err == nil {
 		f.Awaited, f.Created, f.Expires = false, now.UnixMilli(), now.Add(s.Retention).UnixMilli()
-		_, err = s.Records.ClaimFile(ctx, Recordings.in(reel.Workspace), f, "")
+		_, err = s.Records.ClaimFile(ctx, Recordings.in(upload.Workspace), f, "")
 	}
 	if err == nil {
-		fault.Note(ctx, "could not end a recorder's pass", s.Records.RemoveReel(ctx, digestOf(in.Pass)))
+		fault.Note(ctx, "could not revoke an upload token", s.Records.RemoveRecordingUpload(ctx, digestOf(in.Pass)))
 		fault.Note(ctx, "could not delete a finished upload", s.Objects.Delete(ctx, staged))
 	}
 	return handedIn{}, err

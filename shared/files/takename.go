@@ -122,11 +122,11 @@ func (s *Service) swap(ctx context.Context, workspace string, f, holder store.Fi
 		swapped, err = s.Records.ReplaceFile(ctx, Kept.in(workspace), f, holder)
 		return f, swapped, err
 	}
-	mark := store.Arrival{Workspace: workspace, ID: rand.Text(), From: Kept.Name, Source: holder, Until: time.Now().Add(swapWithin).UnixMilli()}
+	mark := store.PendingFile{Workspace: workspace, ID: rand.Text(), From: Kept.Name, Source: holder, Until: time.Now().Add(swapWithin).UnixMilli()}
 	if mark.Target, err = s.nextName(ctx, workspace, Kept, holder.Name); err != nil {
 		return f, false, err
 	}
-	if mark, err = s.Records.MarkArrival(ctx, mark); err != nil {
+	if mark, err = s.Records.AddPendingFile(ctx, mark); err != nil {
 		return f, false, err
 	}
 	f.Swap, f.Replaced = mark.ID, idOf(holder.Object)
@@ -137,7 +137,7 @@ func (s *Service) swap(ctx context.Context, workspace string, f, holder store.Fi
 }
 
 // finishSwap gives the earlier file its numbered name, if the swap was made.
-func (s *Service) finishSwap(ctx context.Context, mark store.Arrival) error {
+func (s *Service) finishSwap(ctx context.Context, mark store.PendingFile) error {
 	holder, err := s.Records.File(ctx, Kept.in(mark.Workspace), mark.Source.Name)
 	switch {
 	case err != nil:
@@ -149,7 +149,7 @@ func (s *Service) finishSwap(ctx context.Context, mark store.Arrival) error {
 	case holder.Object == mark.Source.Object && time.Now().UnixMilli() < mark.Until:
 		return nil // The swap may still come.
 	}
-	return s.Records.Unmark(ctx, mark)
+	return s.Records.RemovePendingFile(ctx, mark)
 }
 
 // finishSwapOf must come before a file loses its name, since its item is the only proof of its swap.
@@ -157,7 +157,7 @@ func (s *Service) finishSwapOf(ctx context.Context, workspace string, f store.Fi
 	if f.Swap == "" {
 		return nil
 	}
-	mark, err := s.Records.Arrival(ctx, workspace, f.Swap)
+	mark, err := s.Records.PendingFile(ctx, workspace, f.Swap)
 	if err != nil || mark.ID == "" {
 		return err
 	}

@@ -41,10 +41,10 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 	if size > MaxSize {
 		return Upload{}, fault.New(fault.TooLarge, "A file is at most %d MiB. Split it, or compress it.", MaxSize>>20)
 	}
-	waiting, err := s.Records.Arrivals(ctx, who.Workspace)
+	waiting, err := s.Records.PendingFiles(ctx, who.Workspace)
 	if err == nil && len(waiting) >= maxAwaited {
 		if err = s.finish(ctx, waiting); err == nil {
-			waiting, err = s.Records.Arrivals(ctx, who.Workspace)
+			waiting, err = s.Records.PendingFiles(ctx, who.Workspace)
 		}
 	}
 	if err != nil {
@@ -60,8 +60,8 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 	if f, err = s.claim(ctx, who.Workspace, Kept, f); err != nil {
 		return Upload{}, err
 	}
-	a := store.Arrival{Workspace: who.Workspace, ID: id, Source: f, Target: f.Name, Until: until.UnixMilli(), Key: store.RefOf(who.Grant)}
-	if _, err = s.Records.MarkArrival(ctx, a); err == nil && who.Grant != nil {
+	a := store.PendingFile{Workspace: who.Workspace, ID: id, Source: f, Target: f.Name, Until: until.UnixMilli(), Key: store.RefOf(who.Grant)}
+	if _, err = s.Records.AddPendingFile(ctx, a); err == nil && who.Grant != nil {
 		err = s.Records.NoteUploadIn(ctx, who.Workspace, a.Key, time.UnixMilli(f.Expires))
 	}
 	if err != nil {
@@ -76,7 +76,9 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 }
 
 // uploadKey is not the file's own, which a second PUT could otherwise change.
-func uploadKey(a store.Arrival) string { return path.Join(topology.UploadsFolder, a.Workspace, a.ID) }
+func uploadKey(a store.PendingFile) string {
+	return path.Join(topology.UploadsFolder, a.Workspace, a.ID)
+}
 
 // FinishUploadsOf takes in what has arrived for a key. It comes before the key is revoked,
 // after which nothing more is taken.
@@ -92,7 +94,7 @@ func (s *Service) FinishUploadsOf(ctx context.Context, key store.KeyRef) error {
 
 // revoked is how an upload ends with its key, since S3 cannot recall a URL. For a key that
 // has only expired, the URL has too, so whatever has arrived was sent in time.
-func (s *Service) revoked(ctx context.Context, a store.Arrival) (bool, error) {
+func (s *Service) revoked(ctx context.Context, a store.PendingFile) (bool, error) {
 	if a.Key.ID == "" {
 		return false, nil
 	}
@@ -101,7 +103,7 @@ func (s *Service) revoked(ctx context.Context, a store.Arrival) (bool, error) {
 }
 
 // finishUpload leaves the mark while the upload may still come.
-func (s *Service) finishUpload(ctx context.Context, a store.Arrival) error {
+func (s *Service) finishUpload(ctx context.Context, a store.PendingFile) error {
 	folder := Kept.in(a.Workspace)
 	size, err := s.Objects.Size(ctx, uploadKey(a))
 	missing := errors.Is(err, objects.ErrMissing)
@@ -134,5 +136,5 @@ func (s *Service) finishUpload(ctx context.Context, a store.Arrival) error {
 		return err
 	}
 	fault.Note(ctx, "could not delete a finished upload", s.Objects.Delete(ctx, uploadKey(a)))
-	return s.Records.Unmark(ctx, a)
+	return s.Records.RemovePendingFile(ctx, a)
 }

@@ -43,7 +43,7 @@ type Hub interface {
 type Store interface {
 	Slot(ctx context.Context, n int) (store.Slot, error)
 	Slots(ctx context.Context) ([]store.Slot, error)
-	Swap(ctx context.Context, read store.Slot, node store.Node) (store.Slot, bool, error)
+	SwapSlot(ctx context.Context, read store.Slot, node store.Node) (store.Slot, bool, error)
 	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
 }
 
@@ -96,7 +96,7 @@ func (f *Fleet) Forgo(ctx context.Context, holder store.SessionKey) error {
 		if node := slot.Node; err == nil && node.Phase == store.Waiting && node.Holder() == holder {
 			// If another write comes first, an open wants the node after all.
 			node.Workspace, node.Session, node.Until = "", "", 0
-			_, _, err = f.store.Swap(ctx, slot, node)
+			_, _, err = f.store.SwapSlot(ctx, slot, node)
 		}
 	}
 	return err
@@ -152,7 +152,7 @@ func (f *Fleet) amend(ctx context.Context, slot store.Slot, change func(*store.N
 		if change(&node); node == slot.Node {
 			break
 		}
-		next, won, err := f.store.Swap(ctx, slot, node)
+		next, won, err := f.store.SwapSlot(ctx, slot, node)
 		if won || err != nil {
 			return next, err
 		}

@@ -45,7 +45,7 @@ func (f *Fleet) launch(ctx context.Context, slot store.Slot) (store.Slot, error)
 func (f *Fleet) retire(ctx context.Context, slot store.Slot, why string) error {
 	if node := slot.Node; node.Phase != store.Stopping {
 		node.Phase = store.Stopping
-		next, won, err := f.store.Swap(ctx, slot, node)
+		next, won, err := f.store.SwapSlot(ctx, slot, node)
 		if !won {
 			return err
 		}

@@ -174,7 +174,7 @@ func (f *Fleet) fill(ctx context.Context) error {
 		if i < 0 || len(free) == 0 {
 			return nil
 		}
-		slot, won, err := f.store.Swap(ctx, free[0], f.newNode(f.opts.Offers[i]))
+		slot, won, err := f.store.SwapSlot(ctx, free[0], f.newNode(f.opts.Offers[i]))
 		if won {
 			_, err = f.launch(ctx, slot)
 		}

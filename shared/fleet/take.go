@@ -116,7 +116,7 @@ func (t *taking) reserve(ctx context.Context) (_ store.Slot, own bool, _ error) 
 			node = t.newNode(t.offer)
 		}
 		node.Workspace, node.Session, node.Until = t.holder.Workspace, t.holder.Session, t.in(reserveFor+renewEvery)
-		if slot, won, err := t.store.Swap(ctx, slot, node); won || err != nil {
+		if slot, won, err := t.store.SwapSlot(ctx, slot, node); won || err != nil {
 			return slot, own, err
 		}
 	}

@@ -20,8 +20,8 @@ const (
 	streamFor = 10 * time.Second
 	// lookEvery is how often the tabs and the record are read.
 	lookEvery = 500 * time.Millisecond
-	// seats is how many may watch one browser. The Grid gives it ten sockets in all.
-	seats = 4
+	// maxViewers is how many may watch one browser. The Grid gives it ten sockets in all.
+	maxViewers = 4
 	// maxVisited is how many of a person's pages the agent is told of.
 	maxVisited = 100
 )
@@ -61,12 +61,12 @@ type stream struct {
 // Watch refuses at once, or returns what sends the frames for a while.
 func (s Service) Watch(ctx context.Context, call capability.Call, viewer, chosen string) (func(context.Context, func(line any) error) error, error) {
 	w, err := s.find(ctx, call)
-	seated := false
-	for seat := 0; err == nil && !seated && seat < seats; seat++ {
-		seated, err = s.Records.TakeSeat(ctx, w.key, seat, viewer, time.Now().Add(streamFor+2*time.Second))
+	admitted := false
+	for slot := 0; err == nil && !admitted && slot < maxViewers; slot++ {
+		admitted, err = s.Records.TakeViewerSlot(ctx, w.key, slot, viewer, time.Now().Add(streamFor+2*time.Second))
 	}
-	if err == nil && !seated {
-		err = fault.New(fault.Conflict, "%d pages are watching this browser, which is the limit. Close one; its place is free within %.0f s.", seats, streamFor.Seconds()+2)
+	if err == nil && !admitted {
+		err = fault.New(fault.Conflict, "%d pages are watching this browser, which is the limit. Close one; its place is free within %.0f s.", maxViewers, streamFor.Seconds()+2)
 	}
 	return (&stream{Service: s, watched: w, call: call, viewer: viewer, chosen: chosen}).run, err
 }

@@ -36,8 +36,8 @@ const (
 
 // Store is the part of the table that lists viewers and their tickets.
 type Store interface {
-	IssuePass(ctx context.Context, hash string, expires time.Time) error
-	UsePass(ctx context.Context, hash, connection string) (bool, error)
+	AddViewerTicket(ctx context.Context, hash string, expires time.Time) error
+	UseViewerTicket(ctx context.Context, hash, connection string) (bool, error)
 	Viewers(ctx context.Context) ([]store.Viewer, error)
 	AddViewer(ctx context.Context, connection string, expires time.Time) error
 	KeepViewer(ctx context.Context, connection string, expires time.Time) (bool, error)
@@ -50,7 +50,7 @@ type Socket struct{ Store Store }
 // Ticket admits one connection. Only its hash is stored.
 func (s Socket) Ticket(ctx context.Context) (string, error) {
 	ticket := rand.Text()
-	return ticket, s.Store.IssuePass(ctx, hash(ticket), time.Now().Add(TicketLasts))
+	return ticket, s.Store.AddViewerTicket(ctx, hash(ticket), time.Now().Add(TicketLasts))
 }
 
 func hash(ticket string) string {
@@ -86,7 +86,7 @@ func (s Socket) admit(ctx context.Context, connection, ticket string) (status in
 	if ticket == "" {
 		return http.StatusUnauthorized, nil
 	}
-	if good, err := s.Store.UsePass(ctx, hash(ticket), connection); !good {
+	if good, err := s.Store.UseViewerTicket(ctx, hash(ticket), connection); !good {
 		return http.StatusForbidden, err
 	}
 	if viewers, err := s.Store.Viewers(ctx); err != nil || len(viewers) >= MaxViewers {

@@ -147,5 +147,5 @@ func (s *Service) claimFiring(ctx context.Context, record store.Schedule, key st
 			return false, err
 		}
 	}
-	return s.parts.Store.LetRun(ctx, record, key)
+	return s.parts.Store.ClaimFiring(ctx, record, key)
 }

@@ -53,7 +53,7 @@ type Store interface {
 	EverySchedule(ctx context.Context) (all []store.Schedule, err error)
 	NoteScheduleSave(ctx context.Context, workspace string) error
 	SwapPlan(ctx context.Context, read store.Schedule, plan store.Plan) (store.Schedule, bool, error)
-	LetRun(ctx context.Context, read store.Schedule, firing string) (bool, error)
+	ClaimFiring(ctx context.Context, read store.Schedule, firing string) (bool, error)
 	NoteRun(ctx context.Context, schedule store.Schedule, run string, fired time.Time) error
 	Timers(ctx context.Context) (store.Timers, error)
 	SetTimers(ctx context.Context, t store.Timers) error

@@ -86,7 +86,7 @@ func (s *Service) takeTurn(ctx context.Context, call capability.Call) (*Turn, er
 	if state := t.record.State; state.Sub && len(t.record.Queue) == 1 {
 		// Joining gave it the time of a main session, and a refusal is no use.
 		expires := time.Until(s.directory.expiryOf(state)) - time.Since(time.UnixMilli(state.LastUsed))
-		fault.Note(ctx, "could not restore an expiry", s.store.Rank(cleanup, key, true, time.Now().Add(max(expires, turn.LeaseFor))))
+		fault.Note(ctx, "could not restore an expiry", s.store.SetSub(cleanup, key, true, time.Now().Add(max(expires, turn.LeaseFor))))
 	}
 	if errors.Is(err, turn.ErrLost) {
 		err = fault.Append(err, "Nothing was done; call again.")

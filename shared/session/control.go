@@ -36,7 +36,7 @@ func (s *Service) Watched(ctx context.Context, call capability.Call) (store.Sess
 // Attended keeps a session that a person works in, and its workspace, from expiring.
 func (s *Service) Attended(ctx context.Context, key store.SessionKey, state store.State) {
 	s.directory.used(ctx, key, &state, nil)
-	fault.Note(ctx, "could not prolong the session", s.store.Prolong(ctx, key, s.directory.expiryOf(state)))
+	fault.Note(ctx, "could not prolong the session", s.store.ExtendSession(ctx, key, s.directory.expiryOf(state)))
 }
 
 // Handover is what became of a person's control.

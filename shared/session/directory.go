@@ -32,7 +32,7 @@ type directoryStore interface {
 	End(ctx context.Context, k store.SessionKey, state store.State, expires time.Time) (store.Session, error)
 	History(ctx context.Context, k store.SessionKey, ttl time.Duration) ([]store.Visit, error)
 	Key(ctx context.Context, name string) (store.Key, error)
-	Prolong(ctx context.Context, k store.SessionKey, expires time.Time) error
+	ExtendSession(ctx context.Context, k store.SessionKey, expires time.Time) error
 	RecordVisits(ctx context.Context, k store.SessionKey, pages []string, ttl time.Duration) error
 	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
 	TouchWorkspace(ctx context.Context, k store.SessionKey, used, expires time.Time) error
@@ -126,7 +126,7 @@ func (d *Directory) prolongMain(ctx context.Context, workspace string) error {
 	if err != nil || w.Main == "" {
 		return err
 	}
-	return d.store.Prolong(ctx, store.SessionKey{Workspace: workspace, Session: w.Main}, d.expiry())
+	return d.store.ExtendSession(ctx, store.SessionKey{Workspace: workspace, Session: w.Main}, d.expiry())
 }
 
 func (d *Directory) origins(ctx context.Context, key store.SessionKey) (origins []string, err error) {

@@ -58,7 +58,7 @@ func (s *Service) KeepAlive(ctx context.Context) error {
 func (s *Service) tend(ctx context.Context, key store.SessionKey) error {
 	record, err := s.store.Session(ctx, key)
 	if err == nil && !record.Exists() {
-		return s.store.Unlist(ctx, key)
+		return s.store.UnregisterSession(ctx, key)
 	}
 	b := record.State.Browser
 	if err != nil || b == nil || b.Reaped {

@@ -26,13 +26,13 @@ type roster struct {
 type rosterStore interface {
 	DeleteHistory(ctx context.Context, k store.SessionKey) error
 	Demote(ctx context.Context, k store.SessionKey, moved store.MainMoved) error
-	Enrol(ctx context.Context, k store.SessionKey) (w store.Workspace, err error)
+	RegisterSession(ctx context.Context, k store.SessionKey) (w store.Workspace, err error)
 	Key(ctx context.Context, name string) (store.Key, error)
 	Members(ctx context.Context, w store.Workspace) (members []store.Member, expired []string, err error)
-	Rank(ctx context.Context, k store.SessionKey, sub bool, expires time.Time) error
+	SetSub(ctx context.Context, k store.SessionKey, sub bool, expires time.Time) error
 	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
-	Succeed(ctx context.Context, k store.SessionKey, was string) (bool, error)
-	Unlist(ctx context.Context, k store.SessionKey) error
+	SwapMain(ctx context.Context, k store.SessionKey, was string) (bool, error)
+	UnregisterSession(ctx context.Context, k store.SessionKey) error
 	Workspace(ctx context.Context, name string) (w store.Workspace, err error)
 }
 
@@ -108,7 +108,7 @@ func (s *roster) makeRoom(ctx context.Context, call capability.Call, key store.S
 		}
 	}
 	for _, name := range gone {
-		fault.Note(ctx, "could not unlist a session", s.store.Unlist(ctx, store.SessionKey{Workspace: key.Workspace, Session: name}))
+		fault.Note(ctx, "could not unlist a session", s.store.UnregisterSession(ctx, store.SessionKey{Workspace: key.Workspace, Session: name}))
 	}
 	if len(w.Sessions)-len(gone) >= maxSessions {
 		return busy("A workspace has at most %d sessions. Use one of yours, or another workspace; an unused one expires after session.sub_ttl.", maxSessions)
@@ -119,7 +119,7 @@ func (s *roster) makeRoom(ctx context.Context, call capability.Call, key store.S
 // enroll lists a session that has just been given a browser, and returns the workspace's
 // entry. The session becomes the main one unless that has a live browser.
 func (s *roster) enroll(ctx context.Context, key store.SessionKey) (store.Workspace, error) {
-	w, err := s.store.Enrol(ctx, key)
+	w, err := s.store.RegisterSession(ctx, key)
 	if err != nil || w.Main == key.Session || w.Main == "" {
 		return w, err
 	}
@@ -127,7 +127,7 @@ func (s *roster) enroll(ctx context.Context, key store.SessionKey) (store.Worksp
 	record, err := s.store.Session(ctx, main)
 	succeeded := false
 	if err == nil && !record.State.Live() {
-		succeeded, err = s.store.Succeed(ctx, key, w.Main)
+		succeeded, err = s.store.SwapMain(ctx, key, w.Main)
 	}
 	switch {
 	case err != nil:
@@ -135,9 +135,9 @@ func (s *roster) enroll(ctx context.Context, key store.SessionKey) (store.Worksp
 	case succeeded:
 		// Until its next use it keeps the time that it had, and so its saved sign-ins.
 		w.Main = key.Session
-		return w, errors.Join(s.store.Demote(ctx, main, store.MainMoved{From: main.Session, To: key.Session, At: time.Now().UnixMilli()}), s.store.Rank(ctx, key, false, s.directory.expiry()))
+		return w, errors.Join(s.store.Demote(ctx, main, store.MainMoved{From: main.Session, To: key.Session, At: time.Now().UnixMilli()}), s.store.SetSub(ctx, key, false, s.directory.expiry()))
 	}
-	return w, s.store.Rank(ctx, key, true, s.directory.expiryOf(store.State{Sub: true}))
+	return w, s.store.SetSub(ctx, key, true, s.directory.expiryOf(store.State{Sub: true}))
 }
 
 // Listed is one of a workspace's sessions.

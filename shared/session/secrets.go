@@ -137,7 +137,7 @@ func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Tar
 	if err != nil {
 		return err
 	}
-	use := store.Deed{Action: "secret.use", Target: ref.Name + "/" + ref.Key}
+	use := store.AuditEntry{Action: "secret.use", Target: ref.Name + "/" + ref.Key}
 	return r.browser.WriteSecret(ctx, t, browser.Secret{
 		Unmasked: key.Unmasked,
 		Admit: func(top, document string) error {

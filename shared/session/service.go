@@ -38,14 +38,14 @@ type serviceStore interface {
 	BindWith(ctx context.Context, k store.SessionKey, generation int64, next store.State, kept *store.SiteData, expires time.Time) (store.Session, error)
 	Evict(ctx context.Context, k store.SessionKey, record store.Session) (store.Session, error)
 	ForgetControl(ctx context.Context, k store.SessionKey, ended store.Control) error
-	Prolong(ctx context.Context, k store.SessionKey, expires time.Time) error
-	Rank(ctx context.Context, k store.SessionKey, sub bool, expires time.Time) error
+	ExtendSession(ctx context.Context, k store.SessionKey, expires time.Time) error
+	SetSub(ctx context.Context, k store.SessionKey, sub bool, expires time.Time) error
 	Reap(ctx context.Context, k store.SessionKey, state store.State) (bool, error)
 	Rebind(ctx context.Context, t store.Ticket, generation int64, browser *store.Browser) (bool, error)
 	Rejoin(ctx context.Context, k store.SessionKey, record store.Session, amended bool, expires time.Time) (bool, error)
 	Session(ctx context.Context, k store.SessionKey) (store.Session, error)
 	SessionsUsedSince(ctx context.Context, since time.Time) ([]store.SessionKey, error)
-	Unlist(ctx context.Context, k store.SessionKey) error
+	UnregisterSession(ctx context.Context, k store.SessionKey) error
 	Workspace(ctx context.Context, name string) (w store.Workspace, err error)
 }
 

@@ -14,8 +14,8 @@ import (
 
 const auditPartition = "audit"
 
-// Deed is one row of the audit log. It holds names, and never a value.
-type Deed struct {
+// AuditEntry is one row of the audit log. It holds names, and never a value.
+type AuditEntry struct {
 	// ID sorts by At, which is in epoch milliseconds.
 	ID string `json:"id"`
 	At int64  `json:"at"`
@@ -29,8 +29,8 @@ type Deed struct {
 	Origin    string `json:"origin,omitempty"`
 }
 
-// AddDeed gives the row its id and time.
-func (s *Store) AddDeed(ctx context.Context, d Deed, expires time.Time) error {
+// AddAuditEntry gives the row its id and time.
+func (s *Store) AddAuditEntry(ctx context.Context, d AuditEntry, expires time.Time) error {
 	now := time.Now()
 	d.At, d.ID = now.UnixMilli(), fmt.Sprintf("%017d-%s", now.UnixMicro(), rand.Text()[:8])
 	_, err := s.apply(ctx, key(auditPartition, d.ID), change{
@@ -40,8 +40,8 @@ func (s *Store) AddDeed(ctx context.Context, d Deed, expires time.Time) error {
 	return err
 }
 
-// Deeds reads up to limit rows before an id, or from the newest.
-func (s *Store) Deeds(ctx context.Context, before string, limit int) (deeds []Deed, more bool, err error) {
+// AuditEntries reads up to limit rows before an id, or from the newest.
+func (s *Store) AuditEntries(ctx context.Context, before string, limit int) (entries []AuditEntry, more bool, err error) {
 	out, err := s.db.Query(ctx, &dynamodb.QueryInput{
 		TableName: &s.table, ConsistentRead: new(true), ScanIndexForward: new(false), Limit: new(int32(limit)),
 		KeyConditionExpression:    new("#partition = :audit AND #id < :before"),
@@ -54,12 +54,12 @@ func (s *Store) Deeds(ctx context.Context, before string, limit int) (deeds []De
 	for _, one := range out.Items {
 		var record struct {
 			Header
-			Deed Deed `json:"deed"`
+			AuditEntry AuditEntry `json:"deed"`
 		}
 		if err := decode(one, &record); err != nil || record.expired(time.Now()) {
-			return deeds, false, err
+			return entries, false, err
 		}
-		deeds = append(deeds, record.Deed)
+		entries = append(entries, record.AuditEntry)
 	}
-	return deeds, out.LastEvaluatedKey != nil, nil
+	return entries, out.LastEvaluatedKey != nil, nil
 }

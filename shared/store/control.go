@@ -94,9 +94,9 @@ func (s *Store) ForgetControl(ctx context.Context, k SessionKey, ended Control) 
 	return err
 }
 
-// TakeSeat gives a viewer one of a session's numbered seats, if that is free or its own.
-func (s *Store) TakeSeat(ctx context.Context, k SessionKey, seat int, viewer string, until time.Time) (bool, error) {
-	return s.apply(ctx, inWorkspace(k.Workspace, "seat#"+k.Session+"#"+strconv.Itoa(seat)), change{
+// TakeViewerSlot gives a viewer one of a session's numbered viewer slots, if that is free or its own.
+func (s *Store) TakeViewerSlot(ctx context.Context, k SessionKey, slot int, viewer string, until time.Time) (bool, error) {
+	return s.apply(ctx, inWorkspace(k.Workspace, "seat#"+k.Session+"#"+strconv.Itoa(slot)), change{
 		update: "SET v = :format, viewer = :viewer, expires = :until", condition: "attribute_not_exists(viewer) OR viewer = :viewer OR expires <= :now",
 		values: values{":format": number(format), ":viewer": text(viewer), ":until": expiry(until), ":now": number(time.Now().Unix())},
 	}, nil)

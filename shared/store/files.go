@@ -31,7 +31,7 @@ type File struct {
 	// Awaited marks a name that is held for an upload.
 	Awaited bool `json:"a,omitempty"`
 	// Replaced is the id of the file that it took the name from, and Swap that of the
-	// Arrival which gives that file another.
+	// PendingFile which gives that file another.
 	Replaced string `json:"r,omitempty"`
 	Swap     string `json:"w,omitempty"`
 }

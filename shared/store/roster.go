@@ -14,8 +14,8 @@ func nameSet(name string) types.AttributeValue {
 	return &types.AttributeValueMemberSS{Value: []string{name}}
 }
 
-// Enrol lists a session in its workspace, as the main one if there is none, and returns the entry.
-func (s *Store) Enrol(ctx context.Context, k SessionKey) (w Workspace, err error) {
+// RegisterSession lists a session in its workspace, as the main one if there is none, and returns the entry.
+func (s *Store) RegisterSession(ctx context.Context, k SessionKey) (w Workspace, err error) {
 	_, err = s.apply(ctx, workspaceItem(k.Workspace), change{
 		update: "SET #main = if_not_exists(#main, :name) ADD #sessions :session", condition: "attribute_exists(expires)",
 		aliases: aliases{"#main": "main", "#sessions": "sessions"}, values: values{":name": text(k.Session), ":session": nameSet(k.Session)},
@@ -23,16 +23,16 @@ func (s *Store) Enrol(ctx context.Context, k SessionKey) (w Workspace, err error
 	return w, err
 }
 
-// Succeed makes a session the main one in place of another, and reports whether it is.
-func (s *Store) Succeed(ctx context.Context, k SessionKey, was string) (bool, error) {
+// SwapMain makes a session the main one in place of another, and reports whether it is.
+func (s *Store) SwapMain(ctx context.Context, k SessionKey, was string) (bool, error) {
 	return s.apply(ctx, workspaceItem(k.Workspace), change{
 		update: "SET #main = :name", condition: "#main IN (:was, :name)",
 		aliases: aliases{"#main": "main"}, values: values{":name": text(k.Session), ":was": text(was)},
 	}, nil)
 }
 
-// Rank stores a session's Sub, and the expiry that goes with it.
-func (s *Store) Rank(ctx context.Context, k SessionKey, sub bool, expires time.Time) error {
+// SetSub stores a session's Sub, and the expiry that goes with it.
+func (s *Store) SetSub(ctx context.Context, k SessionKey, sub bool, expires time.Time) error {
 	c := change{
 		update: "SET #state.#sub = :sub, expires = :expires", condition: "attribute_exists(#state)",
 		aliases: aliases{"#state": "state", "#sub": "sub"}, values: values{":sub": encode(sub), ":expires": expiry(expires)},
@@ -66,8 +66,8 @@ func (s *Store) ForgetMove(ctx context.Context, k SessionKey) error {
 	return err
 }
 
-// Prolong moves the expiry of a session that has not expired.
-func (s *Store) Prolong(ctx context.Context, k SessionKey, expires time.Time) error {
+// ExtendSession moves the expiry of a session that has not expired.
+func (s *Store) ExtendSession(ctx context.Context, k SessionKey, expires time.Time) error {
 	_, err := s.apply(ctx, k.item(), change{
 		update: "SET expires = :expires", condition: "expires BETWEEN :now AND :expires",
 		values: values{":expires": expiry(expires), ":now": number(time.Now().Unix() + 1)},
@@ -75,8 +75,8 @@ func (s *Store) Prolong(ctx context.Context, k SessionKey, expires time.Time) er
 	return err
 }
 
-// Unlist takes a session that has expired off its workspace's entry.
-func (s *Store) Unlist(ctx context.Context, k SessionKey) error {
+// UnregisterSession takes a session that has expired off its workspace's entry.
+func (s *Store) UnregisterSession(ctx context.Context, k SessionKey) error {
 	_, err := s.apply(ctx, workspaceItem(k.Workspace), change{
 		update: "DELETE #sessions :session", condition: "attribute_exists(expires)",
 		aliases: aliases{"#sessions": "sessions"}, values: values{":session": nameSet(k.Session)},

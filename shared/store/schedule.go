@@ -187,8 +187,8 @@ func (s *Store) SwapPlan(ctx context.Context, read Schedule, plan Plan) (Schedul
 	return written, ok, err
 }
 
-// LetRun makes a firing the one that is going, unless another has become it since the read.
-func (s *Store) LetRun(ctx context.Context, read Schedule, firing string) (bool, error) {
+// ClaimFiring makes a firing the one that is going, unless another has become it since the read.
+func (s *Store) ClaimFiring(ctx context.Context, read Schedule, firing string) (bool, error) {
 	return s.apply(ctx, read.item(), change{
 		update:    "SET going = :firing, going_since = :now",
 		condition: "attribute_exists(revision) AND (attribute_not_exists(going) OR going = :read OR going = :firing)",

@@ -78,10 +78,10 @@ func (s *Store) Slot(ctx context.Context, n int) (Slot, error) {
 	return slot, err
 }
 
-// Swap puts a node, or none, in a slot that has not changed since it was read. If
+// SwapSlot puts a node, or none, in a slot that has not changed since it was read. If
 // it reports true, it returns the slot as it left it. A swap that was applied, sent
 // again and overwritten in between reports false.
-func (s *Store) Swap(ctx context.Context, read Slot, node Node) (Slot, bool, error) {
+func (s *Store) SwapSlot(ctx context.Context, read Slot, node Node) (Slot, bool, error) {
 	next := Slot{Number: read.Number, Revision: rand.Text(), Node: node}
 	c := change{
 		update:    "SET v = :format, #number = :number, revision = :next, #node = :node",

@@ -18,20 +18,20 @@ type Viewer struct {
 	Since int64 `json:"since"`
 }
 
-func passItem(hash string) item { return key(topology.PassPartitions+hash, "pass") }
+func ticketItem(hash string) item { return key(topology.TicketPartitions+hash, "pass") }
 
-// IssuePass stores the hash of a ticket that admits one viewer until it expires.
-func (s *Store) IssuePass(ctx context.Context, hash string, expires time.Time) error {
-	_, err := s.apply(ctx, passItem(hash), change{
+// AddViewerTicket stores the hash of a ticket that admits one viewer until it expires.
+func (s *Store) AddViewerTicket(ctx context.Context, hash string, expires time.Time) error {
+	_, err := s.apply(ctx, ticketItem(hash), change{
 		update: "SET v = :format, expires = :expires",
 		values: values{":format": number(format), ":expires": expiry(expires)},
 	}, nil)
 	return err
 }
 
-// UsePass reports whether the ticket is good, and was used by no other connection.
-func (s *Store) UsePass(ctx context.Context, hash, connection string) (bool, error) {
-	return s.apply(ctx, passItem(hash), change{
+// UseViewerTicket reports whether the ticket is good, and was used by no other connection.
+func (s *Store) UseViewerTicket(ctx context.Context, hash, connection string) (bool, error) {
+	return s.apply(ctx, ticketItem(hash), change{
 		update:    "SET used_by = :connection",
 		condition: "expires > :now AND (attribute_not_exists(used_by) OR used_by = :connection)",
 		values:    values{":connection": text(connection), ":now": number(time.Now().Unix())},

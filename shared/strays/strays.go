@@ -23,10 +23,10 @@ const gracePeriod = 20 * time.Minute
 
 // Store is the part of the table that lists possibly orphaned objects.
 type Store interface {
-	Suspect(ctx context.Context, objects []string) (store.Suspects, error)
-	SuspectsBefore(ctx context.Context, t time.Time) ([]store.Suspects, error)
-	Acquit(ctx context.Context, noted store.Suspects) error
-	Names(ctx context.Context, object string) (bool, error)
+	AddOrphanCandidates(ctx context.Context, objects []string) (store.OrphanCandidates, error)
+	OrphanCandidatesBefore(ctx context.Context, t time.Time) ([]store.OrphanCandidates, error)
+	RemoveOrphanCandidates(ctx context.Context, noted store.OrphanCandidates) error
+	IsReferenced(ctx context.Context, object string) (bool, error)
 }
 
 // Tracker is safe for concurrent use.
@@ -43,12 +43,12 @@ func Lasts(object string) bool {
 }
 
 // Note leaves it to Sweep to see whether the objects are still named. Empty keys are passed over.
-func (t Tracker) Note(ctx context.Context, keys ...string) (store.Suspects, error) {
+func (t Tracker) Note(ctx context.Context, keys ...string) (store.OrphanCandidates, error) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !Lasts(key) })
 	if len(keys) == 0 {
-		return store.Suspects{}, nil
+		return store.OrphanCandidates{}, nil
 	}
-	return t.Records.Suspect(ctx, keys)
+	return t.Records.AddOrphanCandidates(ctx, keys)
 }
 
 // Change runs work, which writes, names or lets go of the objects, and then deletes
@@ -66,7 +66,7 @@ func (t Tracker) Change(ctx context.Context, keys []string, work func() (unused 
 	return nil
 }
 
-func (t Tracker) deleteUnused(ctx context.Context, noted store.Suspects, unused []string) error {
+func (t Tracker) deleteUnused(ctx context.Context, noted store.OrphanCandidates, unused []string) error {
 	for _, key := range unused {
 		if key == "" {
 			continue
@@ -78,12 +78,12 @@ func (t Tracker) deleteUnused(ctx context.Context, noted store.Suspects, unused 
 	if noted.ID == "" {
 		return nil
 	}
-	return t.Records.Acquit(ctx, noted)
+	return t.Records.RemoveOrphanCandidates(ctx, noted)
 }
 
 // Sweep deletes the objects that changes, over by now, have left unnamed.
 func (t Tracker) Sweep(ctx context.Context, now time.Time) error {
-	notes, err := t.Records.SuspectsBefore(ctx, now.Add(-gracePeriod))
+	notes, err := t.Records.OrphanCandidatesBefore(ctx, now.Add(-gracePeriod))
 	failures := []error{err}
 	for _, noted := range notes {
 		if failures = append(failures, t.sweepOne(ctx, noted)); ctx.Err() != nil {
@@ -93,10 +93,10 @@ func (t Tracker) Sweep(ctx context.Context, now time.Time) error {
 	return errors.Join(failures...)
 }
 
-func (t Tracker) sweepOne(ctx context.Context, noted store.Suspects) error {
+func (t Tracker) sweepOne(ctx context.Context, noted store.OrphanCandidates) error {
 	var unused []string
 	for _, key := range noted.Objects {
-		named, err := t.Records.Names(ctx, key)
+		named, err := t.Records.IsReferenced(ctx, key)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ const (
 // those that start as a ticket's does.
 const (
 	ViewersPartition = "viewers"
-	PassPartitions   = "pass#"
+	TicketPartitions = "pass#"
 )
 
 // PushRate is the WebSocket API's limit on requests a second, which counts the

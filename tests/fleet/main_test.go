@@ -185,7 +185,7 @@ func (s *scene) amend(id string, change func(*store.Node)) {
 	slot := slots[slices.IndexFunc(slots, func(slot store.Slot) bool { return slot.Node.ID == id })]
 	node := slot.Node
 	change(&node)
-	if _, won, err := s.store.Swap(context.Background(), slot, node); !won {
+	if _, won, err := s.store.SwapSlot(context.Background(), slot, node); !won {
 		s.Fatalf("could not amend the slot: %v", err)
 	}
 }

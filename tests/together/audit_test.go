@@ -25,7 +25,7 @@ func TestOnlyACallThatChangesSomethingIsAudited(t *testing.T) {
 	s.Key(t, object{"name": "bot", "workspaces": "*"})
 	c.Open(nil)
 	run := c.Post("/flows/c/runs", object{"wait": false}).Text("run")
-	before := len(deeds(t, s, ""))
+	before := len(auditEntries(t, s, ""))
 
 	var wanted []string
 	for _, call := range []struct {
@@ -67,7 +67,7 @@ func TestOnlyACallThatChangesSomethingIsAudited(t *testing.T) {
 		}
 	}
 	var got []string
-	for _, line := range deeds(t, s, "")[before:] {
+	for _, line := range auditEntries(t, s, "")[before:] {
 		got = append(got, strings.Fields(line)[1])
 	}
 	want(t, "the actions, each called twice", got, wanted)

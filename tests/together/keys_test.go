@@ -62,12 +62,12 @@ func TestAKeyIsGoodOnlyForWhatItNames(t *testing.T) {
 	owner.OK(http.MethodDelete, "/schedules/nightly", nil)
 	owner.OK(http.MethodDelete, "/flows/pay", nil)
 
-	want(t, "the audit log", deeds(t, s, ""), []string{
+	want(t, "the audit log", auditEntries(t, s, ""), []string{
 		"admin secret.save shop", "admin secret.save payroll", "admin key.create clerk", "clerk secret.use shop/password " + site.URL(""),
 		"clerk flow.save pay", "clerk schedule.save nightly", "admin flow.save pay", "admin schedule.save nightly", "admin key.revoke clerk", "admin key.create clerk",
 		"admin schedule.delete nightly", "admin flow.delete pay",
 	})
-	want(t, "a search", deeds(t, s, "action=flow&workspace=billing-eu&q=CLERK"), []string{"clerk flow.save pay"})
+	want(t, "a search", auditEntries(t, s, "action=flow&workspace=billing-eu&q=CLERK"), []string{"clerk flow.save pay"})
 	s.WantNowhere(t, fixture.Password, strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer sfk_clerk_"))
 }
 

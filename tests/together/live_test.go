@@ -115,7 +115,7 @@ func TestTakeover(t *testing.T) {
 		}
 		want(t, "a second wait", c.Act("await-control", nil).Body["control"], nil)
 		c.Act("script", object{"script": "return 1"})
-		want(t, "the audit log", deeds(t, stack, "workspace="+c.Workspace), []string{"admin control.take admin", "admin control.return admin"})
+		want(t, "the audit log", auditEntries(t, stack, "workspace="+c.Workspace), []string{"admin control.take admin", "admin control.return admin"})
 		stack.WantNowhere(t, "Zq7+é", "kumquat", "marzipan")
 	})
 }

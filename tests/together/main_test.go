@@ -50,8 +50,8 @@ func withKey(t *testing.T, s *harness.Stack, c *harness.Client, name string, fie
 	return c.With("Authorization", s.Key(t, all))
 }
 
-// deeds lists the audit rows of a query, oldest first.
-func deeds(t *testing.T, s *harness.Stack, query string) (lines []string) {
+// auditEntries lists the audit rows of a query, oldest first.
+func auditEntries(t *testing.T, s *harness.Stack, query string) (lines []string) {
 	t.Helper()
 	var page audit.Page
 	s.Admin(t).OK(http.MethodGet, "/admin/audit?limit=100&"+query, nil).Decode(t, &page)

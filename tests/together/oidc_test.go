@@ -127,5 +127,5 @@ func TestSigningInThroughAProvider(t *testing.T) {
 	p.Submit()
 	p.Sees("#loginForm", "no longer takes your token")
 	want(t, "the tries", len(p.Requests("DELETE /admin/keys/ci")), 2)
-	want(t, "the audit log", deeds(t, s, ""), []string{"ada key.create ci"})
+	want(t, "the audit log", auditEntries(t, s, ""), []string{"ada key.create ci"})
 }

@@ -115,7 +115,7 @@ func TestLeavingHandsControlBack(t *testing.T) {
 		leave()
 		returns++
 		harness.Eventually(t, "the hand-back", func() bool {
-			return strings.Count(strings.Join(deeds(t, stack, "workspace="+c.Workspace), ""), "control.return") == returns
+			return strings.Count(strings.Join(auditEntries(t, stack, "workspace="+c.Workspace), ""), "control.return") == returns
 		})
 		c.Act("script", object{"script": "return 1"})
 	}
@@ -127,5 +127,7 @@ func TestLeavingHandsControlBack(t *testing.T) {
 	answer.Await()
 	p.Go("/")
 	answer.Release()
-	harness.Eventually(t, "the hand-back", func() bool { return len(deeds(t, stack, "action=control.return&workspace="+c.Workspace)) > returns })
+	harness.Eventually(t, "the hand-back", func() bool {
+		return len(auditEntries(t, stack, "action=control.return&workspace="+c.Workspace)) > returns
+	})
 }

@@ -15,15 +15,15 @@ import (
 	"selenium-flow/shared/topology"
 )
 
-var errPassSpent = errors.New("the server does not know the recorder's pass")
+var errTokenSpent = errors.New("the server does not know the upload token")
 
 func (r recorder) handIn(ctx context.Context, pass, file string) error {
 	ctx, cancel := context.WithTimeout(ctx, r.Wait)
 	defer cancel()
 	for {
 		err := r.tryHandIn(ctx, pass, file)
-		if err == nil || errors.Is(err, errPassSpent) {
-			// Another server on this Grid made the pass, or an answer was lost.
+		if err == nil || errors.Is(err, errTokenSpent) {
+			// Another server on this Grid made the token, or an answer was lost.
 			return nil
 		}
 		select {
@@ -81,7 +81,7 @@ func send(ctx context.Context, method, address string, body io.Reader, size int6
 	case http.StatusOK:
 		return io.ReadAll(response.Body)
 	case http.StatusUnauthorized:
-		return nil, errPassSpent
+		return nil, errTokenSpent
 	}
 	return nil, fmt.Errorf("%s answered %d", method, response.StatusCode)
 }

@@ -1,4 +1,4 @@
-// Package recorder films the browsers that carry a pass, and hands each video in as the
+// Package recorder films the browsers that carry an upload token, and hands each video in as the
 // stack's recorder does. Local browsers have no display, so it films what a viewer sees.
 package recorder
 

@@ -13,44 +13,44 @@ import (
 	"selenium-flow/shared/topology"
 )
 
-const suspectsPartition = "suspects"
+const orphansPartition = "suspects"
 
-// Suspects are objects that a change may leave with no item naming them.
-type Suspects struct {
+// OrphanCandidates are possibly orphaned objects: a change may leave no item that refers to them.
+type OrphanCandidates struct {
 	// ID starts with the time of the change.
 	ID      string   `json:"sk"`
 	Objects []string `json:"objects"`
 }
 
-func suspectsAt(t time.Time) string { return fmt.Sprintf("%015d", t.UnixMilli()) }
+func orphansAt(t time.Time) string { return fmt.Sprintf("%015d", t.UnixMilli()) }
 
-// Suspect notes the objects before the change starts.
-func (s *Store) Suspect(ctx context.Context, objects []string) (Suspects, error) {
-	noted := Suspects{suspectsAt(time.Now()) + "-" + rand.Text(), objects}
-	_, err := s.apply(ctx, key(suspectsPartition, noted.ID), change{
+// AddOrphanCandidates notes the objects before the change starts.
+func (s *Store) AddOrphanCandidates(ctx context.Context, objects []string) (OrphanCandidates, error) {
+	noted := OrphanCandidates{orphansAt(time.Now()) + "-" + rand.Text(), objects}
+	_, err := s.apply(ctx, key(orphansPartition, noted.ID), change{
 		update: "SET v = :format, #objects = :objects", aliases: aliases{"#objects": "objects"},
 		values: values{":format": number(format), ":objects": encode(objects)},
 	}, nil)
 	return noted, err
 }
 
-// Acquit ends a note.
-func (s *Store) Acquit(ctx context.Context, noted Suspects) error {
-	_, err := s.remove(ctx, key(suspectsPartition, noted.ID), change{})
+// RemoveOrphanCandidates ends a note.
+func (s *Store) RemoveOrphanCandidates(ctx context.Context, noted OrphanCandidates) error {
+	_, err := s.remove(ctx, key(orphansPartition, noted.ID), change{})
 	return err
 }
 
-// SuspectsBefore lists the notes that are older than a time, oldest first.
-func (s *Store) SuspectsBefore(ctx context.Context, t time.Time) ([]Suspects, error) {
-	return query[Suspects](ctx, s, &dynamodb.QueryInput{
+// OrphanCandidatesBefore lists the notes that are older than a time, oldest first.
+func (s *Store) OrphanCandidatesBefore(ctx context.Context, t time.Time) ([]OrphanCandidates, error) {
+	return query[OrphanCandidates](ctx, s, &dynamodb.QueryInput{
 		ConsistentRead: new(true), KeyConditionExpression: new("#partition = :suspects AND #id < :before"),
 		ExpressionAttributeNames:  aliases{"#partition": topology.PartitionKey, "#id": topology.SortKey},
-		ExpressionAttributeValues: values{":suspects": text(suspectsPartition), ":before": text(suspectsAt(t))},
+		ExpressionAttributeValues: values{":suspects": text(orphansPartition), ":before": text(orphansAt(t))},
 	})
 }
 
-// Names reports whether an item names an object of a folder that never expires.
-func (s *Store) Names(ctx context.Context, object string) (bool, error) {
+// IsReferenced reports whether an item names an object of a folder that never expires.
+func (s *Store) IsReferenced(ctx context.Context, object string) (bool, error) {
 	folder, rest, _ := strings.Cut(object, "/")
 	workspace, _, _ := strings.Cut(rest, "/")
 	prefix, known := map[string]string{
@@ -68,7 +68,7 @@ func (s *Store) Names(ctx context.Context, object string) (bool, error) {
 	if err == nil && folder == topology.KeptFolder {
 		// A file that is between two names has only its mark.
 		var marks []naming
-		marks, err = query[naming](ctx, s, startingWith(workspace, arrivalPrefix))
+		marks, err = query[naming](ctx, s, startingWith(workspace, pendingPrefix))
 		items = append(items, marks...)
 	}
 	return slices.ContainsFunc(items, func(i naming) bool {

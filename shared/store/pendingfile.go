@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	arrivalPrefix = "arrival#"
-	allArrivals   = "arrivals"
+	pendingPrefix = "arrival#"
+	allPending    = "arrivals"
 )
 
-// Arrival marks an object that is on its way to a name in a workspace's kept files: by a
+// PendingFile marks an object that is on its way to a name in a workspace's kept files: by a
 // move, by an upload, or because a later file takes its own. Whoever meets it finishes the job.
-type Arrival struct {
+type PendingFile struct {
 	Workspace string `json:"workspace"`
 	// ID is the same for every keep of one file.
 	ID string `json:"id"`
@@ -29,17 +29,17 @@ type Arrival struct {
 	Key KeyRef `json:"asked_by"`
 }
 
-func (a Arrival) item() item { return inWorkspace(a.Workspace, arrivalPrefix+a.ID) }
+func (a PendingFile) item() item { return inWorkspace(a.Workspace, pendingPrefix+a.ID) }
 
-// MarkArrival returns the mark as it is stored, which may be an earlier one's.
-func (s *Store) MarkArrival(ctx context.Context, a Arrival) (Arrival, error) {
+// AddPendingFile returns the mark as it is stored, which may be an earlier one's.
+func (s *Store) AddPendingFile(ctx context.Context, a PendingFile) (PendingFile, error) {
 	_, err := s.apply(ctx, a.item(), change{
 		update: "SET v = :format, #workspace = :workspace, id = :id, origin = :origin, original = :original, awaited_until = :until, asked_by = :key, " +
 			"#target = if_not_exists(#target, :target), #list = :list, #order = :order",
 		aliases: aliases{"#workspace": "workspace", "#target": "target", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
 		values: values{
 			":format": number(format), ":workspace": text(a.Workspace), ":id": text(a.ID), ":origin": text(a.From), ":original": encode(a.Source),
-			":until": number(a.Until), ":key": encode(a.Key), ":target": text(a.Target), ":list": text(allArrivals), ":order": text(a.Workspace + " " + a.ID),
+			":until": number(a.Until), ":key": encode(a.Key), ":target": text(a.Target), ":list": text(allPending), ":order": text(a.Workspace + " " + a.ID),
 		},
 	}, &a)
 	return a, err
@@ -70,9 +70,9 @@ func (s *Store) UploadWorkspaces(ctx context.Context, k KeyRef) (workspaces []st
 	return workspaces, err
 }
 
-// Retarget gives a mark another name to try, unless someone else has. It returns the
+// RetargetPendingFile gives a mark another name to try, unless someone else has. It returns the
 // mark as it then is, which has no ID once the job is done.
-func (s *Store) Retarget(ctx context.Context, a Arrival, name string) (now Arrival, err error) {
+func (s *Store) RetargetPendingFile(ctx context.Context, a PendingFile, name string) (now PendingFile, err error) {
 	_, err = s.apply(ctx, a.item(), change{
 		update: "SET #target = :next", condition: "#target = :read",
 		aliases: aliases{"#target": "target"}, values: values{":next": text(name), ":read": text(a.Target)},
@@ -83,24 +83,24 @@ func (s *Store) Retarget(ctx context.Context, a Arrival, name string) (now Arriv
 	return now, err
 }
 
-// Arrival reads one mark, which has no ID once the job is done.
-func (s *Store) Arrival(ctx context.Context, workspace, id string) (a Arrival, err error) {
-	err = s.get(ctx, Arrival{Workspace: workspace, ID: id}.item(), &a)
+// PendingFile reads one mark, which has no ID once the job is done.
+func (s *Store) PendingFile(ctx context.Context, workspace, id string) (a PendingFile, err error) {
+	err = s.get(ctx, PendingFile{Workspace: workspace, ID: id}.item(), &a)
 	return a, err
 }
 
-// Unmark ends an Arrival.
-func (s *Store) Unmark(ctx context.Context, a Arrival) error {
+// RemovePendingFile is for when the job is done.
+func (s *Store) RemovePendingFile(ctx context.Context, a PendingFile) error {
 	_, err := s.remove(ctx, a.item(), change{})
 	return err
 }
 
-// Arrivals lists a workspace's marks.
-func (s *Store) Arrivals(ctx context.Context, workspace string) ([]Arrival, error) {
-	return query[Arrival](ctx, s, startingWith(workspace, arrivalPrefix))
+// PendingFiles lists a workspace's marks.
+func (s *Store) PendingFiles(ctx context.Context, workspace string) ([]PendingFile, error) {
+	return query[PendingFile](ctx, s, startingWith(workspace, pendingPrefix))
 }
 
-// AllArrivals lists every workspace's marks, as the index has them.
-func (s *Store) AllArrivals(ctx context.Context) ([]Arrival, error) {
-	return query[Arrival](ctx, s, listed(allArrivals))
+// AllPendingFiles lists every workspace's marks, as the index has them.
+func (s *Store) AllPendingFiles(ctx context.Context) ([]PendingFile, error) {
+	return query[PendingFile](ctx, s, listed(allPending))
 }

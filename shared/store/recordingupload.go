@@ -1,0 +1,42 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// RecordingUpload is the one video that an upload token lets a recorder upload.
+type RecordingUpload struct {
+	Workspace string `json:"workspace"`
+	// File holds its name in the workspace's recordings.
+	File File `json:"file"`
+}
+
+func recordingUploadItem(digest string) item { return key("reel#"+digest, "reel") }
+
+// AddRecordingUpload stores it under the digest of its token, for as long as its name is held.
+func (s *Store) AddRecordingUpload(ctx context.Context, digest string, r RecordingUpload) error {
+	_, err := s.apply(ctx, recordingUploadItem(digest), change{
+		update: "SET v = :format, expires = :expires, reel = :reel",
+		values: values{":format": number(format), ":expires": expiry(time.UnixMilli(r.File.Expires)), ":reel": encode(r)},
+	}, nil)
+	return err
+}
+
+// RecordingUpload has no Workspace if there is none.
+func (s *Store) RecordingUpload(ctx context.Context, digest string) (RecordingUpload, error) {
+	var record struct {
+		Header
+		RecordingUpload RecordingUpload `json:"reel"`
+	}
+	if err := s.get(ctx, recordingUploadItem(digest), &record); err != nil || record.expired(time.Now()) {
+		return RecordingUpload{}, err
+	}
+	return record.RecordingUpload, nil
+}
+
+// RemoveRecordingUpload revokes a token.
+func (s *Store) RemoveRecordingUpload(ctx context.Context, digest string) error {
+	_, err := s.remove(ctx, recordingUploadItem(digest), change{})
+	return err
+}
