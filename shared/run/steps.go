@@ -102,11 +102,8 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 		return nil, stepResult{StepResult: session.StepResult{Gone: true}}, err
 	}
 	row, known := x.parts.Steps.Row(s.Tool)
-	switch {
-	case !known:
+	if !known {
 		return nil, stepped, fault.New(fault.Invalid, "This server has no step %s.", fault.Clip(s.Tool, 40))
-	case s.Problem != "":
-		return nil, stepped, fault.New(fault.Invalid, "%s", s.Problem)
 	}
 	var pauseAfter time.Time
 	arguments := s.Args
@@ -141,7 +138,11 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 		}
 		return done.Outcome, err
 	})
-	result, err = row.Run(ctx, call, arguments)
+	if s.Problem != "" {
+		err = x.refuse(ctx, call, s)
+	} else {
+		result, err = row.Run(ctx, call, arguments)
+	}
 	switch {
 	case stepped.Skipped || stepped.Paused:
 		return nil, stepped, nil

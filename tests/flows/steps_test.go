@@ -26,7 +26,7 @@ func TestStepsInTheCallersBrowser(t *testing.T) {
 		want(t, "runs after a refusal", harness.Read[run.List](c, "/runs").Count, 0)
 
 		c.Open(object{"browser": browser, "capture": true})
-		for _, part := range []func(*testing.T, *fixture.Site, *harness.Client){parametersAndConditions, evidence, secretsInARun, overMCP, outOfTime, writesPerStep} {
+		for _, part := range []func(*testing.T, *fixture.Site, *harness.Client){parametersAndConditions, optionalSteps, evidence, secretsInARun, overMCP, outOfTime, writesPerStep} {
 			part(t, fixture.Start(t), c)
 		}
 	})
