@@ -42,8 +42,8 @@ type pasted struct {
 func (p Parts) liveRoutes() routes {
 	values := p.Tuning.Deployed().Values
 	s := live.Service{Sessions: p.Sessions, Records: p.Records, Grid: p.Grid, Settings: values.Live}
-	control := func(method string, do func(context.Context, capability.Call, string) (live.Held, error)) capability.Row {
-		return change(method, one+"/live/control", func(ctx context.Context, call capability.Call, in asViewer) (live.Held, error) {
+	control := func(method string, do func(context.Context, capability.Call, string) (live.ControlReply, error)) capability.Row {
+		return change(method, one+"/live/control", func(ctx context.Context, call capability.Call, in asViewer) (live.ControlReply, error) {
 			return do(ctx, p.as(call, in.Key), in.Viewer)
 		})
 	}
@@ -63,7 +63,7 @@ func (p Parts) liveRoutes() routes {
 		},
 		changes: []capability.Row{
 			control(http.MethodPost, s.Take), control(http.MethodPut, s.Renew), control(http.MethodDelete, s.HandBack),
-			change(http.MethodPost, one+"/live/input", func(ctx context.Context, call capability.Call, in inputArgs) (live.Held, error) {
+			change(http.MethodPost, one+"/live/input", func(ctx context.Context, call capability.Call, in inputArgs) (live.ControlReply, error) {
 				return s.Input(ctx, p.as(call, in.Key), in.Viewer, in.Tab, in.Events)
 			}),
 			change(http.MethodPost, one+"/live/paste", func(ctx context.Context, call capability.Call, in pasteArgs) (pasted, error) {

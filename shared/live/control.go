@@ -30,8 +30,8 @@ func (w watched) control(viewer string) *Control {
 	return &Control{w.Control.Who, w.Control.Since, w.ControlState(), w.Control.Viewer == viewer}
 }
 
-// Held answers a viewer that has control.
-type Held struct {
+// ControlReply answers a viewer that has control.
+type ControlReply struct {
 	Control *Control `json:"control"`
 	// Dialog is the text of the page's alert, confirm or prompt, which no picture shows.
 	Dialog *string `json:"dialog"`
@@ -40,10 +40,10 @@ type Held struct {
 var errNotYours = fault.New(fault.Conflict, "You do not have control of this browser. Take control first.")
 
 // Take gives a viewer control, which is active once the calls before it have finished.
-func (s Service) Take(ctx context.Context, call capability.Call, viewer string) (Held, error) {
+func (s Service) Take(ctx context.Context, call capability.Call, viewer string) (ControlReply, error) {
 	w, err := s.find(ctx, call)
 	if err != nil {
-		return Held{}, err
+		return ControlReply{}, err
 	}
 	now := time.Now()
 	w.Session, err = s.Records.TakeControl(ctx, w.key, store.Control{
@@ -53,11 +53,11 @@ func (s Service) Take(ctx context.Context, call capability.Call, viewer string) 
 	if err == nil && w.Controlled() && !w.heldBy(viewer) {
 		err = fault.New(fault.Conflict, "%s has control of this browser, in another page. It is free once they hand it back.", w.Control.Who)
 	}
-	return s.held(ctx, w, viewer, err)
+	return s.reply(ctx, w, viewer, err)
 }
 
 // Renew keeps a viewer's control for another live.grace.
-func (s Service) Renew(ctx context.Context, call capability.Call, viewer string) (Held, error) {
+func (s Service) Renew(ctx context.Context, call capability.Call, viewer string) (ControlReply, error) {
 	w, err := s.find(ctx, call)
 	if err == nil {
 		w.Session, err = s.Records.ControlUntil(ctx, w.key, viewer, time.Now().Add(s.Settings.Grace))
@@ -65,44 +65,44 @@ func (s Service) Renew(ctx context.Context, call capability.Call, viewer string)
 	if err == nil && w.heldBy(viewer) {
 		s.Sessions.Attended(ctx, w.key, w.State)
 	}
-	return s.held(ctx, w, viewer, err)
+	return s.reply(ctx, w, viewer, err)
 }
 
-func (s Service) held(ctx context.Context, w watched, viewer string, err error) (Held, error) {
+func (s Service) reply(ctx context.Context, w watched, viewer string, err error) (ControlReply, error) {
 	switch {
 	case err != nil:
-		return Held{}, err
+		return ControlReply{}, err
 	case !w.heldBy(viewer):
-		return Held{}, errNotYours
+		return ControlReply{}, errNotYours
 	}
-	held := Held{Control: w.control(viewer)}
-	if held.Control.State == "active" {
+	reply := ControlReply{Control: w.control(viewer)}
+	if reply.Control.State == "active" {
 		// The driver may be busy with a page that the agent reads.
 		ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 		defer cancel()
 		driver := s.Grid.Attach(w.browser())
 		defer driver.Detach()
 		if text, err := driver.DialogText(ctx); err == nil {
-			held.Dialog = new(fault.Clip(text, 2000))
+			reply.Dialog = new(fault.Clip(text, 2000))
 		}
 	}
-	return held, nil
+	return reply, nil
 }
 
 // HandBack ends a viewer's control, and leaves no button down and the agent's tab in front.
-func (s Service) HandBack(ctx context.Context, call capability.Call, viewer string) (Held, error) {
+func (s Service) HandBack(ctx context.Context, call capability.Call, viewer string) (ControlReply, error) {
 	w, err := s.find(ctx, call)
 	if err != nil {
-		return Held{}, err
+		return ControlReply{}, err
 	}
 	if !w.heldBy(viewer) {
-		return Held{}, errNotYours
+		return ControlReply{}, errNotYours
 	}
 	if w.ControlState() == "active" {
 		s.tidy(ctx, w)
 	}
 	_, err = s.Records.ControlUntil(ctx, w.key, viewer, time.Now())
-	return Held{}, err
+	return ControlReply{}, err
 }
 
 // tidy is a best effort: the agent must get its browser back whatever state that is in.

@@ -38,8 +38,8 @@ const (
 
 var errSilent = fault.New(fault.Conflict, "The page is busy, and may not have taken all of that. Look at it before you go on.")
 
-// hands sends input to one tab.
-type hands struct {
+// tabInput sends input to one tab.
+type tabInput struct {
 	driver *grid.Driver
 	socket *grid.Socket
 	tab    string
@@ -50,34 +50,34 @@ type hands struct {
 	unread bool
 }
 
-// withHands runs work for the viewer in control. The empty viewer is whichever page of the caller's has it.
-func (s Service) withHands(ctx context.Context, call capability.Call, viewer, tab string, work func(context.Context, *hands) error) (Held, error) {
+// withInput runs work for the viewer in control. The empty viewer is whichever page of the caller's has it.
+func (s Service) withInput(ctx context.Context, call capability.Call, viewer, tab string, work func(context.Context, *tabInput) error) (ControlReply, error) {
 	w, err := s.find(ctx, call)
 	if viewer == "" && w.Controlled() && w.Control.Who == call.Caller.Principal.Name() {
 		viewer = w.Control.Viewer
 	}
 	switch {
 	case err != nil:
-		return Held{}, err
+		return ControlReply{}, err
 	case !w.heldBy(viewer):
-		return Held{}, errNotYours
+		return ControlReply{}, errNotYours
 	case w.ControlState() != "active":
-		return Held{}, fault.New(fault.Conflict, "The agent's earlier calls are still finishing. Control is yours when they have.")
+		return ControlReply{}, fault.New(fault.Conflict, "The agent's earlier calls are still finishing. Control is yours when they have.")
 	}
-	h := &hands{driver: s.Grid.Attach(w.browser()), tab: cmp.Or(tab, w.agentsTab())}
-	defer h.driver.Detach()
-	if h.typing, err = s.Sessions.Typing(call, w.key, w.Session); err != nil {
-		return Held{}, err
+	in := &tabInput{driver: s.Grid.Attach(w.browser()), tab: cmp.Or(tab, w.agentsTab())}
+	defer in.driver.Detach()
+	if in.typing, err = s.Sessions.Typing(call, w.key, w.Session); err != nil {
+		return ControlReply{}, err
 	}
-	defer h.typing.Close(ctx)
-	if h.socket, err = h.driver.BiDi(ctx); err != nil {
-		return Held{}, err
+	defer in.typing.Close(ctx)
+	if in.socket, err = in.driver.BiDi(ctx); err != nil {
+		return ControlReply{}, err
 	}
-	defer h.socket.Close()
+	defer in.socket.Close()
 	soon, cancel := context.WithTimeoutCause(ctx, inputWithin, errSilent)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- cmp.Or(work(soon, h), h.afterEdits(soon)) }()
+	go func() { done <- cmp.Or(work(soon, in), in.afterEdits(soon)) }()
 	// A page that has opened a dialog does not answer until that is closed.
 	looks := time.NewTicker(700 * time.Millisecond)
 	defer looks.Stop()
@@ -87,27 +87,27 @@ func (s Service) withHands(ctx context.Context, call capability.Call, viewer, ta
 		case failure = <-done:
 			waiting = false
 		case <-looks.C:
-			if held, _ := s.held(ctx, w, viewer, nil); held.Dialog != nil {
+			if reply, _ := s.reply(ctx, w, viewer, nil); reply.Dialog != nil {
 				cancel()
 			}
 		}
 	}
-	held, err := s.held(ctx, w, viewer, nil)
+	reply, err := s.reply(ctx, w, viewer, nil)
 	switch {
-	case failure == nil || held.Dialog != nil:
-		return held, err
+	case failure == nil || reply.Dialog != nil:
+		return reply, err
 	case grid.CodeOf(failure) != "":
 		// The browser's own words might repeat a key.
-		return Held{}, fault.New(fault.Conflict, "The page changed, and may not have taken all of that. Look at it before you go on.")
+		return ControlReply{}, fault.New(fault.Conflict, "The page changed, and may not have taken all of that. Look at it before you go on.")
 	}
-	return Held{}, failure
+	return ControlReply{}, failure
 }
 
 // Input sends events in order.
-func (s Service) Input(ctx context.Context, call capability.Call, viewer, tab string, events []Event) (Held, error) {
-	return s.withHands(ctx, call, viewer, tab, func(ctx context.Context, h *hands) error {
+func (s Service) Input(ctx context.Context, call capability.Call, viewer, tab string, events []Event) (ControlReply, error) {
+	return s.withInput(ctx, call, viewer, tab, func(ctx context.Context, in *tabInput) error {
 		for _, event := range events {
-			if err := h.send(ctx, event); err != nil {
+			if err := in.send(ctx, event); err != nil {
 				return err
 			}
 		}
@@ -115,57 +115,60 @@ func (s Service) Input(ctx context.Context, call capability.Call, viewer, tab st
 	})
 }
 
-func (h *hands) send(ctx context.Context, e Event) error {
+func (in *tabInput) send(ctx context.Context, e Event) error {
 	switch e.Type {
 	case "front":
-		return h.socket.Activate(ctx, h.tab)
+		return in.socket.Activate(ctx, in.tab)
 	case "dismiss":
-		return h.driver.DismissDialog(ctx)
+		return in.driver.DismissDialog(ctx)
 	case "accept":
 		if e.Text != "" {
-			_ = h.driver.TypeInDialog(ctx, e.Text) // Only a prompt takes text.
+			_ = in.driver.TypeInDialog(ctx, e.Text) // Only a prompt takes text.
 		}
-		return h.driver.AcceptDialog(ctx)
+		return in.driver.AcceptDialog(ctx)
 	case "key":
-		return h.press(ctx, e.Text)
+		return in.press(ctx, e.Text)
 	case "down":
-		if err := h.beforePress(ctx); err != nil {
+		if err := in.beforePress(ctx); err != nil {
 			return err
 		}
 	}
-	if h.viewport[0] == 0 {
-		if err := h.socket.Evaluate(ctx, h.tab, "(() => [innerWidth, innerHeight])", nil, &h.viewport); err != nil {
+	if in.viewport[0] == 0 {
+		if err := in.socket.Evaluate(ctx, in.tab, "(() => [innerWidth, innerHeight])", nil, &in.viewport); err != nil {
 			return err
 		}
 	}
 	at := func(share float64, size int) int { return min(int(math.Round(share*float64(size))), size-1) }
-	x, y := at(e.X, h.viewport[0]), at(e.Y, h.viewport[1])
-	document := h.tab
-	if h.driver.Firefox() {
-		document, x, y = h.documentAt(ctx, x, y)
+	x, y := at(e.X, in.viewport[0]), at(e.Y, in.viewport[1])
+	document := in.tab
+	if in.driver.Firefox() {
+		document, x, y = in.documentAt(ctx, x, y)
 	}
 	steps := []grid.Action{grid.MoveTo(x, y)}
 	switch e.Type {
 	case "wheel":
-		return h.socket.Perform(ctx, document, "wheel", []grid.Action{grid.Scroll(x, y, e.DX, e.DY)})
+		return in.socket.Perform(ctx, document, "wheel", []grid.Action{grid.Scroll(x, y, e.DX, e.DY)})
 	case "down":
 		steps = append(steps, grid.Press(e.Button))
 	case "up":
 		steps = append(steps, grid.Release(e.Button))
 	}
-	return h.socket.Perform(ctx, document, "pointer", steps)
+	return in.socket.Perform(ctx, document, "pointer", steps)
 }
 
 // documentAt finds the frame under a point of the tab, and the point within it. Firefox
 // passes no input on to a frame of another site, so that must be sent to the frame itself.
-func (h *hands) documentAt(ctx context.Context, x, y int) (document string, _, _ int) {
-	document = h.tab
+func (in *tabInput) documentAt(ctx context.Context, x, y int) (document string, _, _ int) {
+	document = in.tab
 	for range maxDepth {
-		var under *struct{ Place, X, Y int }
-		if h.socket.Evaluate(ctx, document, string(page.FrameUnder), [2]int{x, y}, &under) != nil || under == nil {
+		var under *struct {
+			Index int `json:"place"`
+			X, Y  int
+		}
+		if in.socket.Evaluate(ctx, document, string(page.FrameUnder), [2]int{x, y}, &under) != nil || under == nil {
 			break
 		}
-		frame, err := h.focusInFrame(ctx, document, under.Place, edit{})
+		frame, err := in.focusInFrame(ctx, document, under.Index, edit{})
 		if err != nil {
 			break
 		}
@@ -175,17 +178,17 @@ func (h *hands) documentAt(ctx context.Context, x, y int) (document string, _, _
 }
 
 // press lets go of every key, so that a viewer who vanishes leaves none held.
-func (h *hands) press(ctx context.Context, key string) error {
+func (in *tabInput) press(ctx context.Context, key string) error {
 	chord, err := browser.ParseChord(key)
 	if err != nil {
 		return fault.New(fault.Invalid, "That key cannot be sent. For text, use Paste.")
 	}
-	f, err := h.beforeEdit(ctx, editOf(chord))
+	f, err := in.beforeEdit(ctx, editOf(chord))
 	if err != nil {
 		return err
 	}
-	if !h.driver.Firefox() || f.document == "" {
-		f.document = h.tab
+	if !in.driver.Firefox() || f.document == "" {
+		f.document = in.tab
 	}
 	var steps []grid.Action
 	for _, key := range chord {
@@ -194,7 +197,7 @@ func (h *hands) press(ctx context.Context, key string) error {
 	for _, key := range slices.Backward(chord) {
 		steps = append(steps, grid.KeyUp(key))
 	}
-	return h.socket.Perform(ctx, f.document, "key", steps)
+	return in.socket.Perform(ctx, f.document, "key", steps)
 }
 
 const insert = `((text) => document.execCommand("insertText", false, text))`
@@ -207,12 +210,12 @@ func (s Service) Paste(ctx context.Context, call capability.Call, viewer, tab, t
 	kept := []rune(text)
 	kept = kept[:min(len(kept), maxPaste)]
 	var took bool
-	_, err = s.withHands(ctx, call, viewer, tab, func(ctx context.Context, h *hands) error {
-		f, err := h.beforeEdit(ctx, edit{Insert: string(kept)})
+	_, err = s.withInput(ctx, call, viewer, tab, func(ctx context.Context, in *tabInput) error {
+		f, err := in.beforeEdit(ctx, edit{Insert: string(kept)})
 		if err != nil || f.document == "" {
 			return err
 		}
-		return h.socket.Evaluate(ctx, f.document, insert, string(kept), &took)
+		return in.socket.Evaluate(ctx, f.document, insert, string(kept), &took)
 	})
 	if err != nil || took || len(kept) == 0 {
 		return len(kept), err

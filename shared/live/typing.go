@@ -54,7 +54,8 @@ func editOf(chord browser.Chord) edit {
 
 // focus is the answer of page.TypingFocus.
 type focus struct {
-	Place                 int
+	// Index is the document's among its parent's frames.
+	Index                 int `json:"place"`
 	Frame                 *int
 	HasFocus, MayBeClosed bool
 	// Kind is empty unless the field is for a secret.
@@ -73,13 +74,13 @@ const (
 	glanceWithin = 2 * time.Second
 )
 
-func (h *hands) focusIn(ctx context.Context, document string, e edit) (f focus, err error) {
+func (in *tabInput) focusIn(ctx context.Context, document string, e edit) (f focus, err error) {
 	for range maxDepth {
 		f = focus{document: document}
-		if err = h.socket.Evaluate(ctx, document, string(page.TypingFocus), e, &f); err != nil || !f.MayBeClosed {
+		if err = in.socket.Evaluate(ctx, document, string(page.TypingFocus), e, &f); err != nil || !f.MayBeClosed {
 			break
 		}
-		if opened, err := h.socket.PassShadowRoot(ctx, document, string(page.TypingHost), string(page.KeepClosedRoot)); !opened {
+		if opened, err := in.socket.PassShadowRoot(ctx, document, string(page.TypingHost), string(page.KeepClosedRoot)); !opened {
 			return f, err
 		}
 	}
@@ -87,17 +88,17 @@ func (h *hands) focusIn(ctx context.Context, document string, e edit) (f focus, 
 }
 
 // findFocus follows the focus from the top page into frames.
-func (h *hands) findFocus(ctx context.Context, e edit) (focus, error) {
-	f, err := h.focusIn(ctx, h.tab, e)
+func (in *tabInput) findFocus(ctx context.Context, e edit) (focus, error) {
+	f, err := in.focusIn(ctx, in.tab, e)
 	for depth := 0; err == nil && f.Frame != nil && depth < maxDepth; depth++ {
-		f, err = h.focusInFrame(ctx, f.document, *f.Frame, e)
+		f, err = in.focusInFrame(ctx, f.document, *f.Frame, e)
 	}
 	return f, err
 }
 
-// focusInFrame asks all of a document's frames, since only each knows its place, and waits for no busy neighbour.
-func (h *hands) focusInFrame(ctx context.Context, parent string, place int, e edit) (focus, error) {
-	frames, err := h.socket.Frames(ctx, parent)
+// focusInFrame asks all of a document's frames, since only each knows its index, and waits for no busy neighbour.
+func (in *tabInput) focusInFrame(ctx context.Context, parent string, index int, e edit) (focus, error) {
+	frames, err := in.socket.Frames(ctx, parent)
 	if err != nil {
 		return focus{}, err
 	}
@@ -107,7 +108,7 @@ func (h *hands) focusInFrame(ctx context.Context, parent string, place int, e ed
 	answers := make(chan *focus, len(frames))
 	for _, frame := range frames {
 		go func() {
-			if f, err := h.focusIn(ctx, frame.ID, e); err == nil && f.Place == place {
+			if f, err := in.focusIn(ctx, frame.ID, e); err == nil && f.Index == index {
 				answers <- &f
 			} else {
 				answers <- nil
@@ -118,10 +119,10 @@ func (h *hands) focusInFrame(ctx context.Context, parent string, place int, e ed
 	for range frames {
 		switch f := <-answers; {
 		case f == nil:
-		case place >= 0 || f.HasFocus:
+		case index >= 0 || f.HasFocus:
 			return *f, nil
 		case err != nil || f.Kind != "":
-			// Frames in shadow trees have no place to tell them apart by.
+			// Frames in shadow trees have no index to tell them apart by.
 			likeliest, err = *f, nil
 		}
 	}
@@ -130,50 +131,50 @@ func (h *hands) focusInFrame(ctx context.Context, parent string, place int, e ed
 
 // beforeEdit has a secret hidden before the page can have it, and so before any reader
 // can. It fails only if that cannot be stored: a page that cannot be read still takes keys.
-func (h *hands) beforeEdit(ctx context.Context, e edit) (focus, error) {
-	f, err := h.findFocus(ctx, e)
+func (in *tabInput) beforeEdit(ctx context.Context, e edit) (focus, error) {
+	f, err := in.findFocus(ctx, e)
 	if err != nil && ctx.Err() == nil {
 		// Most likely one document was just giving way to the next.
-		f, err = h.findFocus(ctx, e)
+		f, err = in.findFocus(ctx, e)
 	}
-	h.unread = !e.leaves && (err != nil || f.Kind != "")
-	return f, h.note(ctx, f, e)
+	in.unread = !e.leaves && (err != nil || f.Kind != "")
+	return f, in.note(ctx, f, e)
 }
 
-func (h *hands) note(ctx context.Context, f focus, e edit) error {
+func (in *tabInput) note(ctx context.Context, f focus, e edit) error {
 	if f.Kind == "" {
 		return nil
 	}
-	return h.typing.Note(ctx, secret.Edit{Kind: f.Kind, Before: f.Before, After: f.After, Final: e.leaves}, f.document != h.tab)
+	return in.typing.Note(ctx, secret.Edit{Kind: f.Kind, Before: f.Before, After: f.After, Final: e.leaves}, f.document != in.tab)
 }
 
 // afterEdits reads what the page made of the last edit, which it may have refused or laid out.
-func (h *hands) afterEdits(ctx context.Context) error {
-	if !h.unread {
+func (in *tabInput) afterEdits(ctx context.Context) error {
+	if !in.unread {
 		return nil
 	}
-	return h.glance(ctx, edit{})
+	return in.glance(ctx, edit{})
 }
 
-func (h *hands) glance(ctx context.Context, e edit) error {
+func (in *tabInput) glance(ctx context.Context, e edit) error {
 	soon, cancel := context.WithTimeout(ctx, glanceWithin)
 	defer cancel()
-	f, _ := h.findFocus(soon, e)
-	h.unread = false
-	return h.note(ctx, f, e)
+	f, _ := in.findFocus(soon, e)
+	in.unread = false
+	return in.note(ctx, f, e)
 }
 
 // beforePress comes before a button goes down, which may send a form or reveal a password in any frame.
-func (h *hands) beforePress(ctx context.Context) error {
+func (in *tabInput) beforePress(ctx context.Context) error {
 	soon, cancel := context.WithTimeout(ctx, glanceWithin)
 	defer cancel()
 	var looks sync.WaitGroup
 	defer looks.Wait()
-	frames, _ := h.socket.Frames(soon, h.tab)
+	frames, _ := in.socket.Frames(soon, in.tab)
 	for i := 0; i < min(len(frames), maxFrames); i++ {
 		frame := frames[i]
 		frames = slices.Concat(frames, frame.Children)
-		looks.Go(func() { _ = h.socket.Evaluate(soon, frame.ID, string(page.NotePasswordFields), nil, new(any)) })
+		looks.Go(func() { _ = in.socket.Evaluate(soon, frame.ID, string(page.NotePasswordFields), nil, new(any)) })
 	}
-	return h.glance(ctx, edit{leaves: true})
+	return in.glance(ctx, edit{leaves: true})
 }

@@ -26,7 +26,7 @@ func (s *Service) Watched(ctx context.Context, call capability.Call) (store.Sess
 	if b := record.State.Browser; err == nil && record.State.Live() && s.settings().Session.KeepAlive == 0 && b.IdleLimit > 0 &&
 		time.Since(time.UnixMilli(record.State.LastUsed)) > time.Duration(b.IdleLimit)*time.Second {
 		// The Grid takes a viewer's messages for use, and so would never end the browser.
-		if err = s.tend(ctx, key); err == nil {
+		if err = s.keepOrReap(ctx, key); err == nil {
 			return s.directory.read(ctx, call)
 		}
 	}
@@ -102,7 +102,7 @@ func (s *Service) AwaitControl(ctx context.Context, call capability.Call) (Hando
 		return Handover{}, errNoBrowser(key)
 	}
 	if !h.Ended {
-		s.lookRound(ctx, call, &h)
+		s.describePage(ctx, call, &h)
 	}
 	if h.Control != nil {
 		fault.Note(ctx, "could not forget a control", s.store.ForgetControl(ctx, key, *record.Control))
@@ -132,7 +132,7 @@ func handoverOf(record store.Session) Handover {
 	return h
 }
 
-func (s *Service) lookRound(ctx context.Context, call capability.Call, h *Handover) {
+func (s *Service) describePage(ctx context.Context, call capability.Call, h *Handover) {
 	call.Looks = true
 	outcome, err := s.Do(ctx, call, "", func(ctx context.Context, r *Running) error {
 		// The person has moved the pointer.

@@ -167,8 +167,8 @@ type LostDownloads struct {
 	DownloadsLost []string `json:"downloads_lost,omitempty" scrub:"-" doc:"Downloads that went with the ended browser, and were not kept."`
 }
 
-// aboutToLose comes before a session's browser is ended. A run keeps its own downloads.
-func (s *Service) aboutToLose(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) LostDownloads {
+// unkeptDownloads comes before a session's browser is ended. A run keeps its own downloads.
+func (s *Service) unkeptDownloads(ctx context.Context, call capability.Call, key store.SessionKey, record store.Session) LostDownloads {
 	if record.State.Browser == nil || hidden(key) {
 		return LostDownloads{}
 	}

@@ -36,7 +36,7 @@ func (s *Service) End(ctx context.Context, call capability.Call) (Ended, error) 
 		fault.Note(ctx, "could not give up the starting node", s.pool.nodes.Forgo(ctx, key))
 	}
 	if err = cmp.Or(err, mayUse(call, record), mayAct(call, record)); err == nil {
-		lost = s.aboutToLose(ctx, call, key, record)
+		lost = s.unkeptDownloads(ctx, call, key, record)
 		_, quit, err = s.directory.end(ctx, call, key, record)
 		if record.State.Live() {
 			s.signIns.used(ctx, key, record)

@@ -23,8 +23,8 @@ const (
 	// touchAhead is how long before the Grid's timeout a browser is first touched. It
 	// allows for a run that is late or missed.
 	touchAhead = 3 * topology.ReconcileEvery
-	// tendAtOnce is how many sessions are looked at together.
-	tendAtOnce = 16
+	// checkAtOnce is how many sessions are looked at together.
+	checkAtOnce = 16
 )
 
 // KeepAlive keeps the Grid from ending the browsers that were used within
@@ -44,10 +44,10 @@ func (s *Service) KeepAlive(ctx context.Context) error {
 	keys, err := s.store.SessionsUsedSince(ctx, time.Now().Add(-longest-touchEvery-lookBack))
 	failures := make([]error, len(keys))
 	var group errgroup.Group
-	group.SetLimit(tendAtOnce)
+	group.SetLimit(checkAtOnce)
 	for i, key := range keys {
 		group.Go(func() error {
-			failures[i] = s.tend(ctx, key)
+			failures[i] = s.keepOrReap(ctx, key)
 			return nil
 		})
 	}
@@ -55,7 +55,7 @@ func (s *Service) KeepAlive(ctx context.Context) error {
 	return errors.Join(append(failures, err)...)
 }
 
-func (s *Service) tend(ctx context.Context, key store.SessionKey) error {
+func (s *Service) keepOrReap(ctx context.Context, key store.SessionKey) error {
 	record, err := s.store.Session(ctx, key)
 	if err == nil && !record.Exists() {
 		return s.store.UnregisterSession(ctx, key)

@@ -20,8 +20,8 @@ import (
 	"selenium-flow/shared/topology"
 )
 
-// extras are what an open asks beside the settings. passedVersion is whether this call gave one.
-type extras struct {
+// launchOptions are what an open asks beside the settings. passedVersion is whether this call gave one.
+type launchOptions struct {
 	passedVersion, capture, record bool
 	// replacing is nil for a reopen.
 	replacing *replacement
@@ -49,7 +49,7 @@ func (s *Service) MayRecord(with cascade.Settings) error {
 const startTries = 3
 
 // launch starts a browser and sizes its window.
-func (s *Service) launch(ctx context.Context, call capability.Call, key store.SessionKey, resolved cascade.Resolved, with extras) (out launched, err error) {
+func (s *Service) launch(ctx context.Context, call capability.Call, key store.SessionKey, resolved cascade.Resolved, with launchOptions) (out launched, err error) {
 	began := time.Now()
 	offer, err := s.pool.offer(resolved, with.passedVersion)
 	if err != nil {
@@ -63,15 +63,15 @@ func (s *Service) launch(ctx context.Context, call capability.Call, key store.Se
 	if with.capture {
 		grid.KeepLogs(plan.Capabilities, resolved.Settings.BrowserName())
 	}
-	var recording, pass string
+	var recording, uploadToken string
 	// A name is held for the video only when a browser is about to start, or to be ended for it.
 	expectRecording := sync.OnceValue(func() (err error) {
 		if !with.record {
 			return nil
 		}
-		switch recording, pass, err = s.files.ExpectRecording(ctx, key.Workspace); {
+		switch recording, uploadToken, err = s.files.ExpectRecording(ctx, key.Workspace); {
 		case err == nil:
-			plan.Capabilities[grid.RecorderPass] = capability.Text(pass)
+			plan.Capabilities[grid.RecorderPass] = capability.Text(uploadToken)
 		case with.replacing.alive():
 			return err
 		default:

@@ -168,7 +168,7 @@ func (s *Service) openNew(ctx context.Context, call capability.Call, old *replac
 	if err != nil {
 		return Opened{}, err
 	}
-	started, err := s.launch(ctx, call, key, resolved, extras{
+	started, err := s.launch(ctx, call, key, resolved, launchOptions{
 		passedVersion: request.Settings.Version != nil, capture: *cmp.Or(request.Capture, new(false)), record: *cmp.Or(request.Record, new(false)),
 		replacing: old,
 	})

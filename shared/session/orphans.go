@@ -82,7 +82,7 @@ func (s *Service) EndOrphans(ctx context.Context, call capability.Call, browsers
 	ctx, cancel := inTime(ctx, call, 3*time.Second)
 	defer cancel()
 	var ends errgroup.Group
-	ends.SetLimit(tendAtOnce)
+	ends.SetLimit(checkAtOnce)
 	for _, b := range browsers {
 		ends.Go(func() error {
 			record, err := s.store.Session(ctx, b.SessionKey)

@@ -87,7 +87,7 @@ func (p *replacement) alive() bool {
 // unbind takes the old browser off the record.
 func (p *replacement) unbind(ctx context.Context) error {
 	if p.record.State.Browser != nil {
-		p.lost = p.service.aboutToLose(ctx, p.call, p.key, p.record)
+		p.lost = p.service.unkeptDownloads(ctx, p.call, p.key, p.record)
 	}
 	record, ended, err := p.service.directory.unbind(ctx, p.call, p.key, p.record)
 	if p.ended = append(p.ended, ended...); err == nil {

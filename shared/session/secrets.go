@@ -197,15 +197,15 @@ func (r *Running) noteTyped(ctx context.Context, typed vault.Typed) error {
 	if noted, err := r.service.secrets.store.NoteTyped(ctx, r.lease.Ticket, r.lease.Generation, as); !noted {
 		return cmp.Or(err, turn.ErrEnded)
 	}
-	kept, dropped := fitting(slices.Insert(earlier, 0, sealed{typed, as}))
+	kept, dropped := splitByLimit(slices.Insert(earlier, 0, sealed{typed, as}))
 	if r.record.Secrets = kept; dropped != nil {
 		fault.Note(ctx, "could not drop old typed secrets", r.service.secrets.store.DropTyped(ctx, r.key, dropped))
 	}
 	return nil
 }
 
-// fitting parts values, of which the newest is first, into those that an item keeps and the rest.
-func fitting(values []sealed) (kept, dropped store.TypedSecrets) {
+// splitByLimit parts values, of which the newest is first, into those that an item keeps and the rest.
+func splitByLimit(values []sealed) (kept, dropped store.TypedSecrets) {
 	size := 0
 	for i, t := range values {
 		if t.live() && len(kept) < maxTyped && (i == 0 || size+len(t.as) <= maxTypedBytes) {

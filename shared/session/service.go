@@ -32,6 +32,7 @@ type Store interface {
 	capturesStore
 }
 
+// serviceStore has what an open, a reopen, a takeover and the keep-alive write.
 type serviceStore interface {
 	ForgetMove(ctx context.Context, k store.SessionKey) error
 	NoteTold(ctx context.Context, k store.SessionKey, ended store.Control) error

@@ -14,9 +14,9 @@ import (
 	"selenium-flow/shared/topology"
 )
 
-// signIns keeps saved site data, which lasts retention.days from its last use, and so may outlive its session.
-// While that exists, its item says what is saved. A kept copy follows it, and is what the
-// holder's next open finds afterwards.
+// signIns keeps saved site data. That lasts retention.days from its last use, and so may
+// outlive its session. While the session exists, its item says what is saved. A kept copy
+// follows it, and is what the holder's next open finds afterwards.
 type signIns struct {
 	store    signInsStore
 	objects  *objects.Bucket

@@ -233,14 +233,14 @@ func (r *Running) interrupted(err, cause error) error {
 		trail.WaitingFor, advice)
 }
 
-// traced puts a new size in the state, and lists the new pages that the call saw.
-func (r *Running) traced() (pages []string, resized bool) {
+// recordTrail puts a new size in the state, and lists the new pages that the call saw.
+func (r *Running) recordTrail() (pages []string, resized bool) {
 	trail := r.browser.Trail()
 	if size := trail.Window; size != nil {
 		r.state.Browser.Width, r.state.Browser.Height = size.Width, size.Height
 		r.state.Cascade = r.state.Cascade.Resized(size.Width, size.Height)
 	}
-	pages = r.withoutTyping(r.withoutSecrets(trail.Pages))
+	pages = r.withoutTypedQuery(r.withoutSecrets(trail.Pages))
 	// A new browser starts blank, which must not cost the session its last page.
 	if len(pages) > 0 && (pages[0] == r.state.Page || pages[0] == pageurl.Blank && r.outcome.Reopened != nil) {
 		pages = pages[1:]

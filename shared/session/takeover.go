@@ -55,9 +55,9 @@ func noticeControl(ctx context.Context, r *Running, end ending) error {
 	return nil
 }
 
-// withoutTyping drops the query of the page that a person went to, which may hold what
+// withoutTypedQuery drops the query of the page that a person went to, which may hold what
 // they typed, for as long as the browser stays there.
-func (r *Running) withoutTyping(pages []string) []string {
+func (r *Running) withoutTypedQuery(pages []string) []string {
 	b := r.state.Browser
 	if len(pages) == 0 {
 		return nil

@@ -70,7 +70,7 @@ func (t *Turn) Do(ctx context.Context, call capability.Call, step Step) (StepRes
 	defer r.detach()
 	result, err := r.run(ctx, step)
 
-	pages, resized := r.traced()
+	pages, resized := r.recordTrail()
 	if len(pages) > 0 {
 		r.state.Page = pages[len(pages)-1]
 	}

@@ -64,7 +64,7 @@ func (t *Typing) Note(ctx context.Context, edit secret.Edit, framed bool) error 
 
 // Close takes off the session the values that later ones have replaced.
 func (t *Typing) Close(ctx context.Context) {
-	_, over := fitting(t.kept)
+	_, over := splitByLimit(t.kept)
 	if dropped := append(t.dropped, over...); len(dropped) > 0 {
 		ctx, cancel := afterwards(ctx, t.call)
 		defer cancel()
@@ -111,7 +111,7 @@ func (s *secrets) sealEntered(call capability.Call, snapshot string) (all store.
 		}
 		values = append(values, sealed{typed, as})
 	}
-	all, _ = fitting(values)
+	all, _ = splitByLimit(values)
 	return all, nil
 }
 
