@@ -48,12 +48,43 @@ func Registry(p Parts) *capability.Registry {
 		all.reads, all.changes = append(all.reads, some.reads...), append(all.changes, some.changes...)
 	}
 	for i, resource := range all.reads {
-		all.reads[i] = p.readingMain(resource)
+		all.reads[i] = p.serveRead(resource)
 	}
 	for i, row := range all.changes {
-		all.changes[i] = p.changingMain(p.audited(row))
+		all.changes[i] = p.serveChange(row)
 	}
 	return capability.NewRegistry(all.changes, all.reads)
+}
+
+// serveChange does around a route's handler what its Spec asks for.
+func (p Parts) serveChange(row capability.Row) capability.Row {
+	handle := row.Handle
+	row.Handle = func(ctx context.Context, call capability.Call, given capability.Arguments) (_ any, err error) {
+		if row.InSession {
+			if call, err = p.inMain(ctx, call, given.Text("key")); err != nil {
+				return nil, err
+			}
+		}
+		action := p.auditAs(ctx, call, row.Audit, given)
+		result, err := handle(ctx, call, given)
+		if err == nil {
+			p.Audit.Record(ctx, call.Caller, action, given, result)
+		}
+		return result, err
+	}
+	return row
+}
+
+func (p Parts) serveRead(resource capability.Resource) capability.Resource {
+	if handle := resource.Handle; resource.InSession {
+		resource.Handle = func(ctx context.Context, call capability.Call, vars variables) (_ any, err error) {
+			if call, err = p.inMain(ctx, call, vars["key"]); err != nil {
+				return nil, err
+			}
+			return handle(ctx, call, vars)
+		}
+	}
+	return resource
 }
 
 // one starts the paths of one workspace's routes.
@@ -77,9 +108,12 @@ func (p Parts) as(call capability.Call, workspace string) capability.Call {
 	return p.Vault.Shield(call)
 }
 
-// change defines a route whose work ends in time to answer. Its name is its method and path.
-func change[In, Out any](method, path string, handle func(context.Context, capability.Call, In) (Out, error)) capability.Row {
-	spec := capability.Spec{Name: method + " /admin" + path, Route: capability.Route{Method: method, Path: "/admin" + path}}
+// unaudited is the action of a change that the audit log leaves out.
+const unaudited = ""
+
+// change defines a route whose work ends in time to answer, and that is audited as the action.
+func change[In, Out any](method, path, action string, handle func(context.Context, capability.Call, In) (Out, error)) capability.Row {
+	spec := capability.Spec{Name: method + " /admin" + path, Route: capability.Route{Method: method, Path: "/admin" + path}, Audit: action}
 	if strings.HasSuffix(path, "/flows/{name}") && method == http.MethodPut {
 		spec.YAML = "yaml"
 	}
@@ -88,6 +122,13 @@ func change[In, Out any](method, path string, handle func(context.Context, capab
 		defer cancel()
 		return handle(ctx, call, in)
 	})
+}
+
+// changeSession is change for one session: that of ?session=, or else the main one.
+func changeSession[In, Out any](method, path, action string, handle func(context.Context, capability.Call, In) (Out, error)) capability.Row {
+	row := change(method, path, action, handle)
+	row.InSession = true
+	return row
 }
 
 // read is change for a GET, which may have the query's variables that it names.
@@ -109,6 +150,13 @@ func readIn[Out any](p Parts, path string, handle func(context.Context, capabili
 		}
 		return handle(ctx, p.as(call, workspace), vars)
 	}, query...)
+}
+
+// readSession is readIn for one session, as changeSession chooses it.
+func readSession[Out any](p Parts, path string, handle func(context.Context, capability.Call, variables) (Out, error), query ...string) capability.Resource {
+	resource := readIn(p, path, handle, query...)
+	resource.InSession = true
+	return resource
 }
 
 // The sizes of a page of workspaces, runs or schedules.

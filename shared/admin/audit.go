@@ -13,38 +13,15 @@ import (
 	"selenium-flow/shared/store"
 )
 
-// actions gives the audit log's name for a route. W is a workspace's path.
-var actions = map[string]string{
-	"PUT /secrets/{name}": "secret.save", "DELETE /secrets/{name}": "secret.delete",
-	"POST /keys": "key.create", "DELETE /keys/{name}": "key.revoke",
-	"PUT /settings/{key}": "setting.change", "DELETE /settings/{key}": "setting.reset",
-	"POST W/live/control": "control.take", "DELETE W/live/control": "control.return",
-	"PUT W/flows/{name}": "flow.save", "DELETE W/flows/{name}": "flow.delete", "POST W/flows/{name}/move": "flow.move",
-	"PUT W/schedules/{name}": "schedule.save", "DELETE W/schedules/{name}": "schedule.delete",
-	"PUT W/schedules/{name}/paused": "schedule.pause", "DELETE W/schedules/{name}/paused": "schedule.resume",
-	"PUT W/config": "config.save", "DELETE W/config": "config.delete",
-	"DELETE W/session": "browser.end", "POST W/end-all": "browser.end-all",
-	"PUT W/archived": "workspace.archive", "DELETE W/archived": "workspace.restore",
-	"DELETE W/files/{name}": "file.delete", "DELETE W/history": "history.delete", "DELETE W/runs/{run}": "run.cancel",
-	"DELETE W/site-data": "site-data.delete", "DELETE W/site-data/{site}": "site-data.delete",
-}
-
-var shortPaths = strings.NewReplacer("/admin"+one, "W", "/admin", "")
-
-func (p Parts) audited(row capability.Row) capability.Row {
-	action := actions[shortPaths.Replace(row.Name)]
-	if action == "" {
-		return row
+// auditAs is the action that a call is about to take. It is empty for one that will change nothing.
+func (p Parts) auditAs(ctx context.Context, call capability.Call, action string, given capability.Arguments) string {
+	switch {
+	case action == "setting.change" && strings.TrimSpace(given.Text("value")) == "" && bytes.HasPrefix(given["value"], []byte(`"`)):
+		return "setting.reset"
+	case action == unaudited, p.alreadyDone(ctx, call, action, given):
+		return unaudited
 	}
-	return p.Audit.AroundChoice(row, func(ctx context.Context, call capability.Call, given capability.Arguments) string {
-		switch {
-		case action == "setting.change" && strings.TrimSpace(given.Text("value")) == "" && bytes.HasPrefix(given["value"], []byte(`"`)):
-			return "setting.reset"
-		case p.alreadyDone(ctx, call, action, given):
-			return ""
-		}
-		return action
-	})
+	return action
 }
 
 // alreadyDone is for the actions whose answer is the same whether or not they changed

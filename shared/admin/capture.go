@@ -19,7 +19,7 @@ type oneRequest struct {
 func (p Parts) captureRoutes() routes {
 	callers := sync.OnceValue(func() *capability.Registry { return tools.Registry(p.Services) })
 	view := func(path, uri string, query ...string) capability.Resource {
-		return readIn(p, path, func(ctx context.Context, call capability.Call, vars variables) (any, error) {
+		return readSession(p, path, func(ctx context.Context, call capability.Call, vars variables) (any, error) {
 			resource, _, err := callers().Resolve(uri)
 			if err != nil {
 				return nil, err
@@ -33,7 +33,7 @@ func (p Parts) captureRoutes() routes {
 			view("/network", capture.NetworkURI, "filter", "pages"),
 			view("/network/{id}", capture.NetworkURI+"/id"),
 		},
-		changes: []capability.Row{change(http.MethodPost, one+"/network/{id}/body", func(ctx context.Context, call capability.Call, in oneRequest) (any, error) {
+		changes: []capability.Row{changeSession(http.MethodPost, one+"/network/{id}/body", unaudited, func(ctx context.Context, call capability.Call, in oneRequest) (any, error) {
 			tool, _ := callers().Row("network_body")
 			return tool.Run(ctx, p.as(call, in.Key), capability.Arguments{"id": capability.Text(in.ID)})
 		})},

@@ -16,8 +16,8 @@ import (
 func (p Parts) fileRoutes() routes {
 	return routes{
 		reads: []capability.Resource{
-			readIn(p, "/files", p.allFiles),
-			readIn(p, "/folders/{folder}", func(ctx context.Context, call capability.Call, vars variables) (files.Listing, error) {
+			readSession(p, "/files", p.allFiles),
+			readSession(p, "/folders/{folder}", func(ctx context.Context, call capability.Call, vars variables) (files.Listing, error) {
 				folder, found := files.Named(vars["folder"])
 				if !found {
 					return files.Listing{}, fault.New(fault.NotFound, "The folders are downloads, screenshots, recordings and files.")
@@ -26,12 +26,12 @@ func (p Parts) fileRoutes() routes {
 			}, "before"),
 		},
 		changes: []capability.Row{
-			change(http.MethodPost, one+"/files/{folder}/{name}/keep", func(ctx context.Context, call capability.Call, in keepArgs) (files.KeptFile, error) {
+			changeSession(http.MethodPost, one+"/files/{folder}/{name}/keep", unaudited, func(ctx context.Context, call capability.Call, in keepArgs) (files.KeptFile, error) {
 				folder, _ := files.Named(in.Folder)
 				return p.Files.Keep(ctx, p.as(call, in.Key), files.Ref{Folder: folder, File: in.Name})
 			}),
-			change(http.MethodDelete, one+"/files/{name}", p.deleteFile),
-			change(http.MethodPost, one+"/uploads", func(ctx context.Context, call capability.Call, in uploadArgs) (files.Upload, error) {
+			changeSession(http.MethodDelete, one+"/files/{name}", "file.delete", p.deleteFile),
+			change(http.MethodPost, one+"/uploads", unaudited, func(ctx context.Context, call capability.Call, in uploadArgs) (files.Upload, error) {
 				return p.Files.RequestUpload(ctx, p.as(call, in.Key).Caller, names.FitFile(in.Filename), int64(in.Size))
 			}),
 		},

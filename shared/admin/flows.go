@@ -19,7 +19,7 @@ const flowPath = one + "/flows/{name}"
 func (p Parts) flowRoutes() routes {
 	return routes{
 		reads:   []capability.Resource{read(one+"/flows", p.listFlows), read(flowPath, p.getFlow)},
-		changes: []capability.Row{p.putFlow(), p.deleteFlow(), p.moveFlow(), change(http.MethodPost, "/flow-check", checkFlow)},
+		changes: []capability.Row{p.putFlow(), p.deleteFlow(), p.moveFlow(), change(http.MethodPost, "/flow-check", unaudited, checkFlow)},
 	}
 }
 
@@ -155,7 +155,7 @@ type putFlowArgs struct {
 }
 
 func (p Parts) putFlow() capability.Row {
-	return change(http.MethodPut, flowPath, func(ctx context.Context, _ capability.Call, in putFlowArgs) (flowView, error) {
+	return change(http.MethodPut, flowPath, "flow.save", func(ctx context.Context, _ capability.Call, in putFlowArgs) (flowView, error) {
 		holder, err := p.holder(ctx, in.oneFlow)
 		if err != nil {
 			return flowView{}, err
@@ -171,7 +171,7 @@ func (p Parts) putFlow() capability.Row {
 }
 
 func (p Parts) deleteFlow() capability.Row {
-	return change(http.MethodDelete, flowPath, func(ctx context.Context, _ capability.Call, in oneFlow) (library.Deleted, error) {
+	return change(http.MethodDelete, flowPath, "flow.delete", func(ctx context.Context, _ capability.Call, in oneFlow) (library.Deleted, error) {
 		holder, err := p.holder(ctx, in)
 		if err != nil {
 			return library.Deleted{}, err
@@ -187,7 +187,7 @@ type moveFlowArgs struct {
 }
 
 func (p Parts) moveFlow() capability.Row {
-	return change(http.MethodPost, flowPath+"/move", func(ctx context.Context, _ capability.Call, in moveFlowArgs) (library.Moved, error) {
+	return change(http.MethodPost, flowPath+"/move", "flow.move", func(ctx context.Context, _ capability.Call, in moveFlowArgs) (library.Moved, error) {
 		to, err := libraryName(in.To)
 		if err != nil {
 			return library.Moved{}, err

@@ -99,12 +99,12 @@ func (p Parts) keyRoutes() routes {
 			return all, err
 		})},
 		changes: []capability.Row{
-			change(http.MethodPost, "/keys", func(ctx context.Context, call capability.Call, in NewKey) (CreatedKey, error) {
+			change(http.MethodPost, "/keys", "key.create", func(ctx context.Context, call capability.Call, in NewKey) (CreatedKey, error) {
 				grant := caller.Grant{Key: in.Name, Workspaces: in.Workspaces, Secrets: in.Secrets, MaxBrowsers: in.MaxBrowsers}
 				k, text, err := p.Keys.Create(ctx, store.Key{Grant: grant, CreatedBy: call.Caller.Principal.Name(), Lapses: in.lapses})
 				return CreatedKey{describeKey(k), text}, err
 			}),
-			change(http.MethodDelete, "/keys/{name}", p.revokeKey),
+			change(http.MethodDelete, "/keys/{name}", "key.revoke", p.revokeKey),
 		},
 	}
 }

@@ -42,19 +42,19 @@ type pasted struct {
 func (p Parts) liveRoutes() routes {
 	values := p.Tuning.Deployed().Values
 	s := live.Service{Sessions: p.Sessions, Records: p.Records, Grid: p.Grid, Settings: values.Live}
-	control := func(method string, do func(context.Context, capability.Call, string) (live.ControlReply, error)) capability.Row {
-		return change(method, one+"/live/control", func(ctx context.Context, call capability.Call, in asViewer) (live.ControlReply, error) {
+	control := func(method, action string, do func(context.Context, capability.Call, string) (live.ControlReply, error)) capability.Row {
+		return changeSession(method, one+"/live/control", action, func(ctx context.Context, call capability.Call, in asViewer) (live.ControlReply, error) {
 			return do(ctx, p.as(call, in.Key), in.Viewer)
 		})
 	}
 	return routes{
 		reads: []capability.Resource{
-			readIn(p, "/live", func(ctx context.Context, call capability.Call, _ variables) (admitted, error) {
+			readSession(p, "/live", func(ctx context.Context, call capability.Call, _ variables) (admitted, error) {
 				viewer, err := s.Admit(ctx, call)
 				query := url.Values{"session": {call.Caller.Session}, "viewer": {viewer.ID}}
 				return admitted{viewer, values.RoutePrefix + "/admin/workspaces/" + call.Caller.Workspace + "/live/frames?" + query.Encode()}, err
 			}),
-			readIn(p, "/live/frames", func(ctx context.Context, call capability.Call, vars variables) (rest.Streamed, error) {
+			readSession(p, "/live/frames", func(ctx context.Context, call capability.Call, vars variables) (rest.Streamed, error) {
 				if n := len(vars["viewer"]); n == 0 || n > 64 {
 					return nil, fault.New(fault.Invalid, "viewer is missing or wrong. Use the url that GET /admin/workspaces/{key}/live gives.")
 				}
@@ -62,11 +62,11 @@ func (p Parts) liveRoutes() routes {
 			}, "viewer", "tab"),
 		},
 		changes: []capability.Row{
-			control(http.MethodPost, s.Take), control(http.MethodPut, s.Renew), control(http.MethodDelete, s.HandBack),
-			change(http.MethodPost, one+"/live/input", func(ctx context.Context, call capability.Call, in inputArgs) (live.ControlReply, error) {
+			control(http.MethodPost, "control.take", s.Take), control(http.MethodPut, unaudited, s.Renew), control(http.MethodDelete, "control.return", s.HandBack),
+			changeSession(http.MethodPost, one+"/live/input", unaudited, func(ctx context.Context, call capability.Call, in inputArgs) (live.ControlReply, error) {
 				return s.Input(ctx, p.as(call, in.Key), in.Viewer, in.Tab, in.Events)
 			}),
-			change(http.MethodPost, one+"/live/paste", func(ctx context.Context, call capability.Call, in pasteArgs) (pasted, error) {
+			changeSession(http.MethodPost, one+"/live/paste", unaudited, func(ctx context.Context, call capability.Call, in pasteArgs) (pasted, error) {
 				typed, err := s.Paste(ctx, p.as(call, in.Key), in.Viewer, in.Tab, in.Text)
 				return pasted{typed}, err
 			}),

@@ -25,14 +25,14 @@ func (p Parts) runRoutes() routes {
 			}),
 		},
 		changes: []capability.Row{
-			change(http.MethodPost, one+"/flows/{name}/runs", func(ctx context.Context, call capability.Call, in startArgs) (run.Report, error) {
+			change(http.MethodPost, one+"/flows/{name}/runs", unaudited, func(ctx context.Context, call capability.Call, in startArgs) (run.Report, error) {
 				call.Caller.Client.Browser = in.Browser
 				return p.Runs.Start(ctx, p.as(call, in.Key), run.Request{Flow: in.Name, Revision: in.Revision, Params: in.Params, OwnBrowser: true, Key: call.Caller.IdempotencyKey})
 			}),
-			change(http.MethodDelete, one+"/runs/{run}", func(ctx context.Context, call capability.Call, in oneRun) (run.Report, error) {
+			change(http.MethodDelete, one+"/runs/{run}", "run.cancel", func(ctx context.Context, call capability.Call, in oneRun) (run.Report, error) {
 				return p.Runs.Cancel(ctx, p.as(call, in.Key), in.Run)
 			}),
-			change(http.MethodPost, one+"/runs/{run}/again", p.runAgain),
+			change(http.MethodPost, one+"/runs/{run}/again", unaudited, p.runAgain),
 		},
 	}
 }

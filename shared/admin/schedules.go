@@ -49,18 +49,18 @@ func (p Parts) scheduleRoutes() routes {
 				}
 				return page, err
 			}, "prefix", "after", "limit"),
-			readIn(p, path, func(ctx context.Context, call capability.Call, vars variables) (schedule.Schedule, error) {
+			readSession(p, path, func(ctx context.Context, call capability.Call, vars variables) (schedule.Schedule, error) {
 				return p.Schedules.Get(ctx, call.Caller, vars["name"])
 			}),
 		},
 		changes: []capability.Row{
-			change(http.MethodPut, one+path, p.putSchedule),
-			change(http.MethodDelete, one+path, func(ctx context.Context, call capability.Call, in scheduleChange) (schedule.Deleted, error) {
+			changeSession(http.MethodPut, one+path, "schedule.save", p.putSchedule),
+			changeSession(http.MethodDelete, one+path, "schedule.delete", func(ctx context.Context, call capability.Call, in scheduleChange) (schedule.Deleted, error) {
 				return p.Schedules.Delete(ctx, p.as(call, in.Key).Caller, in.Name, in.Revision)
 			}),
-			change(http.MethodPut, one+path+"/paused", enable(false)),
-			change(http.MethodDelete, one+path+"/paused", enable(true)),
-			change(http.MethodPost, one+path+"/runs", func(ctx context.Context, call capability.Call, in oneSchedule) (run.Summary, error) {
+			changeSession(http.MethodPut, one+path+"/paused", "schedule.pause", enable(false)),
+			changeSession(http.MethodDelete, one+path+"/paused", "schedule.resume", enable(true)),
+			changeSession(http.MethodPost, one+path+"/runs", unaudited, func(ctx context.Context, call capability.Call, in oneSchedule) (run.Summary, error) {
 				return p.Schedules.RunNow(ctx, p.as(call, in.Key).Caller, in.Name)
 			}),
 		},

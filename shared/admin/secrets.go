@@ -120,7 +120,7 @@ type SavedSecret struct {
 }
 
 func (p Parts) putSecret() capability.Row {
-	return change(http.MethodPut, "/secrets/{name}", func(ctx context.Context, _ capability.Call, in putSecretArgs) (SavedSecret, error) {
+	return change(http.MethodPut, "/secrets/{name}", "secret.save", func(ctx context.Context, _ capability.Call, in putSecretArgs) (SavedSecret, error) {
 		change := secret.Change{Description: in.Description, AllowedURLs: in.AllowedURLs, Unmasked: in.Unmasked, Keys: map[string]*string{}}
 		for name, raw := range in.Keys {
 			var value *string
@@ -141,7 +141,7 @@ type DeletedSecret struct {
 }
 
 func (p Parts) deleteSecret() capability.Row {
-	return change(http.MethodDelete, "/secrets/{name}", func(ctx context.Context, _ capability.Call, in secretRevision) (DeletedSecret, error) {
+	return change(http.MethodDelete, "/secrets/{name}", "secret.delete", func(ctx context.Context, _ capability.Call, in secretRevision) (DeletedSecret, error) {
 		deleted, err := p.Vault.Delete(ctx, in.Name, in.Revision)
 		return DeletedSecret{deleted, in.Name}, err
 	})

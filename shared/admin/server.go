@@ -21,10 +21,10 @@ func (p Parts) serverRoutes() routes {
 			read("/grid", p.grid),
 		},
 		changes: []capability.Row{
-			change(http.MethodPut, "/settings/{key}", func(ctx context.Context, _ capability.Call, in putSettingArgs) (Settings, error) {
+			change(http.MethodPut, "/settings/{key}", "setting.change", func(ctx context.Context, _ capability.Call, in putSettingArgs) (Settings, error) {
 				return p.tune(ctx, in.oneSetting, in.Value)
 			}),
-			change(http.MethodDelete, "/settings/{key}", func(ctx context.Context, _ capability.Call, in oneSetting) (Settings, error) {
+			change(http.MethodDelete, "/settings/{key}", "setting.reset", func(ctx context.Context, _ capability.Call, in oneSetting) (Settings, error) {
 				return p.tune(ctx, in, "")
 			}),
 		},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"regexp"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -15,9 +14,6 @@ import (
 	"selenium-flow/shared/store"
 )
 
-// ofSession matches the routes that are about one session: that of ?session=, or else the main one.
-var ofSession = regexp.MustCompile(`^/admin/workspaces/\{key\}(/(session|files|folders|history|site-data|console|network|live|archived|schedules)(/.*)?)?$`)
-
 // mainOf is what the server's token would call the session, in a workspace that has none.
 func (p Parts) mainOf(w store.Workspace) string {
 	if p.Tuning.Deployed().Values.Auth.Off {
@@ -26,7 +22,7 @@ func (p Parts) mainOf(w store.Workspace) string {
 	return cmp.Or(w.Main, caller.Admin().Name())
 }
 
-// inMain leaves a bad name for the route to refuse.
+// inMain puts a call that has no ?session= in the main session. It leaves a bad name for the route to refuse.
 func (p Parts) inMain(ctx context.Context, call capability.Call, key string) (capability.Call, error) {
 	workspace, invalid := names.Workspace(key)
 	if call.Caller.Session != "" || invalid != nil {
@@ -37,30 +33,6 @@ func (p Parts) inMain(ctx context.Context, call capability.Call, key string) (ca
 	w, err := p.Records.Workspace(ctx, workspace)
 	call.Caller.Session = p.mainOf(w)
 	return call, err
-}
-
-func (p Parts) readingMain(resource capability.Resource) capability.Resource {
-	if read := resource.Read; ofSession.MatchString(resource.Route.Path) {
-		resource.Read = func(ctx context.Context, call capability.Call, vars variables) (_ any, err error) {
-			if call, err = p.inMain(ctx, call, vars["key"]); err != nil {
-				return nil, err
-			}
-			return read(ctx, call, vars)
-		}
-	}
-	return resource
-}
-
-func (p Parts) changingMain(row capability.Row) capability.Row {
-	if !ofSession.MatchString(row.Route.Path) {
-		return row
-	}
-	return row.Before(func(ctx context.Context, call capability.Call, given capability.Arguments, next capability.Next) (_ any, err error) {
-		if call, err = p.inMain(ctx, call, given.Text("key")); err != nil {
-			return nil, err
-		}
-		return next(call, given)
-	})
 }
 
 // Members has a workspace's sessions, the main one first.
@@ -90,7 +62,7 @@ func (p Parts) sessionRoutes() routes {
 			}
 			return all, err
 		})},
-		changes: []capability.Row{change(http.MethodPost, one+"/end-all", p.endAll)},
+		changes: []capability.Row{change(http.MethodPost, one+"/end-all", "browser.end-all", p.endAll)},
 	}
 }
 

@@ -52,7 +52,7 @@ func (p Parts) siteRoutes() routes {
 		reads: []capability.Resource{howToSignIn, read("/site", func(_ context.Context, call capability.Call, _ variables) (site, error) {
 			return site{p.Version, cmp.Or(values.PublicBaseURL, call.Caller.BaseURL) + values.RoutePrefix, values.Site.ConsoleURL, call.Caller.Principal.Name()}, nil
 		})},
-		changes: []capability.Row{change(http.MethodPost, "/tickets", func(ctx context.Context, _ capability.Call, _ struct{}) (ticket, error) {
+		changes: []capability.Row{change(http.MethodPost, "/tickets", unaudited, func(ctx context.Context, _ capability.Call, _ struct{}) (ticket, error) {
 			pass, err := push.Socket{Store: p.Records}.Ticket(ctx)
 			return ticket{p.SocketURL + "?ticket=" + pass}, err
 		})},

@@ -16,17 +16,17 @@ import (
 // visitRoutes are about where a workspace has been, and what it has saved there.
 func (p Parts) visitRoutes() routes {
 	return routes{
-		reads: []capability.Resource{readIn(p, "/history", p.history), readIn(p, "/site-data", p.siteData)},
+		reads: []capability.Resource{readSession(p, "/history", p.history), readSession(p, "/site-data", p.siteData)},
 		changes: []capability.Row{
-			change(http.MethodDelete, one+"/history", p.clearHistory),
-			change(http.MethodDelete, one+"/site-data", func(ctx context.Context, call capability.Call, in inWorkspace) (out clearedHosts, err error) {
+			changeSession(http.MethodDelete, one+"/history", "history.delete", p.clearHistory),
+			changeSession(http.MethodDelete, one+"/site-data", "site-data.delete", func(ctx context.Context, call capability.Call, in inWorkspace) (out clearedHosts, err error) {
 				err = p.Sessions.EditSiteData(ctx, p.as(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
 					out.Cleared = append([]string{}, all.Hosts(nil)...)
 					return sitedata.Snapshot{}, nil
 				})
 				return out, err
 			}),
-			change(http.MethodDelete, one+"/site-data/{site}", p.forgetSite),
+			changeSession(http.MethodDelete, one+"/site-data/{site}", "site-data.delete", p.forgetSite),
 		},
 	}
 }
@@ -128,10 +128,10 @@ type SiteData struct {
 
 func (p Parts) siteData(ctx context.Context, call capability.Call, _ variables) (SiteData, error) {
 	snapshot, visited, saved, err := p.Sessions.SiteData(ctx, call)
-	all := SiteData{Listing: snapshot.List(visited), Key: call.Caller.Workspace, Details: []sitedata.Site{}}
+	all := SiteData{Listing: snapshot.List(sitedata.URI, visited), Key: call.Caller.Workspace, Details: []sitedata.Site{}}
 	all.SavedAt = saved
 	for _, listed := range all.Sites {
-		site, _ := snapshot.Site(listed.Site) // It is listed.
+		site, _ := snapshot.Site(sitedata.URI, listed.Site) // It is listed.
 		all.Details = append(all.Details, site)
 	}
 	return call.Shield.Scrubber().Result(all).(SiteData), err
@@ -151,7 +151,7 @@ type forgottenSite struct {
 
 func (p Parts) forgetSite(ctx context.Context, call capability.Call, in oneSite) (out forgottenSite, err error) {
 	err = p.Sessions.EditSiteData(ctx, p.as(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
-		site, err := all.Site(in.Site)
+		site, err := all.Site(sitedata.URI, in.Site)
 		if err != nil {
 			return all, fault.New(fault.NotFound, "Nothing is saved for that site.")
 		}

@@ -24,20 +24,20 @@ func (p Parts) workspaceRoutes() routes {
 		reads: []capability.Resource{
 			read("/workspaces", p.listWorkspaces, "prefix", "after", "limit", "archived"),
 			read("/workspace-names", p.workspaceNames, "prefix"),
-			readIn(p, "/session", func(ctx context.Context, call capability.Call, _ variables) (Row, error) { return p.rowOf(ctx, call) }),
+			readSession(p, "/session", func(ctx context.Context, call capability.Call, _ variables) (Row, error) { return p.rowOf(ctx, call) }),
 			readIn(p, "/losses", p.losses),
 			readIn(p, "/config", func(ctx context.Context, call capability.Call, _ variables) (library.ConfigView, error) {
 				return p.Library.Config(ctx, call.Caller.Workspace)
 			}),
 		},
 		changes: []capability.Row{
-			p.endBrowser(one + "/session"),
-			change(http.MethodPut, one+"/archived", p.archive(true)),
-			change(http.MethodDelete, one+"/archived", p.archive(false)),
-			change(http.MethodPut, one+"/config", func(ctx context.Context, _ capability.Call, in configArgs) (library.ConfigView, error) {
+			changeSession(http.MethodDelete, one+"/session", "browser.end", p.endBrowser),
+			changeSession(http.MethodPut, one+"/archived", "workspace.archive", p.archive(true)),
+			changeSession(http.MethodDelete, one+"/archived", "workspace.restore", p.archive(false)),
+			change(http.MethodPut, one+"/config", "config.save", func(ctx context.Context, _ capability.Call, in configArgs) (library.ConfigView, error) {
 				return p.Library.SetConfig(ctx, in.Key, in.Text, in.request())
 			}),
-			change(http.MethodDelete, one+"/config", func(ctx context.Context, _ capability.Call, in configChange) (library.ConfigView, error) {
+			change(http.MethodDelete, one+"/config", "config.delete", func(ctx context.Context, _ capability.Call, in configChange) (library.ConfigView, error) {
 				return p.Library.SetConfig(ctx, in.Key, "", in.request())
 			}),
 		},
@@ -102,15 +102,13 @@ type endedBrowser struct {
 	Note      string  `json:"note,omitempty"`
 }
 
-func (p Parts) endBrowser(path string) capability.Row {
-	return change(http.MethodDelete, path, func(ctx context.Context, call capability.Call, in inWorkspace) (endedBrowser, error) {
-		record, err := p.Records.Session(ctx, store.SessionKey{Workspace: in.Key, Session: call.Caller.SessionName()})
-		if err != nil {
-			return endedBrowser{}, err
-		}
-		ended, err := p.Sessions.End(ctx, p.as(call, in.Key))
-		return endedBrowser{ended.Success, in.Key, ifSet(record.State.BrowserID()), ended.Note}, err
-	})
+func (p Parts) endBrowser(ctx context.Context, call capability.Call, in inWorkspace) (endedBrowser, error) {
+	record, err := p.Records.Session(ctx, store.SessionKey{Workspace: in.Key, Session: call.Caller.SessionName()})
+	if err != nil {
+		return endedBrowser{}, err
+	}
+	ended, err := p.Sessions.End(ctx, p.as(call, in.Key))
+	return endedBrowser{ended.Success, in.Key, ifSet(record.State.BrowserID()), ended.Note}, err
 }
 
 // archive ends the browsers first, since nothing looks after one in the archive.

@@ -26,48 +26,35 @@ const (
 type Log struct{ Records *store.Store }
 
 // Add records what a caller did.
-func (l Log) Add(ctx context.Context, by caller.Caller, d store.AuditEntry) error {
-	d.Who, d.Kind, d.Workspace = "anyone", "none", cmp.Or(d.Workspace, by.Workspace)
+func (l Log) Add(ctx context.Context, by caller.Caller, entry store.AuditEntry) error {
+	entry.Who, entry.Kind, entry.Workspace = "anyone", "none", cmp.Or(entry.Workspace, by.Workspace)
 	if p := by.Principal; p != nil {
-		if d.Who, d.Kind = p.Name(), p.Kind; p.Kind == caller.KindOIDC {
-			d.Subject = *p.Subject
+		if entry.Who, entry.Kind = p.Name(), p.Kind; p.Kind == caller.KindOIDC {
+			entry.Subject = *p.Subject
 		}
 	}
-	d.Target, d.Origin = fault.Clip(d.Target, 300), fault.Clip(d.Origin, 300)
-	return l.Records.AddAuditEntry(ctx, d, time.Now().Add(keptFor))
+	entry.Target, entry.Origin = fault.Clip(entry.Target, 300), fault.Clip(entry.Origin, 300)
+	return l.Records.AddAuditEntry(ctx, entry, time.Now().Add(keptFor))
 }
 
-// Around returns the row with each success that changed something recorded as the action.
-// The arguments that name things are its target.
-func (l Log) Around(row capability.Row, action string) capability.Row {
-	return l.AroundChoice(row, func(context.Context, capability.Call, capability.Arguments) string { return action })
-}
-
-// Choice names the action of a call that is about to be made. It is empty for one that will change nothing.
-type Choice func(context.Context, capability.Call, capability.Arguments) (action string)
-
-// AroundChoice is Around for a row whose action depends on the call.
-func (l Log) AroundChoice(row capability.Row, choose Choice) capability.Row {
-	return row.Before(func(ctx context.Context, call capability.Call, given capability.Arguments, next capability.Next) (any, error) {
-		action := choose(ctx, call, given)
-		result, err := next(call, given)
-		if err != nil || action == "" || changedNothing(action, result) {
-			return result, err
-		}
-		d := store.AuditEntry{Action: action, Target: strings.TrimSpace(cmp.Or(given.Text("name"), given.Text("site"), given.Text("run"), call.Caller.Session))}
-		if strings.HasPrefix(action, "setting.") {
-			d.Target = given.Text("key")
-		} else if call.Caller.Operator {
-			d.Workspace = strings.TrimSpace(given.Text("key"))
-		}
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
-		defer cancel()
-		// It has happened, and a caller that was told otherwise would do it again.
-		if err := l.Add(ctx, call.Caller, d); err != nil {
-			slog.ErrorContext(ctx, "could not write an audit row", "action", action, "trace", fault.Trace(err))
-		}
-		return result, nil
-	})
+// Record adds the action of a call that has succeeded, unless the action is empty or the
+// call changed nothing. The arguments that name things are its target.
+func (l Log) Record(ctx context.Context, by caller.Caller, action string, given capability.Arguments, result any) {
+	if action == "" || changedNothing(action, result) {
+		return
+	}
+	entry := store.AuditEntry{Action: action, Target: strings.TrimSpace(cmp.Or(given.Text("name"), given.Text("site"), given.Text("run"), by.Session))}
+	if strings.HasPrefix(action, "setting.") {
+		entry.Target = given.Text("key")
+	} else if by.Operator {
+		entry.Workspace = strings.TrimSpace(given.Text("key"))
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	// It has happened, and a caller that was told otherwise would do it again.
+	if err := l.Add(ctx, by, entry); err != nil {
+		slog.ErrorContext(ctx, "could not write an audit row", "action", action, "trace", fault.Trace(err))
+	}
 }
 
 // outcomeFields gives, by an action's verb, the fields in which its answer says what it did.
@@ -99,9 +86,9 @@ type Filter struct {
 	Text string
 }
 
-func (f Filter) selects(d store.AuditEntry) bool {
-	return strings.HasPrefix(d.Action, f.Action) && (f.Workspace == "" || d.Workspace == f.Workspace) &&
-		strings.Contains(strings.ToLower(d.Who+"\n"+d.Target+"\n"+d.Origin), strings.ToLower(f.Text))
+func (f Filter) selects(entry store.AuditEntry) bool {
+	return strings.HasPrefix(entry.Action, f.Action) && (f.Workspace == "" || entry.Workspace == f.Workspace) &&
+		strings.Contains(strings.ToLower(entry.Who+"\n"+entry.Target+"\n"+entry.Origin), strings.ToLower(f.Text))
 }
 
 // Page is some rows, newest first.
@@ -119,12 +106,12 @@ func (l Log) Read(ctx context.Context, f Filter, after string, limit int) (Page,
 	}
 	entries, more, err := l.Records.AuditEntries(ctx, after, searched)
 	page := Page{Rows: []store.AuditEntry{}}
-	for _, d := range entries {
+	for _, entry := range entries {
 		if len(page.Rows) == limit {
 			return page, nil
 		}
-		if page.Next = d.ID; f.selects(d) {
-			page.Rows = append(page.Rows, d)
+		if page.Next = entry.ID; f.selects(entry) {
+			page.Rows = append(page.Rows, entry)
 		}
 	}
 	if !more {

@@ -2,7 +2,7 @@ package caller
 
 import (
 	"cmp"
-	"regexp"
+	"strings"
 
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/names"
@@ -41,14 +41,17 @@ func (c Caller) CheckSession() error {
 	return nil
 }
 
-var ofOwnSession = regexp.MustCompile(`^(keep_file\(")?(?:workspace://(console|network|site-data)|session://(downloads))\b`)
-
-// Elsewhere reports whether the call acts outside the session that the caller's plain URIs mean.
-func (c Caller) Elsewhere() bool {
+// InOtherSession reports whether the call acts outside the session that the caller's plain URIs mean.
+func (c Caller) InOtherSession() bool {
 	return c.Run == "" && !c.Operator && c.Pin == "" && c.SessionName() != c.ownSession()
 }
 
-// Point makes a pointer at the caller's own session one at the call's.
-func (c Caller) Point(pointer string) string {
-	return ofOwnSession.ReplaceAllString(pointer, "${1}session://"+c.SessionName()+"/${2}${3}")
+// URI is where the caller finds a resource of the call's session, given where it finds that of
+// its own: workspace://console may become session://second/console.
+func (c Caller) URI(own string) string {
+	if !c.InOtherSession() {
+		return own
+	}
+	_, path, _ := strings.Cut(own, "://")
+	return "session://" + c.SessionName() + "/" + path
 }

@@ -29,9 +29,13 @@ type Resource struct {
 	// YAML names the field of the content that REST sends alone, to a client that
 	// asks for YAML. Read then gets format=yaml, and the field revision is the ETag.
 	YAML string
-	// Read gets the values of the template's variables or the route's wildcards,
-	// and of the query's variables that were given.
-	Read func(ctx context.Context, call Call, vars map[string]string) (any, error)
+	// InSession is set if its content is one session's, and not the workspace's.
+	InSession bool
+	// Component names what draws it in the MCP App.
+	Component string
+	// Handle gets the values of the template's variables or the route's wildcards,
+	// and of the query's variables that were given. Surfaces call it through Read.
+	Handle func(ctx context.Context, call Call, vars map[string]string) (any, error)
 
 	result reflect.Type
 }
@@ -42,15 +46,20 @@ func DefineResource[Out any](r Resource, read func(context.Context, Call, map[st
 		r.MIME = "application/json"
 	}
 	r.result = reflect.TypeFor[Out]()
-	r.Read = func(ctx context.Context, call Call, vars map[string]string) (_ any, err error) {
-		defer rescue(&err)
-		out, err := read(ctx, call.withDefaults(), vars)
+	r.Handle = func(ctx context.Context, call Call, vars map[string]string) (any, error) {
+		out, err := read(ctx, call, vars)
 		if err != nil {
 			return nil, err
 		}
 		return out, nil
 	}
 	return r
+}
+
+// Read gives the content. A panic comes back as an error.
+func (r Resource) Read(ctx context.Context, call Call, vars map[string]string) (_ any, err error) {
+	defer recoverAsError(&err)
+	return r.Handle(ctx, call.withDefaults(), vars)
 }
 
 // ResultType is the type of what Read returns.

@@ -26,6 +26,7 @@ import (
 	"reflect"
 	"regexp"
 	"runtime"
+	"slices"
 	"time"
 
 	"selenium-flow/shared/caller"
@@ -78,8 +79,16 @@ type Spec struct {
 	Name, Title, Description string
 	Route                    Route
 	Hints                    Hints
-	// Step lets a flow use the tool.
+	// Step lets a flow use the tool. It implies InSession.
 	Step bool
+	// InSession is set if it acts in one session, which a call may name.
+	InSession bool
+	// Looks is set if it only reads the page, and so may run while a person has control.
+	Looks bool
+	// Core is set if browsing needs it. A client may ask for only those.
+	Core bool
+	// Audit is the audit log's name for what it does, such as flow.save. Empty is not audited.
+	Audit string
 	// Accepts is set if REST may answer 202, for work that goes on.
 	Accepts bool
 	// HTTPOnly keeps a second route to a tool's work out of MCP.
@@ -102,9 +111,11 @@ type Spec struct {
 // Row is one tool. Make it with Define.
 type Row struct {
 	Spec
+	// Handle decodes the arguments and calls the handler. Surfaces call it through Run.
+	Handle func(context.Context, Call, Arguments) (any, error)
+
 	arguments *object
 	result    reflect.Type
-	run       func(context.Context, Call, Arguments) (any, error)
 }
 
 // Define makes a row. It panics on a struct or a tag that it cannot serve,
@@ -128,7 +139,7 @@ func Define[In, Out any](spec Spec, run func(context.Context, Call, In) (Out, er
 		Spec:      spec,
 		arguments: arguments,
 		result:    reflect.TypeFor[Out](),
-		run: func(ctx context.Context, call Call, given Arguments) (any, error) {
+		Handle: func(ctx context.Context, call Call, given Arguments) (any, error) {
 			var in In
 			into := reflect.ValueOf(&in).Elem()
 			if err := decode(spec.Name, arguments, given, into); err != nil {
@@ -146,14 +157,23 @@ func Define[In, Out any](spec Spec, run func(context.Context, Call, In) (Out, er
 	}
 }
 
+// WithText returns the row with one more optional string in its schema. Whoever adds it
+// takes it out of the arguments before Handle sees them.
+func (r Row) WithText(name string) Row {
+	listed := *r.arguments
+	listed.fields = append(slices.Clip(listed.fields), &field{name: name, kind: reflect.String})
+	r.arguments = &listed
+	return r
+}
+
 // ResultType is the type of what Run returns.
 func (r Row) ResultType() reflect.Type { return r.result }
 
 // Run checks the arguments and, only if all are good, calls the handler.
 // A panic comes back as an error.
 func (r Row) Run(ctx context.Context, call Call, given Arguments) (_ any, err error) {
-	defer rescue(&err)
-	return r.run(ctx, call.withDefaults(), given)
+	defer recoverAsError(&err)
+	return r.Handle(ctx, call.withDefaults(), given)
 }
 
 func (c Call) withDefaults() Call {
@@ -166,9 +186,9 @@ func (c Call) withDefaults() Call {
 	return c
 }
 
-// rescue turns a handler's panic into an error that says where it happened, so
+// recoverAsError turns a handler's panic into an error that says where it happened, so
 // that the caller is answered on a stream that may already be open.
-func rescue(err *error) {
+func recoverAsError(err *error) {
 	value := recover()
 	if value == nil {
 		return

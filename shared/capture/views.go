@@ -127,5 +127,5 @@ func (b *Buffer) Find(id string) (*KeptRequest, error) {
 	return nil, fault.New(fault.Invalid, "No captured request has that id. %s?pages=5 lists them, with ids such as 2.1.", fault.Own(NetworkURI))
 }
 
-// Detail adds the headers.
-func (r *KeptRequest) Detail() Detail { return Detail{r.Request, NetworkURI + "/" + r.ID, r.Headers} }
+// URI is where its session's own caller reads its Detail.
+func (r *KeptRequest) URI() string { return NetworkURI + "/" + r.ID }

@@ -65,7 +65,7 @@ func (s *Service) ListDownloads(ctx context.Context, call capability.Call, befor
 		return Listing{}, errCursor
 	}
 	b, all, err := s.downloads(ctx, call)
-	listing := Listing{Workspace: call.Caller.Workspace, Folder: Downloads.Name, URI: Downloads.URI, Page: Page{Files: []Entry{}}, Browser: new(b != nil)}
+	listing := Listing{Workspace: call.Caller.Workspace, Folder: Downloads.Name, URI: call.Caller.URI(Downloads.URI), Page: Page{Files: []Entry{}}, Browser: new(b != nil)}
 	cursorOf := func(d grid.Download) string { return store.File{Name: d.Name, Created: d.Created}.Cursor() }
 	all = slices.DeleteFunc(all, func(d grid.Download) bool { return d.Partial || before != "" && cursorOf(d) >= before })
 	if len(all) > PageSize || before != "" {

@@ -33,6 +33,9 @@ func (s *Service) entry(who caller.Caller, ref Ref, link Target, size, created i
 		URL: s.Links.to(who, link),
 	}
 	e.Image = strings.HasPrefix(e.ContentType, "image/")
+	if ref.Folder == Downloads {
+		e.URI = who.URI(e.URI)
+	}
 	if ref.Folder != Kept {
 		e.KeepWith = `keep_file("` + e.URI + `")`
 	}

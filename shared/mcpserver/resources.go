@@ -136,6 +136,7 @@ func resourceTools(registry *capability.Registry) []capability.Row {
 		Title:       "Read a resource",
 		Description: "Read a resource, such as workspace://current. Never opens a browser.",
 		Hints:       capability.Hints{ReadOnly: true},
+		Core:        true,
 	}, func(ctx context.Context, call capability.Call, in readArguments) (any, error) {
 		resource, vars, err := registry.Resolve(strings.TrimSpace(in.URI))
 		if err != nil {

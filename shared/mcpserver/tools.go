@@ -25,21 +25,16 @@ func Tools(registry *capability.Registry) []capability.Row {
 	return slices.Concat(own, resourceTools(registry))
 }
 
-// coreTools are what browsing needs.
-var coreTools = []string{
-	"open_session", "end_browser", "navigate", "read_page", "outline", "screenshot", "interact", "fill_form", "write", "press_key",
-	"frame", "dialog", "tab", "read_resource",
-}
-
 func addTools(core *server.MCPServer, hooks *server.Hooks, registry *capability.Registry, app *App) {
 	var all []mcp.Tool
+	isCore := map[string]bool{}
 	add := func(tool mcp.Tool, row capability.Row) {
-		all = append(all, tool)
+		all, isCore[tool.Name] = append(all, tool), row.Core
 		core.AddTool(tool, handler(row))
 	}
-	said := map[string]bool{}
+	described := map[string]bool{}
 	for _, row := range Tools(registry) {
-		add(describe(row, said), row)
+		add(describe(row, described), row)
 	}
 	if app != nil {
 		add(app.tool(registry))
@@ -49,7 +44,7 @@ func addTools(core *server.MCPServer, hooks *server.Hooks, registry *capability.
 	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
 		x := exchangeOf(ctx)
 		result.Tools = slices.DeleteFunc(slices.Clone(all), func(tool mcp.Tool) bool {
-			return x.coreOnly && !slices.Contains(coreTools, tool.Name) || tool.Meta != nil && !x.rendersApps ||
+			return x.coreOnly && !isCore[tool.Name] || tool.Meta != nil && !x.rendersApps ||
 				x.readsResources && (tool.Name == "list_resources" || tool.Name == "read_resource")
 		})
 	})
@@ -76,13 +71,13 @@ func brief(s *jsonschema.Schema) *jsonschema.Schema {
 // describe lists no output schema: every listed byte is read by a model on
 // every turn, and the OpenAPI document has them. Nor does it repeat what an
 // earlier tool has said of the same argument.
-func describe(row capability.Row, said map[string]bool) mcp.Tool {
+func describe(row capability.Row, described map[string]bool) mcp.Tool {
 	input := brief(row.InputSchema())
 	for name, argument := range input.Properties {
-		if text := name + argument.Description; said[text] {
+		if text := name + argument.Description; described[text] {
 			argument.Description = ""
 		} else {
-			said[text] = true
+			described[text] = true
 		}
 	}
 	schema, err := json.Marshal(input)

@@ -40,6 +40,13 @@ func Params(params map[string]json.RawMessage) {
 	}
 }
 
+// Arguments rewrites in place those of a step whose run was under way during the upgrade.
+func Arguments(given capability.Arguments) {
+	if given.Has("file") {
+		given["file"] = JSON(given["file"])
+	}
+}
+
 // Flow rewrites the old URIs in a flow's file arguments and parameters, and no other byte:
 // not a comment, and not a text that a step types.
 func Flow(source []byte) []byte {

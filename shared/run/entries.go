@@ -86,7 +86,7 @@ func (x *execution) notice(outcome session.Outcome) {
 		x.SiteData = outcome.SiteData
 	}
 	if p := outcome.PageErrors; p != nil {
-		x.PageErrors = x.PageErrors.Plus(p.Errors, p.FailedRequests)
+		x.PageErrors = x.PageErrors.Plus(x.Caller, p.Errors, p.FailedRequests)
 	}
 }
 

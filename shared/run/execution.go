@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/migrate"
 	"selenium-flow/shared/session"
 	"selenium-flow/shared/turn"
 	"selenium-flow/shared/wait"
@@ -114,6 +115,9 @@ func (x *execution) prepare(ctx context.Context) (_ context.Context, err error) 
 		x.plan = &plan{}
 		if err := x.getObject(ctx, x.objectKey(x.Plan), x.plan); err != nil {
 			return nil, err
+		}
+		for _, step := range x.plan.Steps {
+			migrate.Arguments(step.Args)
 		}
 	}
 	if x.Place == nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/browser"
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/capture"
 	"selenium-flow/shared/fault"
@@ -35,15 +36,15 @@ type PageErrors struct {
 }
 
 // Plus sums two counts. p may be nil.
-func (p *PageErrors) Plus(errors, failed int) *PageErrors {
+func (p *PageErrors) Plus(who caller.Caller, errors, failed int) *PageErrors {
 	if p != nil {
 		errors, failed = errors+p.Errors, failed+p.FailedRequests
 	}
 	switch {
 	case errors > 0:
-		return &PageErrors{errors, failed, capture.ConsoleURI + "?level=error"}
+		return &PageErrors{errors, failed, who.URI(capture.ConsoleURI) + "?level=error"}
 	case failed > 0:
-		return &PageErrors{errors, failed, capture.NetworkURI + "?filter=failed"}
+		return &PageErrors{errors, failed, who.URI(capture.NetworkURI) + "?filter=failed"}
 	}
 	return nil
 }
@@ -156,7 +157,8 @@ func (s *captures) fold(ctx context.Context, call capability.Call, key store.Ses
 			return buffer, nil, err
 		}
 		before, _ := capability.Encode(buffer)
-		counts := new(PageErrors).Plus(buffer.Fold(c.events, how))
+		logged, failed := buffer.Fold(c.events, how)
+		counts := new(PageErrors).Plus(call.Caller, logged, failed)
 		encoded, err := capability.Encode(buffer)
 		if err != nil || bytes.Equal(before, encoded) {
 			return buffer, counts, err

@@ -138,7 +138,7 @@ func (s *Service) Body(ctx context.Context, call capability.Call, id string) (Bo
 	if err != nil {
 		return Body{}, err
 	}
-	body := Body{ID: request.ID, URI: request.Detail().URI, MIME: request.MIME}
+	body := Body{ID: request.ID, URI: call.Caller.URI(request.URI()), MIME: request.MIME}
 	gone := fault.New(fault.NotFound, "The browser does not have that response's body: it has ended, or did not keep it. Repeat the request; %s has its status and headers.", fault.Own(body.URI))
 	switch {
 	case request.Size > grid.MaxBody:

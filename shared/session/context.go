@@ -66,7 +66,7 @@ func (s *Service) Context(ctx context.Context, call capability.Call) (Context, e
 	if err != nil {
 		return Context{}, err
 	}
-	c.SiteDataSummary = siteDataSummary(saved)
+	c.SiteDataSummary = siteDataSummary(call.Caller, saved)
 	c.CaptureSummary = captureSummary(record)
 	c.FlowsNotice = s.FlowsAt(ctx, key.Workspace, record.State.Page)
 	census, err := s.library.Census(ctx, key.Workspace)

@@ -91,7 +91,7 @@ func noticeDownloads(ctx context.Context, r *Running, end ending) error {
 		started := StartedDownload{Complete: !d.Partial}
 		if d.Name != "" {
 			started.Name = r.notice(d)
-			started.URI = files.Ref{Folder: files.Downloads, File: started.Name}.URI()
+			started.URI = r.call.Caller.URI(files.Ref{Folder: files.Downloads, File: started.Name}.URI())
 		}
 		r.outcome.Downloads = append(r.outcome.Downloads, started)
 	}

@@ -51,7 +51,7 @@ func mayUse(call capability.Call, record store.Session) error {
 	switch c := call.Caller; {
 	case foreign(call, record):
 		return fault.New(fault.Forbidden, "The session %s belongs to %s. Pass another name as session, and open_session makes it yours.", fault.Own(c.SessionName()), fault.Own(record.State.Holder.Name())).Because(errForeign)
-	case !record.Exists() && c.Elsewhere():
+	case !record.Exists() && c.InOtherSession():
 		return fault.New(fault.Invalid, "Workspace %s has no session named %s, or it has expired. open_session makes one, and workspace://current lists them.", fault.Own(c.Workspace), fault.Own(c.Session)).Because(ErrNoSession)
 	}
 	return nil

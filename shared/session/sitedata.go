@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"selenium-flow/shared/caller"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/objects"
 	"selenium-flow/shared/pageurl"
@@ -42,11 +43,11 @@ type SavedSites struct {
 	URI   string `json:"uri" scrub:"-"`
 }
 
-func siteDataSummary(at *store.SiteData) SiteDataSummary {
+func siteDataSummary(who caller.Caller, at *store.SiteData) SiteDataSummary {
 	if at == nil {
 		return SiteDataSummary{}
 	}
-	return SiteDataSummary{&SavedSites{at.Sites, sitedata.URI}}
+	return SiteDataSummary{&SavedSites{at.Sites, who.URI(sitedata.URI)}}
 }
 
 // SavedData says what a save took, and holds no value.
@@ -178,7 +179,7 @@ func (r *Running) restoreSiteData(ctx context.Context) error {
 			time.UnixMilli(at.Used).UTC().Format(time.DateOnly), r.service.settings().Files.RetentionDays)}
 		return nil
 	}
-	report := &SiteDataReport{Restored: []string{}, URI: sitedata.URI}
+	report := &SiteDataReport{Restored: []string{}, URI: r.call.Caller.URI(sitedata.URI)}
 	r.outcome.SiteData = report
 	if r.insecure() {
 		report.Skipped = []sitedata.Skipped{{Reason: "An insecure browser gets no site data. What is saved stays, for the next one that is not."}}

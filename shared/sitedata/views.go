@@ -35,14 +35,14 @@ type CountedStorage struct {
 	Session int    `json:"session_storage"`
 }
 
-func siteURI(host string) string { return URI + "/" + url.PathEscape(host) }
+func siteURI(listing, host string) string { return listing + "/" + url.PathEscape(host) }
 
-// List has the hosts of the visited origins first.
-func (s Snapshot) List(visited []string) Listing {
-	listing := Listing{Sites: []Counted{}, URI: URI}
+// List has the hosts of the visited origins first. uri is where its reader finds it.
+func (s Snapshot) List(uri string, visited []string) Listing {
+	listing := Listing{Sites: []Counted{}, URI: uri}
 	place := map[string]int{}
 	for i, host := range s.Hosts(visited) {
-		place[host], listing.Sites = i, append(listing.Sites, Counted{Site: host, URI: siteURI(host), Storage: []CountedStorage{}})
+		place[host], listing.Sites = i, append(listing.Sites, Counted{Site: host, URI: siteURI(uri, host), Storage: []CountedStorage{}})
 	}
 	for _, c := range s.Cookies {
 		listing.Sites[place[c.Host()]].Cookies++
@@ -77,13 +77,13 @@ type SharedCookie struct {
 	Path   string `json:"path"`
 }
 
-// Site refuses a host that the snapshot does not list.
-func (s Snapshot) Site(host string) (Site, error) {
+// Site refuses a host that the snapshot does not list. uri is that of the listing.
+func (s Snapshot) Site(uri, host string) (Site, error) {
 	host = strings.Trim(strings.ToLower(strings.TrimSpace(host)), "[]")
 	if !slices.Contains(s.Hosts(nil), host) {
-		return Site{}, fault.New(fault.Invalid, "Nothing is saved for that site. %s (GET /site-data) lists the sites, which are hosts such as example.com.", fault.Own(URI))
+		return Site{}, fault.New(fault.Invalid, "Nothing is saved for that site. %s (GET /site-data) lists the sites, which are hosts such as example.com.", fault.Own(uri))
 	}
-	site := Site{Site: host, URI: siteURI(host), Cookies: []ShownCookie{}, Storage: []Storage{}, OwnCookies: []string{}, KeptShared: []SharedCookie{}}
+	site := Site{Site: host, URI: siteURI(uri, host), Cookies: []ShownCookie{}, Storage: []Storage{}, OwnCookies: []string{}, KeptShared: []SharedCookie{}}
 	for _, c := range s.Cookies {
 		shared := c.Host() != host
 		if shared && (!strings.HasPrefix(c.Domain, ".") || !strings.HasSuffix(host, c.Domain)) {

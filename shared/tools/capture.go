@@ -20,6 +20,8 @@ func console(s *session.Service) capability.Resource {
 		URI: capture.ConsoleURI + "{?level,pages}", Name: "Console",
 		Query: []string{"level", "pages"}, Route: get("/browser/console"),
 		Description: "The page's console and uncaught errors, newest first; needs open_session(capture=true). level: all, error or warn. pages: the last 1 to 5.",
+		Component:   "console",
+		InSession:   true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (capture.Console, error) {
 		query, err := capture.ParseQuery(vars, "level", "error", "warn")
 		if err != nil {
@@ -40,6 +42,8 @@ func network(s *session.Service) capability.Resource {
 		URI: capture.NetworkURI + "{?filter,pages}", Name: "Network",
 		Query: []string{"filter", "pages"}, Route: get("/browser/network"),
 		Description: "The page's requests, newest first; needs open_session(capture=true). filter: all, failed or xhr. pages: the last 1 to 5.",
+		Component:   "network",
+		InSession:   true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (capture.Network, error) {
 		query, err := capture.ParseQuery(vars, "filter", "failed", capture.XHR)
 		if err != nil {
@@ -64,6 +68,8 @@ func request(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI: capture.NetworkURI + "/{id}", Name: "A request", Route: get("/browser/network/{id}"),
 		Description: "One request with its headers. network_body gives its response.",
+		Component:   "request",
+		InSession:   true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (requestView, error) {
 		c, err := s.Captured(ctx, call)
 		if err != nil || c.Buffer == nil {
@@ -73,7 +79,7 @@ func request(s *session.Service) capability.Resource {
 		if err != nil {
 			return requestView{}, err
 		}
-		return requestView{capture.View{Capture: true}, new(found.Detail())}, nil
+		return requestView{capture.View{Capture: true}, &capture.Detail{Request: found.Request, URI: call.Caller.URI(found.URI()), Headers: found.Headers}}, nil
 	}))
 }
 
@@ -88,6 +94,8 @@ func networkBody(s *session.Service) capability.Row {
 		Description: "The body of a captured request's response.",
 		Route:       post("network-body"),
 		Hints:       capability.Hints{ReadOnly: true, Idempotent: true},
+		InSession:   true,
+		Looks:       true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, in networkBodyArgs) (session.Body, error) {
 		return s.Body(ctx, call, in.ID)
 	}))

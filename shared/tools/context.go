@@ -19,6 +19,8 @@ func current(s *session.Service) capability.Resource {
 		Name:        "Current workspace",
 		Description: "Whether your workspace has a live browser, and its page, tabs and settings. Reading it opens nothing.",
 		Route:       capability.Route{Method: http.MethodGet, Path: "/browser"},
+		Component:   "context",
+		InSession:   true,
 	}, func(ctx context.Context, call capability.Call, _ map[string]string) (session.Context, error) {
 		return s.Context(ctx, call)
 	})

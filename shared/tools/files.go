@@ -65,6 +65,7 @@ func printPage(s *session.Service, f *files.Service) capability.Row {
 		Description: "Save the page in workspace://files as a PDF, or as HTML in its present state.",
 		Route:       post("print"),
 		Step:        true,
+		Looks:       true,
 	}, func(ctx context.Context, r *session.Running, in printArgs, out *printResult) (err error) {
 		var content []byte
 		if in.Format == "html" {
@@ -116,11 +117,12 @@ func keepFile(f *files.Service) capability.Row {
 		Description: "Keep a download or screenshot for good in workspace://files. An earlier file of its name gets a number. The result's url is a link for a person.",
 		Route:       capability.Route{Method: http.MethodPost, Path: "/files/keep"},
 		Hints:       capability.Hints{Destructive: true},
+		InSession:   true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, in keepArgs) (files.KeptFile, error) {
 		session, uri := files.SplitURI(in.URI)
 		ref, err := files.ParseURI(uri)
 		if err == nil {
-			call, err = forFile(call, session)
+			call, err = inSession(call, session)
 		}
 		if err != nil {
 			return files.KeptFile{}, err

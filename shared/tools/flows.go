@@ -108,6 +108,7 @@ func saveFlow(l *library.Service) capability.Row {
 		YAML:  "yaml",
 		// So that what was read can be sent back.
 		Ignored: []string{"workspace", "shared", "saved", "saved_by", "warnings"},
+		Audit:   "flow.save",
 	}, func(ctx context.Context, call capability.Call, in saveFlowArgs) (savedFlow, error) {
 		if err := ownLibrary(call); err != nil {
 			return savedFlow{}, err
@@ -149,6 +150,7 @@ func deleteFlow(l *library.Service) capability.Row {
 		Description: "Delete one of your own flows.",
 		Route:       capability.Route{Method: http.MethodDelete, Path: "/flows/{name}"},
 		Hints:       capability.Hints{Destructive: true, Idempotent: true},
+		Audit:       "flow.delete",
 	}, func(ctx context.Context, call capability.Call, in deleteFlowArgs) (library.Deleted, error) {
 		if err := ownLibrary(call); err != nil {
 			return library.Deleted{}, err
@@ -165,6 +167,7 @@ func flowList(l *library.Service) capability.Resource {
 		Name:        "Flows",
 		Description: "Your saved flows and the shared ones, with their parameters.",
 		Route:       capability.Route{Method: http.MethodGet, Path: "/flows"},
+		Component:   "flows",
 	}, func(ctx context.Context, call capability.Call, _ map[string]string) (library.Listing, error) {
 		ctx, cancel := storeTime(ctx, call)
 		defer cancel()
@@ -180,6 +183,7 @@ func flowByName(l *library.Service) capability.Resource {
 		Route:       capability.Route{Method: http.MethodGet, Path: "/flows/{name}"},
 		Query:       []string{"format"},
 		YAML:        "yaml",
+		Component:   "flow",
 	}, func(ctx context.Context, call capability.Call, vars map[string]string) (flowView, error) {
 		format := strings.ToLower(vars["format"])
 		if format != "" && format != "json" && format != "yaml" {
@@ -205,6 +209,7 @@ func flowSchema() capability.Resource {
 		Name:        "Flow schema",
 		Description: "The JSON Schema of a flow, with the arguments of each tool that can be a step.",
 		Route:       capability.Route{Method: http.MethodGet, Path: "/schemas/flow"},
+		Component:   "document",
 	}, func(context.Context, capability.Call, map[string]string) (*jsonschema.Schema, error) {
 		return flow.Schema(StepRules()), nil
 	})

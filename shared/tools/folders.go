@@ -27,6 +27,7 @@ func keptFiles(f *files.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI: files.Kept.URI, Name: "Files", Query: paged, Route: get("/files"),
 		Description: "Kept files and prints, newest first, with links, and the other folders.",
+		Component:   "files",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (files.Overview, error) {
 		return f.Overview(ctx, call.Caller, vars["before"])
 	}))
@@ -36,6 +37,7 @@ func folder(f *files.Service, of files.Folder, name string) capability.Resource 
 	return capability.DefineResource(capability.Resource{
 		URI: of.URI, Name: name, Query: paged, Route: get("/files/" + of.Name),
 		Description: name + ", newest first. They expire unless kept.",
+		Component:   "folder",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (files.Listing, error) {
 		return f.List(ctx, call.Caller, of, vars["before"])
 	}))
@@ -45,6 +47,8 @@ func downloads(f *files.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI: files.Downloads.URI, Name: "Downloads", Query: paged, Route: get("/browser/downloads"),
 		Description: "The open browser's finished downloads, newest first. They go with it unless kept.",
+		Component:   "folder",
+		InSession:   true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (files.Listing, error) {
 		listing, err := f.ListDownloads(ctx, call, vars["before"])
 		if err == nil && !*listing.Browser {
@@ -55,7 +59,7 @@ func downloads(f *files.Service) capability.Resource {
 }
 
 func content(f *files.Service, of files.Folder, name string) capability.Resource {
-	r := capability.Resource{URI: of.URI + "/{name}", Name: name, MIME: fileContent, Description: "The file's content, up to 4 MiB."}
+	r := capability.Resource{URI: of.URI + "/{name}", Name: name, MIME: fileContent, Description: "The file's content, up to 4 MiB.", InSession: of == files.Downloads}
 	return capability.DefineResource(r, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (any, error) {
 		return readFile(ctx, f, call, files.Ref{Folder: of, File: vars["name"]}, vars)
 	}))
@@ -66,6 +70,7 @@ func downloadsFolder(f *files.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI: "workspace://files/downloads", Unlisted: true, Query: paged, Route: get("/files/downloads"),
 		Description: "The same as session://downloads, but empty when no browser is open.",
+		Component:   "folder",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (files.Listing, error) {
 		return f.ListDownloads(ctx, call, vars["before"])
 	}))
@@ -73,6 +78,6 @@ func downloadsFolder(f *files.Service) capability.Resource {
 
 func inDownloadsFolder(f *files.Service) capability.Resource {
 	r := content(f, files.Downloads, "A download")
-	r.URI, r.Unlisted = "workspace://files/downloads/{name}", true
+	r.URI, r.Unlisted, r.InSession = "workspace://files/downloads/{name}", true, false
 	return r
 }

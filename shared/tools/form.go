@@ -74,6 +74,7 @@ func fillForm(s *session.Service) capability.Row {
 		Route: post("fill-form"),
 		Step:  true,
 		Hints: capability.Hints{Destructive: true},
+		Core:  true,
 	}, func(ctx context.Context, r *session.Running, in fillFormArgs, out *fillFormResult) (err error) {
 		for _, given := range in.Fields {
 			field := browser.Field{Selector: given.Selector, Value: given.text()}

@@ -40,6 +40,7 @@ func write(s *session.Service) capability.Row {
 		Route: post("write"),
 		Step:  true,
 		Needs: []string{"selector"},
+		Core:  true,
 	}, func(ctx context.Context, r *session.Running, in writeArgs, out *writeResult) (err error) {
 		if in.Secret != nil {
 			out.TextFrom = "secret"
@@ -75,6 +76,7 @@ func pressKey(s *session.Service) capability.Row {
 		Route:       post("press-key"),
 		Step:        true,
 		Hints:       capability.Hints{Destructive: true},
+		Core:        true,
 	}, func(ctx context.Context, b *browser.Browser, in pressKeyArgs, out *pressKeyResult) error {
 		out.Key = in.Key
 		return b.PressKey(ctx, in.target(), in.chord)

@@ -27,8 +27,10 @@ func openSession(s *session.Service) capability.Row {
 		Description: "Call this first. It gives your workspace a browser, which stays where you leave it between calls and connections. " +
 			"An open one is kept (joined: true) unless you ask for other settings or fresh; then it is replaced, and unsaved sign-ins go. Settings are remembered. " +
 			"For a second browser, pass a name as session, here and in later calls.",
-		Route: capability.Route{Method: http.MethodPost, Path: "/browser"},
-		Hints: capability.Hints{Destructive: true},
+		Route:     capability.Route{Method: http.MethodPost, Path: "/browser"},
+		Hints:     capability.Hints{Destructive: true},
+		InSession: true,
+		Core:      true,
 	}, func(ctx context.Context, call capability.Call, in openArgs) (session.Opened, error) {
 		opened, err := s.Open(ctx, call, session.OpenRequest{URL: onPage{in.URL}.page(), Fresh: in.Fresh, Forget: !in.Restore, Capture: in.Capture, Record: in.Record, Settings: in.Settings})
 		opened.Ignored = append(opened.Ignored, call.Caller.ClientIgnored...)
@@ -43,6 +45,8 @@ func endBrowser(s *session.Service) capability.Row {
 		Description: "Quit the browser and stop any call that is using it. Its last page and settings are kept.",
 		Route:       capability.Route{Method: http.MethodDelete, Path: "/browser"},
 		Hints:       capability.Hints{Destructive: true, Idempotent: true},
+		InSession:   true,
+		Core:        true,
 	}, func(ctx context.Context, call capability.Call, _ struct{}) (session.Ended, error) {
 		return s.End(ctx, call)
 	})
@@ -55,6 +59,7 @@ func awaitControl(s *session.Service) capability.Row {
 		Description: "While a person has taken control (say, for a CAPTCHA), wait until they hand back. Says where they went.",
 		Route:       post("await-control"),
 		Hints:       capability.Hints{ReadOnly: true},
+		InSession:   true,
 	}, func(ctx context.Context, call capability.Call, _ struct{}) (session.Handover, error) {
 		return s.AwaitControl(ctx, call)
 	})

@@ -36,6 +36,7 @@ func interact(s *session.Service) capability.Row {
 		Step:  true,
 		Needs: []string{"selector"},
 		Hints: capability.Hints{Destructive: true},
+		Core:  true,
 	}, func(ctx context.Context, b *browser.Browser, in interactArgs, out *interactResult) (err error) {
 		if in.Action == "scroll" {
 			out.Interaction, err = b.Scroll(ctx, *in.target(), in.ByY)

@@ -36,8 +36,11 @@ func outline(s *session.Service) capability.Row {
 		Title: "List what is on the page",
 		Description: "List the controls and frames of the page, or of the part at selector: role, name, and a css or xpath for just that one. " +
 			"One that cannot be used says why, and what reveals it.",
-		Route: post("outline"),
-		Hints: capability.Hints{ReadOnly: true, Idempotent: true},
+		Route:     post("outline"),
+		Hints:     capability.Hints{ReadOnly: true, Idempotent: true},
+		InSession: true,
+		Looks:     true,
+		Core:      true,
 	}, func(ctx context.Context, b *browser.Browser, in outlineArgs, out *outlineResult) (err error) {
 		out.Outline, err = b.Outline(ctx, in.target(), in.Text, in.Limit, in.Interactive)
 		return err
@@ -69,6 +72,8 @@ func readPage(s *session.Service) capability.Row {
 		Route:       post("read-page"),
 		Step:        true,
 		Hints:       capability.Hints{ReadOnly: true, Idempotent: true},
+		Looks:       true,
+		Core:        true,
 	}, func(ctx context.Context, b *browser.Browser, in readPageArgs, out *readPageResult) (err error) {
 		out.Part, err = b.Read(ctx, in.target(), reading.Request{Find: strings.TrimSpace(in.Find), Cursor: in.Cursor, MaxBytes: in.MaxBytes})
 		return err
@@ -96,6 +101,7 @@ func extract(s *session.Service) capability.Row {
 		Step:        true,
 		Needs:       []string{"selector"},
 		Hints:       capability.Hints{ReadOnly: true, Idempotent: true},
+		Looks:       true,
 	}, func(ctx context.Context, b *browser.Browser, in extractArgs, out *extractResult) (err error) {
 		out.Extracted, err = b.Extract(ctx, *in.target())
 		return err
@@ -133,6 +139,8 @@ func screenshot(s *session.Service, f *files.Service) capability.Row {
 		Description: "A PNG of the element at selector, else the whole page (full_page), else the viewport. width and height resize the window first, and it stays so.",
 		Route:       post("screenshot"),
 		Step:        true,
+		Looks:       true,
+		Core:        true,
 	}, func(ctx context.Context, r *session.Running, in screenshotArgs, out *screenshotResult) error {
 		b := r.Browser()
 		if in.Width != 0 || in.Height != 0 {

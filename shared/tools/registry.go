@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"slices"
-
 	"selenium-flow/shared/audit"
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/files"
@@ -34,20 +32,26 @@ type group struct {
 func Registry(s Services) *capability.Registry {
 	all := join(pageGroup(s), fileGroup(s), secretGroup(s), siteDataGroup(s), captureGroup(s), flowGroup(s), runGroup(s), scheduleGroup(s))
 	for i, row := range all.rows {
-		if action := audited[row.Name]; action != "" {
-			all.rows[i] = s.Audit.Around(row, action)
+		all.rows[i] = s.tool(row)
+	}
+	for i, resource := range all.resources {
+		all.resources[i] = s.resource(resource)
+		if resource.InSession {
+			all.resources = append(all.resources, inNamedSession(all.resources[i]))
 		}
 	}
-	return shielded(s, withSessions(s.Sessions, all))
+	return capability.NewRegistry(all.rows, all.resources)
 }
-
-// audited gives the audit log's name for what a tool does.
-var audited = map[string]string{"save_flow": "flow.save", "delete_flow": "flow.delete", "save_schedule": "schedule.save", "delete_schedule": "schedule.delete"}
 
 // Steps holds the rows that a flow may use. They need only Sessions, Files and Vault.
 func Steps(s Services) *capability.Registry {
-	rows := join(pageGroup(s), fileGroup(s), siteDataGroup(s)).rows
-	return shielded(s, group{rows: slices.DeleteFunc(rows, func(row capability.Row) bool { return !row.Step })})
+	var steps []capability.Row
+	for _, row := range join(pageGroup(s), fileGroup(s), siteDataGroup(s)).rows {
+		if row.Step {
+			steps = append(steps, s.step(row))
+		}
+	}
+	return capability.NewRegistry(steps, nil)
 }
 
 func join(groups ...group) (all group) {

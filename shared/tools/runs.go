@@ -58,9 +58,10 @@ func runFlow(runs *run.Service) capability.Row {
 		Title: "Run a saved flow",
 		Description: "Run a saved flow in your open browser and report on each step. A failed run is a normal result: read status. " +
 			"If it is queued or running, call get_run; do not run it again.",
-		Route:   capability.Route{Method: http.MethodPost, Path: "/flows/{name}/runs"},
-		Accepts: true,
-		Hints:   capability.Hints{Destructive: true},
+		Route:     capability.Route{Method: http.MethodPost, Path: "/flows/{name}/runs"},
+		Accepts:   true,
+		Hints:     capability.Hints{Destructive: true},
+		InSession: true,
 	}, func(ctx context.Context, call capability.Call, in runFlowArgs) (startedRun, error) {
 		argument, header := strings.TrimSpace(in.Key), call.Caller.IdempotencyKey
 		key := cmp.Or(argument, header)
@@ -116,6 +117,7 @@ func runList(runs *run.Service) capability.Resource {
 		Description: "Your workspace's runs of flows, newest first. The query may have flow, status, limit and before.",
 		Query:       []string{"flow", "status", "limit", "before"},
 		Route:       capability.Route{Method: http.MethodGet, Path: "/runs"},
+		Component:   "runs",
 	}, func(ctx context.Context, call capability.Call, vars map[string]string) (run.List, error) {
 		limit, err := wholeVariable(vars, "limit", run.UsualPage, 1, run.MaxPage)
 		if err != nil {
@@ -132,6 +134,7 @@ func runReport(runs *run.Service) capability.Resource {
 		Description: "How one run stands, step by step. With ?wait= it waits up to that many seconds for the run to end.",
 		Query:       []string{"wait"},
 		Route:       capability.Route{Method: http.MethodGet, Path: "/runs/{run}"},
+		Component:   "run",
 	}, func(ctx context.Context, call capability.Call, vars map[string]string) (run.Report, error) {
 		seconds, err := wholeVariable(vars, "wait", 0, 0, 3600)
 		if err != nil {

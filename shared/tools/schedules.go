@@ -40,6 +40,7 @@ func saveSchedule(s *schedule.Service, sessions *session.Service) capability.Row
 		Hints:       capability.Hints{Destructive: true, Idempotent: true},
 		// What a read adds, so that a schedule can be read, changed and saved.
 		Ignored: []string{"workspace", "saved", "saved_at", "next", "last_run"},
+		Audit:   "schedule.save",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, in saveScheduleArgs) (schedule.Saved, error) {
 		if in.SiteData {
 			// This refuses a session that is another's.
@@ -71,6 +72,7 @@ func deleteSchedule(s *schedule.Service) capability.Row {
 		Description: "Delete a schedule. Its flow and runs stay.",
 		Route:       capability.Route{Method: http.MethodDelete, Path: schedulePath},
 		Hints:       capability.Hints{Destructive: true, Idempotent: true, ClosedWorld: true},
+		Audit:       "schedule.delete",
 	}, inWorkspace(func(ctx context.Context, call capability.Call, in scheduleName) (schedule.Deleted, error) {
 		return s.Delete(ctx, call.Caller, in.Name, "")
 	}))

@@ -33,6 +33,7 @@ func catalogue(v *vault.Service) capability.Resource {
 		URI: "secret://secrets", Name: "secrets",
 		Description: "The secrets that write can type: their names, keys and allowed origins, and never a value.",
 		Route:       capability.Route{Method: http.MethodGet, Path: "/secrets"},
+		Component:   "secrets",
 	}, func(ctx context.Context, call capability.Call, _ map[string]string) (catalogueResult, error) {
 		if err := call.Caller.Named(); err != nil {
 			return catalogueResult{}, err
@@ -50,20 +51,6 @@ func catalogue(v *vault.Service) capability.Resource {
 	})
 }
 
-// shielded makes a registry whose every result, error and note of progress is scrubbed.
-func shielded(s Services, g group) *capability.Registry {
-	if s.Vault == nil {
-		return capability.NewRegistry(g.rows, g.resources)
-	}
-	for i, row := range g.rows {
-		g.rows[i] = row.Around(shield(s.Vault))
-	}
-	for i, resource := range g.resources {
-		g.resources[i] = resource.Around(shield(s.Vault))
-	}
-	return capability.NewRegistry(g.rows, g.resources)
-}
-
 // authored reports whether a result is flows or schedules as their authors wrote them.
 // No page has a part in those, and one that was scrubbed could not be saved again.
 func authored(result any) bool {
@@ -74,21 +61,24 @@ func authored(result any) bool {
 	return false
 }
 
-func shield(v *vault.Service) capability.Wrapper {
-	return func(_ context.Context, call capability.Call, handler func(capability.Call) (any, error)) (any, error) {
-		call = v.Shield(call)
-		progress := call.Progress
-		call.Progress = func(message string) { progress(call.Shield.Scrubber().Again(message)) }
-		result, err := handler(call)
-		switch scrubber := call.Shield.Scrubber(); {
-		case err == nil:
-			return scrubResult(scrubber, result), nil
-		case call.Shield.MetPage():
-			return nil, scrubber.Error(err)
-		default:
-			// It can quote only the caller's arguments, and what they should have been.
-			return nil, scrubber.Trace(err)
-		}
+// shield gives a call the secrets to hide, and scrubs its notes of progress.
+func (s Services) shield(call capability.Call) capability.Call {
+	call = s.Vault.Shield(call)
+	progress := call.Progress
+	call.Progress = func(message string) { progress(call.Shield.Scrubber().Again(message)) }
+	return call
+}
+
+// scrubbed is a handler's outcome with the call's secrets hidden.
+func scrubbed(call capability.Call, result any, err error) (any, error) {
+	switch scrubber := call.Shield.Scrubber(); {
+	case err == nil:
+		return scrubResult(scrubber, result), nil
+	case call.Shield.MetPage():
+		return nil, scrubber.Error(err)
+	default:
+		// It can quote only the caller's arguments, and what they should have been.
+		return nil, scrubber.Trace(err)
 	}
 }
 

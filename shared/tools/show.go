@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,15 +14,6 @@ import (
 
 // maxShown is the most characters of data that a host is handed.
 const maxShown = 100_000
-
-// components says what draws each resource. Skills and files are told by their URIs.
-var components = map[string]string{
-	"workspace://current": "context", "workspace://files": "files",
-	"workspace://files/screenshots": "folder", "workspace://files/recordings": "folder", "session://downloads": "folder", "workspace://files/downloads": "folder",
-	"flow://flows": "flows", "flow://flows/{name}": "flow", "flow://schema": "document", "run://runs": "runs", "run://runs/{id}": "run",
-	"workspace://site-data": "sites", "workspace://site-data/{site}": "site", "secret://secrets": "secrets",
-	"workspace://console{?level,pages}": "console", "workspace://network{?filter,pages}": "network", "workspace://network/{id}": "request",
-}
 
 type showArgs struct {
 	URI string `json:"uri" required:"true" max:"4096"`
@@ -47,18 +37,14 @@ func Show(readable *capability.Registry) capability.Row {
 	}, func(ctx context.Context, call capability.Call, in showArgs) (Shown, error) {
 		shown := Shown{URI: strings.TrimSpace(in.URI)}
 		resource, vars, err := readable.Resolve(shown.URI)
-		for own, component := range components {
-			if resource.URI == own || resource.URI != "" && resource.URI == uriIn(own) {
-				shown.Component = component
-			}
-		}
+		shown.Component = resource.Component
 		switch {
 		case resource.MIME == fileContent:
 			shown.Component, vars["entry"] = "file", "only"
 		case strings.HasPrefix(resource.URI, "skill://"):
 			shown.Component = "document"
 		case shown.Component == "" && (err == nil || errors.Is(err, capability.ErrNoResource)):
-			return shown, fault.New(fault.Invalid, "Nothing draws that URI. show takes a file's, a skill's, or: %s.", strings.Join(slices.Sorted(maps.Keys(components)), ", "))
+			return shown, fault.New(fault.Invalid, "Nothing draws that URI. show takes a file's, a skill's, or: %s.", drawn(readable))
 		}
 		var content any
 		if err == nil {
@@ -75,6 +61,18 @@ func Show(readable *capability.Registry) capability.Row {
 		}
 		return shown, err
 	})
+}
+
+// drawn lists the URIs that have a component, less their forms for a named session.
+func drawn(readable *capability.Registry) string {
+	var uris []string
+	for _, resource := range readable.Resources() {
+		if resource.Component != "" && !strings.HasPrefix(resource.URI, namedSession) {
+			uris = append(uris, resource.URI)
+		}
+	}
+	slices.Sort(uris)
+	return strings.Join(uris, ", ")
 }
 
 // fit drops the end of a long list.

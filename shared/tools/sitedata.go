@@ -28,7 +28,7 @@ func saveSiteData(s *session.Service) capability.Row {
 		Step:        true,
 		Hints:       capability.Hints{Idempotent: true},
 	}, func(ctx context.Context, r *session.Running, _ onPage, out *saveSiteDataResult) (err error) {
-		out.URI = sitedata.URI
+		out.URI = r.Call().Caller.URI(sitedata.URI)
 		out.Saved, err = r.SaveSiteData(ctx)
 		return err
 	})
@@ -38,9 +38,11 @@ func savedSites(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI: sitedata.URI, Name: "Site data", Route: get("/site-data"),
 		Description: "The sites whose cookies and storage each new browser starts with.",
+		Component:   "sites",
+		InSession:   true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, _ variables) (sitedata.Listing, error) {
 		snapshot, visited, saved, err := s.SiteData(ctx, call)
-		listing := snapshot.List(visited)
+		listing := snapshot.List(call.Caller.URI(sitedata.URI), visited)
 		listing.SavedAt = saved
 		return listing, err
 	}))
@@ -50,11 +52,13 @@ func savedSite(s *session.Service) capability.Resource {
 	return capability.DefineResource(capability.Resource{
 		URI: sitedata.URI + "/{site}", Name: "One site's data", Route: get("/site-data/{site}"),
 		Description: "The saved cookies and storage of one host. httpOnly values are masked.",
+		Component:   "site",
+		InSession:   true,
 	}, inWorkspace(func(ctx context.Context, call capability.Call, vars variables) (sitedata.Site, error) {
 		snapshot, _, _, err := s.SiteData(ctx, call)
 		if err != nil {
 			return sitedata.Site{}, err
 		}
-		return snapshot.Site(vars["site"])
+		return snapshot.Site(call.Caller.URI(sitedata.URI), vars["site"])
 	}))
 }

@@ -128,7 +128,7 @@ func uploadFile(s *session.Service, f *files.Service) capability.Row {
 			finding, cancel := storeTime(ctx, call)
 			defer cancel()
 			var entry files.Entry
-			source, err := forFile(call, in.storedIn)
+			source, err := inSession(call, in.storedIn)
 			if err == nil {
 				entry, open, err = f.Open(finding, source, in.stored)
 			}

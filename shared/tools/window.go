@@ -26,6 +26,7 @@ func navigate(s *session.Service) capability.Row {
 		Route:       post("navigate"),
 		Step:        true,
 		Hints:       capability.Hints{Idempotent: true},
+		Core:        true,
 	}, func(ctx context.Context, b *browser.Browser, in navigateArgs, _ *outcome) error {
 		return b.Navigate(ctx, in.URL)
 	})
@@ -54,6 +55,7 @@ func frame(s *session.Service) capability.Row {
 		Route:       post("frame"),
 		Step:        true,
 		Hints:       capability.Hints{Idempotent: true},
+		Core:        true,
 	}, func(ctx context.Context, b *browser.Browser, in frameArgs, out *frameResult) error {
 		out.Action = in.Action
 		switch {
@@ -90,6 +92,7 @@ func dialog(s *session.Service) capability.Row {
 		Route:       post("dialog"),
 		Step:        true,
 		Hints:       capability.Hints{Destructive: true},
+		Core:        true,
 	}, func(ctx context.Context, b *browser.Browser, in dialogArgs, out *dialogResult) (err error) {
 		answer := browser.Answer{Action: in.Action, Wait: time.Duration(in.WaitTimeout) * time.Second}
 		if in.Text != nil {
@@ -160,6 +163,7 @@ func tab(s *session.Service) capability.Row {
 		Route: post("tab"),
 		Step:  true,
 		Hints: capability.Hints{Destructive: true},
+		Core:  true,
 	}, func(ctx context.Context, b *browser.Browser, in tabArgs, out *tabResult) (err error) {
 		switch in.Action {
 		case "open":

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/library"
+	"selenium-flow/shared/objects"
 	"selenium-flow/shared/run"
 	"selenium-flow/shared/schedule"
 	"selenium-flow/shared/store"
@@ -40,7 +42,7 @@ func TestAStoredFlowAndScheduleWithOldURIsStillRun(t *testing.T) {
 	old := strings.NewReplacer("workspace://", "session://").Replace
 	item, err := records.Flow(ctx, c.Workspace, "f")
 	must(t, err)
-	must(t, stack.Objects().Put(ctx, item.Object, []byte(old(source))))
+	must(t, objects.New(stack.AWS().SDKConfig(harness.TestFunction), cloud.Bucket).Put(ctx, item.Object, []byte(old(source))))
 	item.Summary = old(item.Summary)
 	_, err = records.PutFlow(ctx, c.Workspace, "f", item.Object, item)
 	must(t, err)

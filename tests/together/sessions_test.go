@@ -56,6 +56,15 @@ func TestSessionsOfOneWorkspace(t *testing.T) {
 		t.Errorf("got %s", read.Contents[0].Text)
 	}
 
+	own.Act("navigate", object{"session": "second", "url": site.URL("/download?text=theirs")})
+	for _, answer := range []string{
+		string(own.Act("wait-for-download", object{"session": "second"}).Raw), string(own.Act("save-site-data", object{"session": "second"}).Raw),
+	} {
+		if !strings.Contains(answer, `"uri":"session://second/`) || strings.Contains(answer, "session://downloads") || strings.Contains(answer, "workspace://") {
+			t.Errorf("got %s", answer)
+		}
+	}
+
 	t.Log("a session is its opener's")
 	for _, call := range []string{"POST /browser", "DELETE /browser", "GET /browser", "POST /browser/outline", "GET /browser/console", "POST /browser/await-control", "GET /site-data"} {
 		method, path, _ := strings.Cut(call, " ")
