@@ -80,7 +80,8 @@ func (p Parts) listFlows(ctx context.Context, _ capability.Call, vars variables)
 	return out, err
 }
 
-type flowView struct {
+// Flow is a saved flow as its editor reads it.
+type Flow struct {
 	Name      string `json:"name"`
 	Workspace string `json:"workspace"`
 	Shared    bool   `json:"shared"`
@@ -93,21 +94,21 @@ type flowView struct {
 	Warnings []string         `json:"warnings,omitempty"`
 }
 
-func viewOf(f library.Flow) flowView {
-	return flowView{
+func viewOf(f library.Flow) Flow {
+	return Flow{
 		Name: f.Name, Workspace: f.Workspace, Shared: f.Shared(), Revision: f.Revision, SavedBy: f.Authors.Name(),
 		Content: f.Document.Content(tools.StepRules()), YAML: string(f.YAML), Uses: f.Document.Uses(),
 	}
 }
 
-func (p Parts) getFlow(ctx context.Context, _ capability.Call, vars variables) (flowView, error) {
+func (p Parts) getFlow(ctx context.Context, _ capability.Call, vars variables) (Flow, error) {
 	key, err := libraryName(vars["key"])
 	if err != nil {
-		return flowView{}, err
+		return Flow{}, err
 	}
 	f, err := p.Library.Get(ctx, key, vars["name"])
 	if err != nil {
-		return flowView{}, err
+		return Flow{}, err
 	}
 	return viewOf(f), nil
 }
@@ -155,14 +156,14 @@ type putFlowArgs struct {
 }
 
 func (p Parts) putFlow() capability.Row {
-	return change(http.MethodPut, flowPath, "flow.save", func(ctx context.Context, _ capability.Call, in putFlowArgs) (flowView, error) {
+	return change(http.MethodPut, flowPath, "flow.save", func(ctx context.Context, _ capability.Call, in putFlowArgs) (Flow, error) {
 		holder, err := p.holder(ctx, in.oneFlow)
 		if err != nil {
-			return flowView{}, err
+			return Flow{}, err
 		}
 		f, warnings, err := p.Library.Save(ctx, holder, library.Draft{Name: in.Name, YAML: []byte(in.YAML), Request: in.request(), Own: in.Shared != nil}, tools.StepRules())
 		if err != nil {
-			return flowView{}, err
+			return Flow{}, err
 		}
 		view := viewOf(f)
 		view.Saved, view.Warnings = true, warnings.Strings()

@@ -12,19 +12,19 @@ import (
 type signIn struct {
 	// Token is false when auth is off.
 	Token bool      `json:"token"`
-	OIDC  *provider `json:"oidc,omitempty"`
+	OIDC  *Provider `json:"oidc,omitempty"`
 }
 
-// provider is what a public client needs, none of which is secret.
-type provider struct {
+// Provider is what a public client needs, none of which is secret.
+type Provider struct {
 	Issuer   string `json:"issuer"`
 	ClientID string `json:"client_id"`
 	Audience string `json:"audience"`
 	Scope    string `json:"scope"`
 }
 
-// site is what the page must know of its server.
-type site struct {
+// Site is what the page must know of its server.
+type Site struct {
 	Version string `json:"version"`
 	// APIURL is where callers reach the routes, and how every link to a file starts.
 	APIURL     string `json:"api_url"`
@@ -43,14 +43,14 @@ func (p Parts) siteRoutes() routes {
 	howToSignIn := read("/sign-in", func(context.Context, capability.Call, variables) (signIn, error) {
 		how := signIn{Token: !values.Auth.Off}
 		if o := values.OIDC; o.ClientID != "" {
-			how.OIDC = &provider{o.Issuer, o.ClientID, o.Audience, o.Scope}
+			how.OIDC = &Provider{o.Issuer, o.ClientID, o.Audience, o.Scope}
 		}
 		return how, nil
 	})
 	howToSignIn.Public = true
 	return routes{
-		reads: []capability.Resource{howToSignIn, read("/site", func(_ context.Context, call capability.Call, _ variables) (site, error) {
-			return site{p.Version, cmp.Or(values.PublicBaseURL, call.Caller.BaseURL) + values.RoutePrefix, values.Site.ConsoleURL, call.Caller.Principal.Name()}, nil
+		reads: []capability.Resource{howToSignIn, read("/site", func(_ context.Context, call capability.Call, _ variables) (Site, error) {
+			return Site{p.Version, cmp.Or(values.PublicBaseURL, call.Caller.BaseURL) + values.RoutePrefix, values.Site.ConsoleURL, call.Caller.Principal.Name()}, nil
 		})},
 		changes: []capability.Row{change(http.MethodPost, "/tickets", unaudited, func(ctx context.Context, _ capability.Call, _ struct{}) (ticket, error) {
 			pass, err := push.Socket{Store: p.Records}.Ticket(ctx)

@@ -15,7 +15,7 @@ type Control struct {
 	// Since is in epoch milliseconds.
 	Since int64 `json:"since"`
 	// State is waiting while the agent's earlier calls finish, and then active.
-	State string `json:"state"`
+	State string `json:"state" enum:"waiting,active"`
 	// Mine is set for the viewer that has it.
 	Mine bool `json:"mine"`
 }

@@ -1,7 +1,7 @@
 <!-- Draws one resource. The server's component says which shape its data has. -->
 <script lang="ts">
   import { asText, bytes, count } from "../lib/format.ts";
-  import type { Captured, Current, Entry, Flow, FlowEntry, Report, Request, Secret, SiteData, Summary } from "../lib/types.ts";
+  import type { ConsoleLog, Current, Entry, Flow, FlowEntry, NetworkLog, Report, RequestDetail, Secret, SiteData, Summary } from "../lib/types.ts";
   import Gallery from "../ui/files/Gallery.svelte";
   import RunState from "../ui/RunState.svelte";
   import SiteTable from "../ui/SiteTable.svelte";
@@ -61,12 +61,12 @@
     <ul class="cards">{#each secrets as secret (secret.name)}<SecretCard {secret} />{/each}</ul>
   {:else if component === "document"}
     <pre>{asText(data, 2)}</pre>
-  {:else if !(data as Captured).capture}
+  {:else if !(data as ConsoleLog | NetworkLog).capture}
     {@render nothing("Capture is off. The agent turns it on when it opens a browser.")}
   {:else if component === "request"}
-    <Headers request={data as Request} />
+    <Headers request={data as RequestDetail} />
   {:else}
-    {const { entries = [], requests = [] } = $derived(data as Captured)}
+    {const { entries = [], requests = [] } = $derived(data as ConsoleLog & NetworkLog)}
     {#if entries.length + requests.length === 0}{@render nothing("Nothing was captured.")}{:else}<Lines {entries} {requests} linkTo={(id: string) => linkTo("workspace://network/" + id)} />{/if}
   {/if}
 </div>

@@ -1,7 +1,7 @@
 // A flow's parameters, between its schema and a form's texts.
 import { asText } from "./format.ts";
 import { keepsDigits, parseExactly } from "./json.ts";
-import type { Parameters } from "./types.ts";
+import type { Parameters } from "./flowfile.ts";
 
 export interface Field {
   name: string;

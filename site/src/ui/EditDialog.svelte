@@ -1,5 +1,5 @@
 <!-- The dialog of a draft. If someone else changed the thing first, it shows their version and lets the operator choose. -->
-<script lang="ts" generics="Thing extends { revision: string; shared?: boolean; saved_by?: string }, Form extends object">
+<script lang="ts" generics="Thing extends { revision?: string; shared?: boolean; saved_by?: string }, Form extends object">
   import { type Snippet, tick } from "svelte";
   import { isConflict } from "../lib/api.ts";
   import type { Draft } from "../lib/draft.svelte.ts";

@@ -27,7 +27,7 @@
   let deleting = $state.raw<Secret>();
   const matches = ({ name }: { name: string }) => name.toLowerCase().startsWith(route.query.q?.trim().toLowerCase() ?? "");
 
-  async function remove({ name, revision }: Secret) {
+  async function remove({ name, revision = "" }: Secret) {
     await deleteAsShown(path`secrets/${name}`, "secret", { revision });
     await load.refresh();
   }

@@ -3,7 +3,7 @@
   import { path } from "../../../lib/api.ts";
   import { Load } from "../../../lib/load.svelte.ts";
   import { go, href, route, setQuery, withQuery } from "../../../lib/route.svelte.ts";
-  import type { Captured } from "../../../lib/types.ts";
+  import type { ConsoleLog, NetworkLog } from "../../../lib/types.ts";
   import Empty from "../../../ui/Empty.svelte";
   import Loaded from "../../../ui/Loaded.svelte";
   import Search from "../../../ui/Search.svelte";
@@ -18,7 +18,7 @@
   const live = $derived(route.query.live === "1");
   let paused = $state(false);
 
-  const load = new Load<Captured>(() => path`workspaces/${workspace}/${kind}?pages=5&${kind === "console" ? "level" : "filter"}=${only}`, {
+  const load = new Load<ConsoleLog & NetworkLog>(() => path`workspaces/${workspace}/${kind}?pages=5&${kind === "console" ? "level" : "filter"}=${only}`, {
     on: (notice) => notice.kind === "session" && notice.workspace === workspace && !(live && paused),
   });
   const capturing = $derived(load.value?.capturing === true);

@@ -2,7 +2,7 @@
   import { call, path } from "../../../lib/api.ts";
   import { bytes } from "../../../lib/format.ts";
   import { Load } from "../../../lib/load.svelte.ts";
-  import type { Request } from "../../../lib/types.ts";
+  import type { RequestDetail } from "../../../lib/types.ts";
   import Action from "../../../ui/Action.svelte";
   import Loaded from "../../../ui/Loaded.svelte";
   import Sheet from "../../../ui/Sheet.svelte";
@@ -17,13 +17,13 @@
   let { workspace, id, onclose }: { workspace: string; id: string; onclose: () => void } = $props();
 
   const route = $derived(path`workspaces/${workspace}/network/${id}`);
-  const load = new Load<Request>(() => route);
+  const load = new Load<RequestDetail>(() => route);
   let body = $state.raw<Body>();
 </script>
 
 <Sheet title="Request {id}" {onclose}>
   <Loaded {load}>
-    {#snippet children(request: Request)}
+    {#snippet children(request: RequestDetail)}
       <Headers {request} />
       <h3 class="caption">Response body</h3>
       {#if body}

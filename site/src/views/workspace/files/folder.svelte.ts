@@ -1,7 +1,7 @@
 // One folder's listing, over as many pages as have been asked for.
 import { call, path } from "../../../lib/api.ts";
 import { Load } from "../../../lib/load.svelte.ts";
-import type { Entry, FolderName, Listing } from "../../../lib/types.ts";
+import type { Counts, Entry, Listing } from "../../../lib/types.ts";
 
 export function lapses(file: Entry): boolean {
   return Number(/[?&]exp=(\d+)/.exec(file.url)?.[1] ?? Infinity) * 1000 < Date.now() + 30_000;
@@ -20,7 +20,7 @@ export class Folder {
   readonly load: Load<Listing>;
   #pages = 1;
 
-  constructor(workspace: string, readonly name: FolderName) {
+  constructor(workspace: string, readonly name: keyof Counts) {
     this.load = new Load<Listing>(() => path`workspaces/${workspace}/folders/${name}`, {
       // Downloads are on the Grid, so only a call in the browser hints at one.
       on: (notice) => notice.workspace === workspace && (name === "downloads" ? notice.kind === "session" : notice.kind === "files" && notice.name === name),

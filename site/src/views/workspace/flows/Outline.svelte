@@ -1,10 +1,12 @@
 <!-- A flow's parameters and steps. Picking one shows its detail, and marks where it is used. -->
 <script lang="ts">
+  import type { Step } from "../../../lib/flowfile.ts";
   import { asText } from "../../../lib/format.ts";
   import { fieldsOf } from "../../../lib/params.ts";
-  import type { Flow, Step } from "../../../lib/types.ts";
+  import type { Flow } from "../../../lib/types.ts";
 
-  let { flow, most = Infinity }: { flow: Flow; most?: number } = $props();
+  // A flow that an agent reads comes without its uses.
+  let { flow, most = Infinity }: { flow: Omit<Flow, "uses"> & Partial<Pick<Flow, "uses">>; most?: number } = $props();
 
   /** A parameter's name, or a step's index. */
   let picked = $state<string | number>();
