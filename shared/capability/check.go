@@ -3,17 +3,10 @@ package capability
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
-	"strconv"
 	"strings"
 )
-
-// Problem is one thing that is wrong with some arguments.
-type Problem struct {
-	// Path leads to the argument. It is empty for a rule across several.
-	Path []string
-	Text string
-}
 
 // Gaps describes arguments that are written now and filled in later.
 type Gaps struct {
@@ -26,77 +19,45 @@ type Gaps struct {
 
 // Check lists what Run would refuse however the gaps are filled. Unlike Run, it
 // applies the rules across arguments even when some argument is bad.
-func (r Row) Check(given Arguments, gaps Gaps) []Problem { return r.arguments.check("", given, gaps) }
+func (r Row) Check(given Arguments, gaps Gaps) []Problem {
+	return r.arguments.fill("", given, reflect.New(r.arguments.of).Elem(), &gaps)
+}
 
 // Shape lists the arguments, as a refusal does.
 func (r Row) Shape() string { return r.arguments.shape() }
 
-func (o *object) check(prefix string, given Arguments, gaps Gaps) []Problem {
-	problems := o.unknown(prefix, given)
-	trial := Arguments{}
-	var open []*field
-	for _, f := range o.fields {
-		found, settled := []Problem(nil), true
-		if given.Has(f.name) {
-			trial[f.name] = given[f.name]
-			found, settled = f.check(prefix+f.name, given[f.name], o.of.FieldByIndex(f.index).Type, gaps)
-		} else if f.required {
-			found, settled = []Problem{{Text: f.missing(prefix)}}, false
-		}
-		for _, problem := range found {
-			problems = append(problems, Problem{append([]string{f.name}, problem.Path...), problem.Text})
-		}
-		if !settled {
-			open = append(open, f)
-		}
+// defers reports whether a value cannot be judged until its gaps are filled.
+func (g *Gaps) defers(f *field, raw json.RawMessage) bool {
+	if raw[0] != '"' {
+		return false
 	}
-	if text := o.unavoidable(prefix, trial, open, gaps); text != "" {
-		problems = append(problems, Problem{Text: text})
-	}
-	return problems
+	some, whole := g.In(unquoted(raw))
+	return whole || some && f.of.Kind() == reflect.String
 }
 
-// check also reports whether the value is good as it stands, with no gap.
-func (f *field) check(path string, raw json.RawMessage, t reflect.Type, gaps Gaps) (problems []Problem, settled bool) {
-	if raw[0] == '"' {
-		if some, whole := gaps.In(unquoted(raw)); whole || some && f.kind == reflect.String {
-			return nil, false
-		}
-	}
-	if f.nested != nil {
-		if members, ok := members(raw); ok {
-			return f.nested.check(path+".", members, gaps), false
-		}
-	}
-	var items []json.RawMessage
-	if f.item != nil && json.Unmarshal(unwrapped(raw, "[]"), &items) == nil && len(items) > 0 && (f.max == nil || len(items) <= int(*f.max)) {
-		for i, item := range items {
-			found, _ := f.item.check(fmt.Sprintf("%s[%d]", path, i), item, t.Elem(), gaps)
-			for _, problem := range found {
-				problems = append(problems, Problem{append([]string{strconv.Itoa(i)}, problem.Path...), problem.Text})
-			}
-		}
-		return problems, false
-	}
-	for _, text := range f.set(path, raw, reflect.New(t).Elem()) {
-		problems = append(problems, Problem{Text: text})
-	}
-	return problems, problems == nil
+// mayChange reports whether a value has a gap, or parts that may have one.
+func (g *Gaps) mayChange(f *field, raw json.RawMessage) bool {
+	items, _ := f.coerce(raw).([]json.RawMessage)
+	return g.defers(f, raw) || f.nested != nil || len(items) > 0
 }
 
 // unavoidable is what Validate says once each open field has the value, of those
 // tried, that leaves it the least to say.
-func (o *object) unavoidable(prefix string, trial Arguments, open []*field, gaps Gaps) string {
-	complaint := func() string { return strings.Join(o.fill(prefix, trial, reflect.New(o.of).Elem()), " ") }
-	choices := make([][]json.RawMessage, len(open))
+func (o *object) unavoidable(prefix string, given Arguments, open []*field, gaps *Gaps) []Problem {
+	trial := Arguments{}
+	for _, f := range o.fields {
+		trial[f.name] = given[f.name]
+	}
+	complaint := func() string { return strings.Join(o.refusals(prefix, trial, reflect.New(o.of).Elem()), " ") }
+	choices, scratch := make([][]json.RawMessage, len(open)), reflect.New(o.of).Elem()
 	for i, f := range open {
 		for _, value := range f.samples(gaps) {
-			if f.set("", value, reflect.New(o.of.FieldByIndex(f.index).Type).Elem()) == nil {
+			if f.set("", value, scratch.FieldByIndex(f.index), nil) == nil {
 				choices[i] = append(choices[i], value)
 			}
 		}
 		if choices[i] == nil {
-			return ""
+			return nil
 		}
 		trial[f.name] = choices[i][0]
 	}
@@ -104,7 +65,7 @@ func (o *object) unavoidable(prefix string, trial Arguments, open []*field, gaps
 	for i, f := range open {
 		for _, value := range choices[i][1:] {
 			if least == "" {
-				return ""
+				return nil
 			}
 			before := trial[f.name]
 			trial[f.name] = value
@@ -115,19 +76,22 @@ func (o *object) unavoidable(prefix string, trial Arguments, open []*field, gaps
 			}
 		}
 	}
-	return least
+	if least == "" {
+		return nil
+	}
+	return []Problem{{Text: least}}
 }
 
 // samples are values that the field may take.
-func (f *field) samples(gaps Gaps) (values []json.RawMessage) {
+func (f *field) samples(gaps *Gaps) (values []json.RawMessage) {
 	texts := gaps.Samples
 	switch low, high := f.limits(); {
 	case f.enum != nil:
 		texts = f.enum
-	case f.kind == reflect.Bool:
+	case f.of.Kind() == reflect.Bool:
 		texts = []string{"false", "true"}
-	case f.kind == reflect.Int, f.kind == reflect.Float64:
-		texts = []string{fmt.Sprint(high), fmt.Sprint(low), "0"}
+	case f.of.Kind() == reflect.Int, f.of.Kind() == reflect.Float64:
+		texts = []string{fmt.Sprint(*high), fmt.Sprint(*low), "0"}
 	case strings.Contains(f.free, "|"):
 		texts = []string{"true"}
 	case f.item != nil:
@@ -135,29 +99,23 @@ func (f *field) samples(gaps Gaps) (values []json.RawMessage) {
 			values = append(values, json.RawMessage("["+string(item)+"]"))
 		}
 		texts = []string{"[]"}
-	case f.kind != reflect.String && f.nested == nil:
+	case f.of.Kind() != reflect.String && f.nested == nil:
 		texts = []string{"{}", "[]"}
 	case f.nested != nil:
-		// With all of its members, and with each alone.
-		full := Arguments{}
+		// With each member beside those that are required, and with all of them.
+		full, required := Arguments{}, Arguments{}
 		for _, member := range f.nested.fields {
 			if options := member.samples(gaps); options != nil {
-				full[member.name] = options[0]
-				alone, _ := Encode(Arguments{member.name: options[0]})
-				values = append(values, alone)
-			}
-		}
-		// And with each of them beside those that are required.
-		for _, member := range f.nested.fields {
-			some := Arguments{}
-			for _, other := range f.nested.fields {
-				if other.required || other == member {
-					some[other.name] = full[other.name]
+				if full[member.name] = options[0]; member.required {
+					required[member.name] = options[0]
 				}
 			}
-			if encoded, _ := Encode(some); len(some) > 1 {
-				values = append(values, encoded)
-			}
+		}
+		for _, member := range f.nested.fields {
+			some := maps.Clone(required)
+			some[member.name] = full[member.name]
+			encoded, _ := Encode(some)
+			values = append(values, encoded)
 		}
 		all, _ := Encode(full)
 		return append(values, all)

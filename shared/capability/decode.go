@@ -1,22 +1,26 @@
 package capability
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
 	"selenium-flow/shared/fault"
 )
+
+// Problem is one thing that is wrong with some arguments.
+type Problem struct {
+	// Path leads to the argument. It is empty for a rule across several.
+	Path []string
+	Text string
+}
 
 // An error names this many unknown arguments, each cut to this length.
 const (
@@ -27,7 +31,7 @@ const (
 // decode fills the struct, or refuses with every problem at once. It never
 // quotes a value, which may be long or secret.
 func decode(tool string, o *object, given Arguments, into reflect.Value) error {
-	problems := o.fill("", given, into)
+	problems := o.refusals("", given, into)
 	if len(problems) == 0 {
 		return nil
 	}
@@ -38,21 +42,44 @@ func decode(tool string, o *object, given Arguments, into reflect.Value) error {
 	return fault.New(fault.Invalid, "Bad arguments: %s %s takes %s.", strings.Join(problems, " "), tool, expected)
 }
 
-// fill returns a sentence for each problem. The prefix is "" or "parent.".
-func (o *object) fill(prefix string, given Arguments, into reflect.Value) []string {
-	var problems []string
-	for _, problem := range o.unknown(prefix, given) {
-		problems = append(problems, problem.Text)
+// Fill decodes arguments into a struct as a row would, for a value that may take several forms.
+func Fill(given Arguments, into any) error {
+	value := reflect.ValueOf(into).Elem()
+	if problems := objectOf(value.Type()).refusals("", given, value); problems != nil {
+		return errors.New(strings.Join(problems, " "))
 	}
+	return nil
+}
+
+// refusals fills the struct, and gives a sentence for each problem.
+func (o *object) refusals(prefix string, given Arguments, into reflect.Value) (sentences []string) {
+	for _, problem := range o.fill(prefix, given, into, nil) {
+		sentences = append(sentences, problem.Text)
+	}
+	return sentences
+}
+
+// fill takes a prefix of "" or "parent.", and gaps only for a Check.
+func (o *object) fill(prefix string, given Arguments, into reflect.Value, gaps *Gaps) []Problem {
+	problems := o.unknown(prefix, given)
+	var open []*field
 	for _, f := range o.fields {
-		switch {
+		var found []Problem
+		switch value := into.FieldByIndex(f.index); {
 		case given.Has(f.name):
-			problems = append(problems, f.set(prefix+f.name, given[f.name], into.FieldByIndex(f.index))...)
-		case f.required && f.free == "":
-			problems = append(problems, f.missing(prefix))
-		case f.fallback != nil:
-			f.set(f.name, f.fallback, into.FieldByIndex(f.index))
+			found = f.set(prefix+f.name, given[f.name], value, gaps)
+		case f.required && (f.free == "" || gaps != nil):
+			found = []Problem{{Text: fmt.Sprintf("%s%s is required, and must be %s.", prefix, f.name, f.accepts)}}
+		case f.rule.Default != nil:
+			f.set(f.name, f.rule.Default, value, nil)
 		}
+		problems = append(problems, under(f.name, found)...)
+		if gaps != nil && (found != nil || given.Has(f.name) && gaps.mayChange(f, given[f.name])) {
+			open = append(open, f)
+		}
+	}
+	if gaps != nil {
+		return append(problems, o.unavoidable(prefix, given, open, gaps)...)
 	}
 	// A rule across fields would mislead if one of them had been left unset.
 	if rules, ok := into.Addr().Interface().(validator); ok && len(problems) == 0 {
@@ -61,14 +88,46 @@ func (o *object) fill(prefix string, given Arguments, into reflect.Value) []stri
 			if prefix != "" {
 				problem = strings.TrimSuffix(prefix, ".") + ": " + problem
 			}
-			return []string{problem}
+			return []Problem{{Text: problem}}
 		}
 	}
 	return problems
 }
 
-func (f *field) missing(prefix string) string {
-	return fmt.Sprintf("%s%s is required, and must be %s.", prefix, f.name, f.accepts())
+func (f *field) set(path string, raw json.RawMessage, into reflect.Value, gaps *Gaps) (problems []Problem) {
+	if gaps != nil && gaps.defers(f, raw) {
+		return nil
+	}
+	if f.pointer {
+		into.Set(reflect.New(f.of))
+		into = into.Elem()
+	}
+	switch value := f.coerce(raw); {
+	case f.free == "" && !f.allows(value):
+		return []Problem{{Text: fmt.Sprintf("%s must be %s.", path, f.accepts)}}
+	case f.nested != nil:
+		return f.nested.fill(path+".", value.(Arguments), into, gaps)
+	case f.item != nil:
+		items := value.([]json.RawMessage)
+		into.Set(reflect.MakeSlice(f.of, len(items), len(items)))
+		for i, item := range items {
+			if len(problems) >= maxUnknown && gaps == nil {
+				return append(problems, Problem{Text: fmt.Sprintf("The rest of %s was not checked.", path)})
+			}
+			index := strconv.Itoa(i)
+			problems = append(problems, under(index, f.item.set(path+"["+index+"]", item, into.Index(i), gaps))...)
+		}
+	default:
+		into.Set(reflect.ValueOf(value).Convert(f.of))
+	}
+	return problems
+}
+
+func under(name string, problems []Problem) []Problem {
+	for i, problem := range problems {
+		problems[i].Path = append([]string{name}, problem.Path...)
+	}
+	return problems
 }
 
 func (o *object) unknown(prefix string, given Arguments) []Problem {
@@ -113,131 +172,4 @@ func (o *object) suggest(prefix, name string) string {
 		return ""
 	}
 	return fmt.Sprintf(" (did you mean %s%s?)", prefix, meant)
-}
-
-func (f *field) set(path string, raw json.RawMessage, into reflect.Value) []string {
-	if into.Kind() == reflect.Pointer {
-		into.Set(reflect.New(into.Type().Elem()))
-		into = into.Elem()
-	}
-	switch {
-	case f.free != "":
-		into.SetBytes(unwrapped(raw, f.free))
-		return nil
-	case f.item != nil:
-		var items []json.RawMessage
-		low, high := f.limits()
-		if json.Unmarshal(unwrapped(raw, "[]"), &items) == nil && float64(len(items)) >= low && float64(len(items)) <= high {
-			return f.setItems(path, items, into)
-		}
-	case typeNames[f.kind] != "object":
-		if f.setScalar(raw, into) {
-			return nil
-		}
-	default:
-		members, ok := members(raw)
-		if ok && f.nested != nil {
-			return f.nested.fill(path+".", members, into)
-		}
-		if ok {
-			into.Set(reflect.ValueOf(members).Convert(into.Type()))
-			return nil
-		}
-	}
-	return []string{fmt.Sprintf("%s must be %s.", path, f.accepts())}
-}
-
-func (f *field) setItems(path string, items []json.RawMessage, into reflect.Value) (problems []string) {
-	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
-	for i, item := range items {
-		if len(problems) >= maxUnknown {
-			return append(problems, fmt.Sprintf("The rest of %s was not checked.", path))
-		}
-		problems = append(problems, f.item.set(fmt.Sprintf("%s[%d]", path, i), item, into.Index(i))...)
-	}
-	return problems
-}
-
-// unwrapped takes a list or an object out of a string that holds one, as members does.
-func unwrapped(raw json.RawMessage, kind string) json.RawMessage {
-	opening := "{"
-	if strings.HasSuffix(kind, "[]") {
-		opening = "["
-	}
-	if raw[0] != '"' || strings.HasPrefix(kind, "string|") {
-		return raw
-	}
-	text := []byte(strings.TrimSpace(unquoted(raw)))
-	if !bytes.HasPrefix(text, []byte(opening)) || tooDeep(text) || !json.Valid(text) {
-		return raw
-	}
-	return text
-}
-
-// members reads an object, or a string that holds one: forms can send nothing
-// else, and some models send nothing else.
-func members(raw json.RawMessage) (Arguments, bool) {
-	text := strings.TrimSpace(unquoted(raw))
-	if !strings.HasPrefix(text, "{") {
-		return nil, false
-	}
-	given, err := ParseArguments([]byte(text))
-	return given, err == nil
-}
-
-var booleans = map[string]bool{
-	"true": true, "1": true, "yes": true, "on": true,
-	"false": false, "0": false, "no": false, "off": false,
-}
-
-// setScalar reports whether raw is a value that the field accepts.
-func (f *field) setScalar(raw json.RawMessage, into reflect.Value) bool {
-	low, high := f.limits()
-	switch {
-	case f.kind == reflect.Bool:
-		value, ok := booleans[folded(raw)]
-		into.SetBool(value)
-		return ok
-	case f.kind == reflect.Int || f.kind == reflect.Float64:
-		number, err := strconv.ParseFloat(folded(raw), 64)
-		if inRange := number >= low && number <= high; err != nil || !inRange {
-			return false
-		}
-		if f.kind == reflect.Float64 {
-			into.SetFloat(number)
-			return true
-		}
-		into.SetInt(int64(number))
-		return number == math.Trunc(number)
-	case f.kind != reflect.String || raw[0] != '"':
-		return false
-	case f.enum != nil:
-		into.SetString(folded(raw))
-		return slices.Contains(f.enum, into.String())
-	}
-	into.SetString(unquoted(raw))
-	length := float64(utf8.RuneCountInString(into.String()))
-	return length >= low && length <= high
-}
-
-// unquoted is a JSON string's content, or any other value as it was written.
-func unquoted(raw json.RawMessage) string {
-	var text string
-	if raw[0] != '"' || json.Unmarshal(raw, &text) != nil {
-		return string(raw)
-	}
-	return text
-}
-
-func folded(raw json.RawMessage) string {
-	return strings.ToLower(strings.TrimSpace(unquoted(raw)))
-}
-
-// Fill decodes arguments into a struct as a row would, for a value that may take several forms.
-func Fill(given Arguments, into any) error {
-	value := reflect.ValueOf(into).Elem()
-	if problems := objectOf(value.Type()).fill("", given, value); problems != nil {
-		return errors.New(strings.Join(problems, " "))
-	}
-	return nil
 }

@@ -54,18 +54,12 @@ func (f *field) argument() Argument {
 	if f.either != nil {
 		a.members = f.either
 	}
-	a.Text = a.Scalar || f.kind == reflect.String
+	a.Text = a.Scalar || f.of.Kind() == reflect.String
 	a.KeepsEmpty = a.Text && f.enum == nil && (a.Scalar || f.required || f.pointer)
 	return a
 }
 
 // Refusals has a sentence for each thing that Run would refuse in the arguments.
 func (r Row) Refusals(given Arguments) []string {
-	return r.arguments.fill("", given, reflect.New(r.arguments.of).Elem())
-}
-
-// Boolean reads a value as a boolean argument does.
-func Boolean(raw json.RawMessage) (value, ok bool) {
-	value, ok = booleans[folded(raw)]
-	return value, ok
+	return r.arguments.refusals("", given, reflect.New(r.arguments.of).Elem())
 }

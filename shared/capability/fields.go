@@ -1,12 +1,16 @@
 package capability
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"selenium-flow/shared/interpolate"
 )
@@ -22,15 +26,17 @@ type object struct {
 type field struct {
 	name, doc string
 	index     []int
-	// kind is that of the value behind any pointer.
-	kind             reflect.Kind
-	pointer          bool
-	required, needed bool
-	language         interpolate.Language
-	enum             []string
-	min, max         *float64
-	// fallback is the default as JSON, or nil.
-	fallback json.RawMessage
+	// of is the type behind any pointer.
+	of                        reflect.Type
+	pointer, required, needed bool
+	language                  interpolate.Language
+	enum                      []string
+	// rule is the schema of the value, less what nested and item say of its parts.
+	// accepts is the same in words, to complete "x must be ...".
+	rule    jsonschema.Schema
+	accepts string
+	// resolved is made on first use, since a process calls few of its tools.
+	resolved func() (*jsonschema.Resolved, error)
 	// nested is set for a struct.
 	nested *object
 	// item is set for a list.
@@ -82,15 +88,13 @@ func jsonName(member reflect.StructField) (name, options string) {
 }
 
 func fieldOf(name string, member reflect.StructField) *field {
-	t := member.Type
+	t, tag := member.Type, member.Tag.Get
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	f := &field{
-		name: name, doc: member.Tag.Get("doc"), index: member.Index, kind: t.Kind(),
-		required: member.Tag.Get("required") == "true",
-		min:      bound(member, "min"), max: bound(member, "max"),
-		pointer: t != member.Type, language: interpolate.Language(member.Tag.Get("language")),
+		name: name, doc: tag("doc"), index: member.Index, of: t, pointer: t != member.Type, required: tag("required") == "true",
+		language: interpolate.Language(tag("language")), rule: jsonschema.Schema{Type: typeNames[t.Kind()]},
 	}
 	if !f.language.Known() {
 		panic(fmt.Sprintf("capability: argument %s has an unknown language", name))
@@ -98,27 +102,50 @@ func fieldOf(name string, member reflect.StructField) *field {
 	if shaped, ok := reflect.Zero(t).Interface().(either); ok {
 		f.either = objectOf(shaped.objectType())
 	}
-	switch {
+	low, high := bound(member, "min"), bound(member, "max")
+	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[json.RawMessage](), f.either != nil:
-		if f.free = member.Tag.Get("type"); f.free == "" {
+		if f.free = tag("type"); f.free == "" {
 			panic(fmt.Sprintf("capability: argument %s needs a type tag", name))
 		}
-	case f.kind == reflect.Slice:
+		f.rule, f.accepts = freeSchema(f.free), "an object"
+		f.rule.MinItems, f.rule.MaxItems = whole(low), whole(high)
+	case tag("enum") != "":
+		f.enum = strings.Split(tag("enum"), ",")
+		for _, value := range f.enum {
+			f.rule.Enum = append(f.rule.Enum, value)
+		}
+		f.accepts = "one of " + strings.Join(f.enum, ", ")
+	case kind == reflect.Bool:
+		f.accepts = "true or false"
+	case kind == reflect.Int:
+		f.rule.Minimum, f.rule.Maximum, f.accepts = low, high, "a whole number"+span(member, "")
+	case kind == reflect.Float64:
+		f.rule.Minimum, f.rule.Maximum, f.accepts = low, high, "a number"+span(member, "")
+	case kind == reflect.String:
+		f.rule.MinLength, f.rule.MaxLength, f.accepts = whole(low), whole(high), "a string"+span(member, " characters")
+	case kind == reflect.Slice:
 		f.item = fieldOf(name, reflect.StructField{Type: t.Elem()})
-	case f.kind == reflect.Struct:
+		f.rule.MinItems, f.rule.MaxItems, f.accepts = whole(low), whole(high), "a list"+span(member, " items")+", each "+f.item.accepts
+	case kind == reflect.Struct:
 		f.nested = objectOf(t)
-	case typeNames[f.kind] == "", f.kind == reflect.Map && !freeObject.ConvertibleTo(t):
+		f.accepts = "an object " + f.nested.shape()
+	case kind == reflect.Map && freeObject.ConvertibleTo(t):
+		f.accepts = "an object"
+	default:
 		panic(fmt.Sprintf("capability: argument %s cannot be a %s", name, member.Type))
 	}
-	if values := member.Tag.Get("enum"); values != "" {
-		f.enum = strings.Split(values, ",")
-	}
+	f.resolved = sync.OnceValues(func() (*jsonschema.Resolved, error) {
+		rule := f.rule
+		rule.Minimum, rule.Maximum = f.limits()
+		return rule.Resolve(nil)
+	})
 	if text, ok := member.Tag.Lookup("default"); ok {
-		value := reflect.New(t).Elem()
-		if !f.setScalar(Text(text), value) {
-			panic(fmt.Sprintf("capability: the default of %s must be %s", name, f.accepts()))
+		value := f.coerce(Text(text))
+		if !f.allows(value) {
+			panic(fmt.Sprintf("capability: the default of %s must be %s", name, f.accepts))
 		}
-		f.fallback, _ = json.Marshal(value.Interface())
+		f.rule.Default, _ = json.Marshal(value)
 	}
 	return f
 }
@@ -133,6 +160,18 @@ func bound(member reflect.StructField, tag string) *float64 {
 		panic(fmt.Sprintf("capability: the %s of %s is not a number", tag, member.Name))
 	}
 	return &value
+}
+
+func span(member reflect.StructField, unit string) string {
+	switch low, high := member.Tag.Get("min"), member.Tag.Get("max"); {
+	case low != "" && high != "":
+		return " from " + low + " to " + high + unit
+	case low != "":
+		return " of at least " + low + unit
+	case high != "":
+		return " of at most " + high + unit
+	}
+	return ""
 }
 
 // typeNames are the JSON Schema types of the kinds that an argument may have.
@@ -150,51 +189,17 @@ func (o *object) field(name string) *field {
 	return nil
 }
 
-// limits is the range of a number or of a string's or list's length. An integer always
-// fits 32 bits, so that no handler's arithmetic can overflow.
-func (f *field) limits() (low, high float64) {
-	low, high = math.MinInt32, math.MaxInt32
-	if f.min != nil {
-		low = *f.min
-	}
-	if f.max != nil {
-		high = *f.max
-	}
-	return low, high
+// limits is a number's range: 32 bits unless its tags say otherwise, so that no
+// handler's arithmetic can overflow.
+func (f *field) limits() (low, high *float64) {
+	return cmp.Or(f.rule.Minimum, new(float64(math.MinInt32))), cmp.Or(f.rule.Maximum, new(float64(math.MaxInt32)))
 }
 
-// accepts completes the sentence "x must be ...".
-func (f *field) accepts() string {
-	switch {
-	case f.enum != nil:
-		return "one of " + strings.Join(f.enum, ", ")
-	case f.kind == reflect.Bool:
-		return "true or false"
-	case f.kind == reflect.Int:
-		return "a whole number" + f.span("")
-	case f.kind == reflect.Float64:
-		return "a number" + f.span("")
-	case f.kind == reflect.String:
-		return "a string" + f.span(" characters")
-	case f.item != nil:
-		return "a list" + f.span(" items") + ", each " + f.item.accepts()
-	case f.kind == reflect.Struct:
-		return "an object " + f.nested.shape()
-	}
-	return "an object"
-}
-
-func (f *field) span(unit string) string {
-	text := func(n *float64) string { return strconv.FormatFloat(*n, 'f', -1, 64) }
-	switch {
-	case f.min != nil && f.max != nil:
-		return " from " + text(f.min) + " to " + text(f.max) + unit
-	case f.min != nil:
-		return " of at least " + text(f.min) + unit
-	case f.max != nil:
-		return " of at most " + text(f.max) + unit
-	}
-	return ""
+// allows validates one value. The library stops at its first problem, and its words
+// quote the value, so it is asked about each argument alone and only its verdict is used.
+func (f *field) allows(value any) bool {
+	rule, err := f.resolved()
+	return err == nil && rule.Validate(value) == nil
 }
 
 // shape writes the object in the notation that models know best, such as
@@ -221,8 +226,6 @@ func (f *field) shape() string {
 		return f.nested.shape()
 	case f.item != nil:
 		return f.item.shape() + "[]"
-	case f.free != "":
-		return f.free
 	}
-	return typeNames[f.kind]
+	return cmp.Or(f.free, f.rule.Type)
 }

@@ -161,7 +161,7 @@ func Define[In, Out any](spec Spec, run func(context.Context, Call, In) (Out, er
 // takes it out of the arguments before Handle sees them.
 func (r Row) WithText(name string) Row {
 	listed := *r.arguments
-	listed.fields = append(slices.Clip(listed.fields), &field{name: name, kind: reflect.String})
+	listed.fields = append(slices.Clip(listed.fields), fieldOf(name, reflect.StructField{Type: reflect.TypeFor[string]()}))
 	r.arguments = &listed
 	return r
 }

@@ -47,31 +47,25 @@ func addProperty(s *jsonschema.Schema, name string, property *jsonschema.Schema,
 }
 
 func (f *field) schema() *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: typeNames[f.kind]}
-	switch f.kind {
-	case reflect.Struct:
+	s := f.rule.CloneSchemas()
+	if f.nested != nil {
 		s = f.nested.schema()
-	case reflect.Slice:
-		if f.item != nil {
-			s.Items = f.item.schema()
-		} else if item, list := strings.CutSuffix(f.free, "[]"); list {
-			s.Items = &jsonschema.Schema{Type: item}
-		} else if strings.Contains(f.free, "|") {
-			s.Type, s.Types = "", strings.Split(f.free, "|")
-		} else {
-			s.Type = f.free
-		}
-		s.MinItems, s.MaxItems = whole(f.min), whole(f.max)
-	case reflect.String:
-		s.MinLength, s.MaxLength = whole(f.min), whole(f.max)
-	default:
-		s.Minimum, s.Maximum = f.min, f.max
+	} else if f.item != nil {
+		s.Items = f.item.schema()
 	}
-	s.Description, s.Default = f.doc, f.fallback
-	for _, value := range f.enum {
-		s.Enum = append(s.Enum, value)
-	}
+	s.Description = f.doc
 	return s
+}
+
+// freeSchema reads a type tag, such as object[] or object|boolean.
+func freeSchema(tag string) jsonschema.Schema {
+	if item, list := strings.CutSuffix(tag, "[]"); list {
+		return jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: item}}
+	}
+	if strings.Contains(tag, "|") {
+		return jsonschema.Schema{Types: strings.Split(tag, "|")}
+	}
+	return jsonschema.Schema{Type: tag}
 }
 
 func whole(n *float64) *int {
