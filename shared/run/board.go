@@ -43,7 +43,7 @@ func (s *Service) Board(ctx context.Context, workspace string, page store.RunPag
 	var items []store.Run
 	var err error
 	if page.Statuses == nil {
-		for _, status := range statuses {
+		for _, status := range AllStatuses {
 			page.Statuses = append(page.Statuses, string(status))
 		}
 	}

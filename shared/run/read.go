@@ -115,7 +115,7 @@ func Statuses(text string) []string {
 
 func checkPage(page store.RunPage) error {
 	switch {
-	case slices.ContainsFunc(page.Statuses, func(status string) bool { return !slices.Contains(statuses, Status(status)) }):
+	case slices.ContainsFunc(page.Statuses, func(status string) bool { return !slices.Contains(AllStatuses, Status(status)) }):
 		return fault.New(fault.Invalid, "status is one or more of queued, running, ok, failed, cancelled, interrupted and skipped, with commas between.")
 	case page.Before != "" && !idPattern.MatchString(page.Before):
 		return fault.New(fault.Invalid, "before is a run's id, such as the next of the page before.")

@@ -27,7 +27,8 @@ const (
 	Skipped     Status = "skipped"
 )
 
-var statuses = []Status{Queued, Running, OK, Failed, Cancelled, Interrupted, Skipped}
+// AllStatuses lists them.
+var AllStatuses = []Status{Queued, Running, OK, Failed, Cancelled, Interrupted, Skipped}
 
 // Final reports whether the run has ended.
 func (s Status) Final() bool { return s != Queued && s != Running }

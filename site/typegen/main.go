@@ -67,8 +67,6 @@ var exported = map[string]any{
 // arguments are those of them that the site sends.
 var arguments = []reflect.Type{reflect.TypeFor[live.Event]()}
 
-var statuses = []run.Status{run.Queued, run.Running, run.OK, run.Failed, run.Cancelled, run.Interrupted, run.Skipped}
-
 // flowParts are the raw JSON fields that hold what a flow's author wrote.
 var flowParts = map[string]string{"parameters": "Parameters", "steps": "(Step | null)[]"}
 
@@ -82,7 +80,7 @@ func main() {
 	for name, value := range exported {
 		names[reflect.TypeOf(value)] = name
 	}
-	out := fmt.Appendf(nil, "%s\nexport type Status = %s;\n", header, union(statuses))
+	out := fmt.Appendf(nil, "%s\nexport type Status = %s;\n", header, union(run.AllStatuses))
 	for _, name := range slices.Sorted(maps.Keys(exported)) {
 		out = fmt.Appendf(out, "\nexport interface %s %s\n", name, names.object(reflect.TypeOf(exported[name])))
 	}

@@ -24,7 +24,7 @@ export function took(run: Summary): string {
 }
 
 /** Such as "2 steps failed". The one step that failed a run goes without saying. */
-export function failuresOf({ status, steps_failed = 0 }: Pick<Summary, "status" | "steps_failed">): string {
+export function failuresOf({ status, steps_failed }: Pick<Summary, "status" | "steps_failed">): string {
   return steps_failed > (status === "failed" ? 1 : 0) ? `${count(steps_failed, "step")} failed` : "";
 }
 
