@@ -108,6 +108,6 @@ func (o *owner) count(ctx context.Context) {
 		hour.Failed = 1
 	}
 	err := o.parts.Records.CountRun(ctx, o.Run, hour)
-	note(ctx, o.record, "could not count a run", err)
+	logFailure(ctx, o.record, "could not count a run", err)
 	o.Counted = err == nil
 }

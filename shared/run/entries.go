@@ -62,9 +62,9 @@ func plain(raw json.RawMessage) string {
 	return text
 }
 
-// arrive notes where a step left the browser.
-func (x *execution) arrive(entry *Entry, stepped stepResult) {
-	x.notice(stepped.Outcome)
+// recordPage notes where a step left the browser.
+func (x *execution) recordPage(entry *Entry, stepped stepResult) {
+	x.mergeNotices(stepped.Outcome)
 	entry.Hint = fault.Clip(string(stepped.Outcome.Hint), maxNotice)
 	moved := false
 	if stepped.URL != "" {
@@ -77,8 +77,8 @@ func (x *execution) arrive(entry *Entry, stepped stepResult) {
 	}
 }
 
-// notice gathers what the report says once for all steps.
-func (x *execution) notice(outcome session.Outcome) {
+// mergeNotices gathers what the report says once for all steps.
+func (x *execution) mergeNotices(outcome session.Outcome) {
 	if outcome.Reopened != nil {
 		x.Reopened = outcome.Reopened
 	}
@@ -102,7 +102,7 @@ func (x *execution) keepResult(entry *Entry, result any, wanted bool) {
 	entry.keepNotices(fields)
 	if made := fields["file"]; made != nil {
 		err = json.Unmarshal(made, &entry.File)
-		x.Awaited = x.Awaited || entry.Tool == "wait_for_download"
+		x.AwaitedDownload = x.AwaitedDownload || entry.Tool == "wait_for_download"
 	}
 	if !wanted {
 		return
@@ -149,7 +149,7 @@ func (x *execution) spill(ctx context.Context) {
 		x.Chunks, x.Tail = append(x.Chunks, x.StepsRun), nil
 		return
 	}
-	note(ctx, x.record, "could not store a run's entries", err)
+	logFailure(ctx, x.record, "could not store a run's entries", err)
 	if last := &x.Tail[len(x.Tail)-1]; len(last.Result) > maxTail {
 		last.Result, last.ResultOmitted = nil, "The server's store (S3) did not take the result."
 	}

@@ -45,7 +45,7 @@ type execution struct {
 
 // advance takes the run as far as this process can, and leaves it ended or handed over.
 func (x *execution) advance(ctx context.Context) {
-	work, done := x.keep(ctx)
+	work, done := x.keepLease(ctx)
 	defer done()
 	work, cancel := context.WithTimeoutCause(work, x.parts.Limits.MaxDuration-x.since(x.CreatedAt), errTooLong)
 	defer cancel()
@@ -154,7 +154,7 @@ func (x *execution) openBrowser(ctx context.Context) error {
 	if err != nil {
 		return call.Shield.Scrubber().Error(err)
 	}
-	x.notice(opened.Outcome)
+	x.mergeNotices(opened.Outcome)
 	reserved, err := x.parts.Sessions.Admit(ctx, call, x.Run)
 	if err == nil {
 		x.Place = &reserved
@@ -180,14 +180,14 @@ func (x *execution) handOver(ctx context.Context, later bool) error {
 	}
 	if later {
 		err := x.release(ctx, retryAfter)
-		note(ctx, x.record, "could not put a run off", err)
+		logFailure(ctx, x.record, "could not put a run off", err)
 		return nil
 	}
 	// A release that was sent twice fails if the worker has claimed the run in between.
 	// After any other failure it may still have been applied, so only the worker can
 	// tell whether the run goes on.
 	if err := x.release(ctx, claimWithin); !errors.Is(err, errTaken) {
-		note(ctx, x.record, "could not hand a run over", err)
+		logFailure(ctx, x.record, "could not hand a run over", err)
 		x.invoke(ctx, x.record)
 	}
 	return nil
@@ -208,10 +208,10 @@ func (x *execution) stopped(ctx context.Context, cause error) {
 	case errors.Is(cause, turn.ErrLost):
 		x.conclude(Interrupted, "The run lost its turn in the browser, because the server could not keep it in time.")
 	case x.StartedAt.IsZero():
-		note(ctx, x.record, "a run could not start", cause)
+		logFailure(ctx, x.record, "a run could not start", cause)
 		x.conclude(Failed, "No step was run. "+fault.From(cause).Text)
 	default:
-		note(ctx, x.record, "a run was interrupted", cause)
+		logFailure(ctx, x.record, "a run was interrupted", cause)
 		x.conclude(Interrupted, "The server could not record the run's progress, so it stopped.")
 	}
 }
@@ -221,7 +221,7 @@ const browserEnded = "The browser was ended, by end_browser or by an open_sessio
 // conclude gives the verdict, and an entry to a step that it cuts off.
 func (x *execution) conclude(verdict Status, why string) {
 	if x.Current != nil {
-		entry := Entry{Heading: *x.Current, Error: why + " This step was only waiting.", DurationMS: x.since(x.Began).Milliseconds()}
+		entry := Entry{Heading: *x.Current, Error: why + " This step was only waiting.", DurationMS: x.since(x.StepStartedAt).Milliseconds()}
 		if x.Acting {
 			entry.Error = why + " This step may have taken effect, and was not repeated."
 		}
@@ -235,5 +235,5 @@ func (x *execution) conclude(verdict Status, why string) {
 func (x *execution) add(entry Entry) {
 	x.Tail, x.StepsRun = append(x.Tail, entry), entry.N
 	x.tally(entry)
-	x.Current, x.Began, x.Acting = nil, time.Time{}, false
+	x.Current, x.StepStartedAt, x.Acting = nil, time.Time{}, false
 }

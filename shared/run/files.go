@@ -39,7 +39,7 @@ func (x *execution) gatherEvidence(ctx context.Context, entry *Entry) {
 
 // keepDownloads comes before the run's own browser ends.
 func (x *execution) keepDownloads(ctx context.Context) {
-	if x.Place == nil || x.Collected {
+	if x.Place == nil || x.DownloadsKept {
 		return
 	}
 	// The run must still be left in good order.
@@ -55,8 +55,8 @@ func (x *execution) keepDownloads(ctx context.Context) {
 		patience = min(downloadsFinishWithin, time.Until(deadline)/2)
 	}
 	omitted, lost := x.parts.Files.KeepDownloads(ctx, x.parts.Shield(x.call(deadline)), patience)
-	x.FilesOmitted, x.HasFiles, x.Collected = omitted, true, true
-	if lost && x.Awaited && x.Verdict == OK {
+	x.FilesOmitted, x.HasFiles, x.DownloadsKept = omitted, true, true
+	if lost && x.AwaitedDownload && x.Verdict == OK {
 		x.Verdict, x.Error = Failed, "Every step worked, but a download was not kept: files_omitted says why."
 	}
 }

@@ -80,7 +80,7 @@ func (s *Service) Find(ctx context.Context, workspace, key string) (_ Summary, f
 func (s *Service) Peek(ctx context.Context, workspace, id string) (Summary, error) {
 	r, err := s.read(ctx, workspace, id)
 	if err == nil && !r.Status.Final() && s.due(r.item) {
-		r = s.tend(ctx, r)
+		r = s.recoverRun(ctx, r)
 	}
 	return r.Summary, err
 }

@@ -54,8 +54,8 @@ func (s *Service) follow(ctx context.Context, call capability.Call, r record, un
 	left -= min(answerMargin, left/4)
 	reading, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
-	var told string
-	var tended int64
+	var reported string
+	var recovered int64
 	fresh := true
 	_, _ = wait.Until(reading, min(left, time.Until(until)), func() (bool, error) {
 		if !fresh {
@@ -65,13 +65,13 @@ func (s *Service) follow(ctx context.Context, call capability.Call, r record, un
 			}
 		}
 		fresh = false
-		if !r.Status.Final() && (s.due(r.item) || r.item.Cancel && !r.item.Held) && tended != r.item.Revision {
-			tended = r.item.Revision
-			r = s.tend(ctx, r)
+		if !r.Status.Final() && (s.due(r.item) || r.item.Cancel && !r.item.Held) && recovered != r.item.Revision {
+			recovered = r.item.Revision
+			r = s.recoverRun(ctx, r)
 		}
-		if r.Current != nil && r.doing() != told {
-			told = r.doing()
-			call.Progress(told)
+		if r.Current != nil && r.progressText() != reported {
+			reported = r.progressText()
+			call.Progress(reported)
 		}
 		return r.Status.Final(), nil
 	})

@@ -23,9 +23,9 @@ import (
 type record struct {
 	item store.Run
 
-	Summary     `json:"summary"`
-	Whereabouts `json:"whereabouts"`
-	Caller      caller.Caller `json:"caller"`
+	Summary      `json:"summary"`
+	BrowserState `json:"whereabouts"`
+	Caller       caller.Caller `json:"caller"`
 	// ScheduleOwner is who saved the schedule that fired it. Nil is the server's token.
 	ScheduleOwner *caller.Principal `json:"schedule_owner,omitempty"`
 	// Params is the JSON of what the run was given, or false if that is too large.
@@ -39,9 +39,9 @@ type record struct {
 	// RetryUntil is how long a failure before step 1 is tried again.
 	RetryUntil time.Time `json:"retry_until,omitzero"`
 
-	// Current is the step that was begun last and has no entry, and Began is when.
-	Current *Heading  `json:"current,omitempty"`
-	Began   time.Time `json:"began,omitzero"`
+	// Current is the step that was begun last and has no entry, and StepStartedAt is when.
+	Current       *Heading  `json:"current,omitempty"`
+	StepStartedAt time.Time `json:"began,omitzero"`
 	// Acting is set from before that step acts, unless it was paused having sent nothing.
 	Acting bool `json:"acting,omitempty"`
 
@@ -58,19 +58,19 @@ type record struct {
 
 	// HasFiles is set once its folder may hold a file.
 	HasFiles bool `json:"has_files,omitempty"`
-	// Awaited is set once a step has waited for a download, and Collected once the
+	// AwaitedDownload is set once a step has waited for a download, and DownloadsKept once the
 	// downloads have been seen to.
-	Awaited   bool `json:"awaited,omitempty"`
-	Collected bool `json:"collected,omitempty"`
+	AwaitedDownload bool `json:"awaited,omitempty"`
+	DownloadsKept   bool `json:"collected,omitempty"`
 
 	// Verdict is the final status, from when it is known until the run is cleaned up.
 	Verdict Status `json:"verdict,omitempty"`
-	// Blamed is the step at which the run failed.
-	Blamed int `json:"blamed,omitempty"`
-	// Unended is set while the run's own browser has yet to be ended, and Told once
-	// the hook has heard of the run's end.
-	Unended bool `json:"unended,omitempty"`
-	Told    bool `json:"told,omitempty"`
+	// FailedStep is the step at which the run failed.
+	FailedStep int `json:"blamed,omitempty"`
+	// BrowserOpen is set while the run's own browser has yet to be ended, and Announced once
+	// Schedules has heard of the run's end.
+	BrowserOpen bool `json:"unended,omitempty"`
+	Announced   bool `json:"told,omitempty"`
 	// Counted is set once the run is in the hourly figures.
 	Counted bool `json:"counted,omitempty"`
 }
@@ -116,7 +116,7 @@ func (r record) call(by time.Time) capability.Call {
 	return capability.Call{Caller: r.Caller, AnswerBy: by, Progress: func(string) {}, Scrub: func(text string) string { return text }}
 }
 
-func (r record) hidden() store.SessionKey {
+func (r record) sessionKey() store.SessionKey {
 	return store.SessionKey{Workspace: r.item.Workspace, Session: r.Caller.SessionName()}
 }
 

@@ -65,7 +65,7 @@ type Report struct {
 	Summary
 	Steps   []Entry  `json:"steps"`
 	Current *Heading `json:"current,omitempty" doc:"The step under way."`
-	Whereabouts
+	BrowserState
 	Files     []files.Entry `json:"files,omitempty" doc:"The downloads of the run's own browser."`
 	Recording *Recording    `json:"recording,omitempty" doc:"The video of the browser that it ran in."`
 	Hint      *Hint         `json:"hint,omitempty" scrub:"-"`
@@ -78,8 +78,8 @@ type Recording struct {
 	File *files.Entry `json:"file,omitempty" doc:"There from shortly after the browser has ended."`
 }
 
-// Whereabouts is where the steps have left the browser, and what they met.
-type Whereabouts struct {
+// BrowserState is where the steps have left the browser, and what they met.
+type BrowserState struct {
 	URL         string            `json:"url,omitempty"`
 	Title       string            `json:"title,omitempty"`
 	URLRedacted bool              `json:"url_redacted,omitempty" doc:"The URL held a secret, so it is not a real address."`
@@ -148,16 +148,16 @@ func (s *Service) report(ctx context.Context, who caller.Caller, r record) (Repo
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Summary: r.Summary, Steps: entries, Whereabouts: r.Whereabouts}
+	report := Report{Summary: r.Summary, Steps: entries, BrowserState: r.BrowserState}
 	if !whole {
 		report.Note = "The entries of some steps have expired."
 	}
 	switch {
 	case !r.Status.Final():
 		report.Current, report.Note = r.Current, "The run goes on by itself: do not start it again. Call get_run (GET /runs/"+r.Run+"?wait=30) for its report."
-	case r.Status == Failed && r.Blamed > 0:
+	case r.Status == Failed && r.FailedStep > 0:
 		report.Hint = &Hint{Prompt: "repair_flow"}
-		report.Hint.Arguments.Flow, report.Hint.Arguments.Step = r.Flow, strconv.Itoa(r.Blamed)
+		report.Hint.Arguments.Flow, report.Hint.Arguments.Step = r.Flow, strconv.Itoa(r.FailedStep)
 	}
 	err = s.link(ctx, who, r, &report)
 	return report, err

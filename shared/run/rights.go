@@ -35,7 +35,7 @@ func (x *execution) admitSteps(ctx context.Context) error {
 	}
 	call := x.parts.Shield(x.call(x.by))
 	admitted, result, err := x.turn.AdmitStranger(ctx, call, *x.plan.Stranger)
-	x.notice(scrubbed(call, result).Outcome)
+	x.mergeNotices(scrubbed(call, result).Outcome)
 	if err != nil || admitted {
 		return err
 	}

@@ -102,10 +102,10 @@ func (s *Service) since(t time.Time) time.Duration { return s.parts.Now().Sub(t)
 
 // invoke may fail, since reconcile invokes again for a run that nobody claimed.
 func (s *Service) invoke(ctx context.Context, r record) {
-	note(ctx, r, "could not invoke the worker", s.parts.Worker.Send(ctx, Event{Run: &Ref{Workspace: r.item.Workspace, ID: r.item.ID}}))
+	logFailure(ctx, r, "could not invoke the worker", s.parts.Worker.Send(ctx, Event{Run: &Ref{Workspace: r.item.Workspace, ID: r.item.ID}}))
 }
 
-func note(ctx context.Context, r record, what string, err error) {
+func logFailure(ctx context.Context, r record, what string, err error) {
 	if err != nil {
 		slog.WarnContext(ctx, what, "workspace", r.item.Workspace, "run", r.item.ID, "trace", fault.Trace(err))
 	}

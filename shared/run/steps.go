@@ -31,8 +31,8 @@ func (x *execution) steps(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case x.Current == nil && x.since(x.StartedAt) >= x.plan.Timeout:
-			x.Blamed = x.StepsRun + 1
-			x.conclude(Failed, fmt.Sprintf("The flow's timeout of %.0f s had passed before step %d began. Save the flow with a longer timeout.", x.plan.Timeout.Seconds(), x.Blamed))
+			x.FailedStep = x.StepsRun + 1
+			x.conclude(Failed, fmt.Sprintf("The flow's timeout of %.0f s had passed before step %d began. Save the flow with a longer timeout.", x.plan.Timeout.Seconds(), x.FailedStep))
 		case !first && time.Now().After(x.pause), x.inRequest && x.plan.Steps[x.StepsRun].transfers():
 			return wait.ErrPaused
 		default:
@@ -47,23 +47,23 @@ func (x *execution) steps(ctx context.Context) error {
 // step marks the step as begun, in the one write that also stores the entry before
 // it, and then runs it.
 func (x *execution) step(ctx context.Context, s step) error {
-	before, began := x.Current, x.Began
+	before, began := x.Current, x.StepStartedAt
 	heading := s.heading(x.StepsRun + 1)
-	x.Current, x.Began, x.Acting, x.Place.Used = &heading, cmp.Or(began, x.now()), true, true
+	x.Current, x.StepStartedAt, x.Acting, x.Place.Used = &heading, cmp.Or(began, x.now()), true, true
 	if err := x.save(ctx); err != nil || ctx.Err() != nil {
-		x.Current, x.Began, x.Acting = before, began, false
+		x.Current, x.StepStartedAt, x.Acting = before, began, false
 		return cmp.Or(context.Cause(ctx), err)
 	}
-	x.progress(x.doing())
+	x.progress(x.progressText())
 	if s.Tool == saveSiteData {
 		x.turn.RecordVisits(ctx)
 	}
 
 	result, stepped, err := x.perform(ctx, s, before != nil)
-	entry := Entry{Heading: heading, OK: err == nil, Skipped: stepped.Skipped, DurationMS: x.since(x.Began).Milliseconds()}
+	entry := Entry{Heading: heading, OK: err == nil, Skipped: stepped.Skipped, DurationMS: x.since(x.StepStartedAt).Milliseconds()}
 	switch {
 	case stepped.Paused:
-		x.notice(stepped.Outcome)
+		x.mergeNotices(stepped.Outcome)
 		x.Acting = false
 		return wait.ErrPaused
 	case err != nil && ctx.Err() != nil:
@@ -74,7 +74,7 @@ func (x *execution) step(ctx context.Context, s step) error {
 		x.conclude(Interrupted, "A step took longer than the server's process had left to live.")
 		return nil
 	}
-	x.arrive(&entry, stepped)
+	x.recordPage(&entry, stepped)
 	if err == nil {
 		x.keepResult(&entry, result, s.Return || x.plan.Verbose)
 	} else {
@@ -90,8 +90,8 @@ func (s step) transfers() bool { return s.Tool == "upload_file" && s.Args.Has("f
 
 const saveSiteData = "save_site_data"
 
-// doing is the progress of a run that has a current step.
-func (r record) doing() string {
+// progressText is the progress of a run that has a current step.
+func (r record) progressText() string {
 	return fmt.Sprintf("Step %d of %d: %s", r.Current.N, r.StepsTotal, r.Current.Summary)
 }
 
@@ -107,7 +107,7 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 	}
 	var pauseAfter time.Time
 	arguments := s.Args
-	waited := x.since(x.Began)
+	waited := x.since(x.StepStartedAt)
 	if limit, waits := waitTimeout(row, s.Args); waits {
 		// An assertion's stable time starts anew after a pause, so the next must leave room for it.
 		stableFor := number(s.Args["stable_for"])
@@ -124,7 +124,7 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 		}
 	}
 	call := x.call(x.by)
-	doing := x.doing()
+	doing := x.progressText()
 	call.Progress = func(message string) { x.progress(doing + ". " + message) }
 	call.Driver = session.Driver(func(ctx context.Context, call capability.Call, step session.Step) (session.Outcome, error) {
 		step.If, step.PauseAfter, step.ActBy = s.If, pauseAfter, x.pause
@@ -149,7 +149,7 @@ func (x *execution) perform(ctx context.Context, s step, resumed bool) (result a
 	case err != nil && resumed:
 		err = fault.Append(err, "The step had already waited %.0f s before that.", waited.Seconds())
 	case err == nil && s.Tool == saveSiteData && x.Schedule != "":
-		err = x.parts.Schedules.SaveSiteData(ctx, x.origin(), x.hidden())
+		err = x.parts.Schedules.SaveSiteData(ctx, x.origin(), x.sessionKey())
 	}
 	return result, stepped, err
 }
@@ -199,13 +199,13 @@ func number(raw json.RawMessage) float64 {
 
 func (x *execution) fail(ctx context.Context, entry *Entry, s step, stepped stepResult, err error) {
 	if fault.Is(err, fault.Internal) {
-		note(ctx, x.record, "a step failed unexpectedly", err)
+		logFailure(ctx, x.record, "a step failed unexpectedly", err)
 	}
 	entry.Error = fault.Clip(fault.From(err).Text, maxError)
 	if s.Continue && !stepped.Gone {
 		return
 	}
-	x.Verdict, x.Blamed, x.Error = Failed, entry.N, fmt.Sprintf("Step %d failed: %s", entry.N, entry.Error)
+	x.Verdict, x.FailedStep, x.Error = Failed, entry.N, fmt.Sprintf("Step %d failed: %s", entry.N, entry.Error)
 	if !stepped.Gone {
 		x.gatherEvidence(ctx, entry)
 	}

@@ -34,7 +34,7 @@ func (r *record) tally(entry Entry) {
 func (r *record) complete() {
 	r.Verdict = OK
 	if first := r.FirstFailure; first != nil {
-		r.Verdict, r.Blamed = Failed, first.N
+		r.Verdict, r.FailedStep = Failed, first.N
 		r.Error = fmt.Sprintf("Every step that ran failed. The first was step %d: %s", first.N, first.Error)
 	}
 }
@@ -48,7 +48,7 @@ func (s *Service) decodeCounted(ctx context.Context, item store.Run) (record, er
 	}
 	entries, _, err := s.entries(ctx, r)
 	if err != nil {
-		note(ctx, r, "could not read a run's entries", err)
+		logFailure(ctx, r, "could not read a run's entries", err)
 		entries = r.Tail
 	}
 	r.Warnings = len(r.FilesOmitted)

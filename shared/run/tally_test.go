@@ -21,8 +21,8 @@ func TestARunFailsWhenNoStepWorked(t *testing.T) {
 			r.tally(Entry{Heading: Heading{N: i + 1}, OK: step != 'f', Skipped: step == 's', Error: "The cause."})
 		}
 		r.complete()
-		if r.Verdict != want.verdict || r.StepsFailed != want.failed || r.Blamed != want.blamed || strings.HasSuffix(r.Error, "The cause.") != (want.verdict == Failed) {
-			t.Errorf("%s: %s with %d failed, step %d blamed, and %q", steps, r.Verdict, r.StepsFailed, r.Blamed, r.Error)
+		if r.Verdict != want.verdict || r.StepsFailed != want.failed || r.FailedStep != want.blamed || strings.HasSuffix(r.Error, "The cause.") != (want.verdict == Failed) {
+			t.Errorf("%s: %s with %d failed, step %d blamed, and %q", steps, r.Verdict, r.StepsFailed, r.FailedStep, r.Error)
 		}
 	}
 }

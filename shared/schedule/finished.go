@@ -16,7 +16,7 @@ import (
 const (
 	// quickAttempts are made a second apart, before the run's own slower retries.
 	quickAttempts = 3
-	deliverFor    = run.TellFor
+	deliverFor    = run.FollowUpFor
 )
 
 // detail is a finished run's event. It holds nothing from a page, and no link.

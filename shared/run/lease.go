@@ -17,8 +17,8 @@ const (
 	lease = 15 * time.Second
 	// renewAfter spares a run of quick steps any write but theirs.
 	renewAfter = 5 * time.Second
-	// lookEvery bounds how late a long step hears of cancel_run.
-	lookEvery = time.Second
+	// pollEvery bounds how late a long step hears of cancel_run.
+	pollEvery = time.Second
 	// claimWithin is how long the worker has before it is invoked again.
 	claimWithin = 30 * time.Second
 )
@@ -38,7 +38,7 @@ type owner struct {
 	// written is the last write that was sent, and renewed is when one last worked.
 	written store.Run
 	renewed time.Time
-	// stop ends the work, once keep has started.
+	// stop ends the work, once keepLease has started.
 	stop context.CancelCauseFunc
 }
 
@@ -95,9 +95,9 @@ func (o *owner) send(ctx context.Context, by write, due time.Duration) (store.Ru
 	return stored, nil
 }
 
-// keep renews the lease until done is called. The context ends when the run is
+// keepLease renews the lease until done is called. The context ends when the run is
 // cancelled or taken. Once done returns, nothing is left running.
-func (o *owner) keep(ctx context.Context) (work context.Context, done func()) {
+func (o *owner) keepLease(ctx context.Context) (work context.Context, done func()) {
 	work, o.stop = context.WithCancelCause(ctx)
 	if o.item.Cancel {
 		o.stop(errCancelled)
@@ -109,8 +109,8 @@ func (o *owner) keep(ctx context.Context) (work context.Context, done func()) {
 			select {
 			case <-keeping.Done():
 				return
-			case <-time.After(lookEvery):
-				o.look(keeping)
+			case <-time.After(pollEvery):
+				o.poll(keeping)
 			}
 		}
 	})
@@ -121,12 +121,12 @@ func (o *owner) keep(ctx context.Context) (work context.Context, done func()) {
 	}
 }
 
-// look lets a failure pass: the next step cannot begin without a write that works.
-func (o *owner) look(ctx context.Context) {
+// poll lets a failure pass: the next step cannot begin without a write that works.
+func (o *owner) poll(ctx context.Context) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch since := o.since(o.renewed); {
-	case !o.written.Held || since < lookEvery:
+	case !o.written.Held || since < pollEvery:
 	case since >= renewAfter:
 		_, _ = o.send(ctx, o.parts.Records.SaveRun, lease)
 	default:

@@ -12,8 +12,8 @@ const (
 	// lifeMargin is kept back from the worker's lifetime, for the end of the run.
 	lifeMargin = 30 * time.Second
 	// abandonAfter is how long past its due time a run may wait for the worker.
-	abandonAfter = 15 * time.Minute
-	tendAtOnce   = 8
+	abandonAfter  = 15 * time.Minute
+	recoverAtOnce = 8
 )
 
 // Work is the worker's answer to an Event. ctx must have the function's deadline.
@@ -32,7 +32,7 @@ func (s *Service) Work(ctx context.Context, ref Ref) error {
 	case err != nil:
 		return err
 	case r.Status.Final():
-		_, done := o.keep(ctx)
+		_, done := o.keepLease(ctx)
 		defer done()
 		o.followUp(ctx)
 		return nil
@@ -48,7 +48,7 @@ func (s *Service) Reconcile(ctx context.Context) error {
 	open, err := s.parts.Records.OpenRuns(ctx)
 	failures := make([]error, len(open))
 	var group errgroup.Group
-	group.SetLimit(tendAtOnce)
+	group.SetLimit(recoverAtOnce)
 	for i, listed := range open {
 		if !s.due(listed) {
 			continue
@@ -57,7 +57,7 @@ func (s *Service) Reconcile(ctx context.Context) error {
 			// The index may lag.
 			r, err := s.read(ctx, listed.Workspace, listed.ID)
 			if err == nil && s.due(r.item) {
-				s.tend(ctx, r)
+				s.recoverRun(ctx, r)
 			} else if !errors.Is(err, errNoRun) {
 				failures[i] = err
 			}
@@ -68,9 +68,9 @@ func (s *Service) Reconcile(ctx context.Context) error {
 	return errors.Join(append(failures, err)...)
 }
 
-// tend is for a run that no process is working on. It ends one that cannot go on,
+// recoverRun is for a run that no process is working on. It ends one that cannot go on,
 // and otherwise invokes the worker. It returns the run as far as it knows it.
-func (s *Service) tend(ctx context.Context, r record) record {
+func (s *Service) recoverRun(ctx context.Context, r record) record {
 	over := r.Acting || r.Plan == "" || r.Verdict != "" || r.item.Cancel
 	abandoned := s.since(time.UnixMilli(r.item.Due)) > abandonAfter
 	// Only the worker has the time to keep the downloads of a browser that it ends.
@@ -82,7 +82,7 @@ func (s *Service) tend(ctx context.Context, r record) record {
 	o, err := s.own(ctx, r, s.parts.Records.ClaimRun)
 	if err != nil {
 		if !errors.Is(err, errTaken) {
-			note(ctx, r, "could not claim a run", err)
+			logFailure(ctx, r, "could not claim a run", err)
 		}
 		return r
 	}
