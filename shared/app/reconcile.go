@@ -61,7 +61,7 @@ func (a *App) Reconcile(ctx context.Context) error {
 	failures = append(failures, a.Runs.Reconcile(ctx), a.Files.Reconcile(ctx), a.Schedules.RestoreTimers(ctx))
 	briefer, cancel := context.WithTimeout(ctx, sweepWithin)
 	defer cancel()
-	failures = append(failures, strays.Tracker{Records: a.records, Objects: a.objects}.Sweep(briefer, time.Now()))
+	failures = append(failures, strays.Tracker{Store: a.records, Objects: a.objects}.Sweep(briefer, time.Now()))
 	err := errors.Join(failures...)
 	if err == nil {
 		return nil

@@ -55,11 +55,11 @@ func (a *App) wireServices(ctx context.Context) {
 	if a.fleet != nil {
 		sessions.Nodes = a.fleet
 	}
-	a.Files = files.New(files.Parts{Records: a.records, Objects: a.objects, Grid: a.Grid, Browsers: session.NewDirectory(sessions), Links: links, Retention: values.Files.Retention()})
+	a.Files = files.New(files.Parts{Store: a.records, Objects: a.objects, Grid: a.Grid, Browsers: session.NewDirectory(sessions), Links: links, Retention: values.Files.Retention()})
 	a.Sessions = session.New(sessions, a.Files, a.Library)
 
 	a.Runs = run.New(run.Parts{
-		Records: a.records, Objects: a.objects, Keys: a.Keys, Schedules: schedules, Library: a.Library, Files: a.Files,
+		Store: a.records, Objects: a.objects, Keys: a.Keys, Schedules: schedules, Library: a.Library, Files: a.Files,
 		Sessions: a.Sessions, Shield: a.Vault.Shield, Steps: tools.Steps(a.Services),
 		Worker: worker.New(a.cloud, os.Getenv(topology.EnvWorker)), Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
 	})

@@ -15,7 +15,7 @@ func idOf(object string) string { return path.Base(path.Dir(object)) }
 
 // keptFiles reads the whole of Files, by id.
 func (s *Service) keptFiles(ctx context.Context, workspace string) (map[string]store.File, error) {
-	all, err := s.Records.EveryFile(ctx, Kept.in(workspace))
+	all, err := s.Store.EveryFile(ctx, Kept.in(workspace))
 	byID := make(map[string]store.File, len(all))
 	for _, f := range all {
 		byID[idOf(f.Object)] = f
@@ -35,25 +35,25 @@ func (s *Service) whereKept(ctx context.Context, workspace, id string) (store.Fi
 	if f, found := byID[id]; err != nil || found {
 		return f, err
 	}
-	copies, err := s.Records.KeptCopies(ctx, workspace, id)
+	copies, err := s.Store.KeptCopies(ctx, workspace, id)
 	if len(copies) == 0 {
 		return store.File{}, err
 	}
 	return byID[copies[0].File], nil
 }
 
-// followed is whereKept for a link's function, which may not write, and so cannot finish a swap.
-func (s *Service) followed(ctx context.Context, workspace, id string) (store.File, error) {
+// whereKeptReadOnly is whereKept for a link's function, which may not write, and so cannot finish a swap.
+func (s *Service) whereKeptReadOnly(ctx context.Context, workspace, id string) (store.File, error) {
 	if f, err := s.whereKept(ctx, workspace, id); err != nil || f.Object != "" {
 		return f, err
 	}
-	marks, err := s.Records.PendingFiles(ctx, workspace)
+	allPending, err := s.Store.PendingFiles(ctx, workspace)
 	if err != nil {
 		return store.File{}, err
 	}
-	for _, mark := range marks {
-		if mark.From == Kept.Name && idOf(mark.Source.Object) == id {
-			return mark.Source, nil
+	for _, pending := range allPending {
+		if pending.From == Kept.Name && idOf(pending.Source.Object) == id {
+			return pending.Source, nil
 		}
 	}
 	// Its swap may have been finished between the two reads.
@@ -61,7 +61,7 @@ func (s *Service) followed(ctx context.Context, workspace, id string) (store.Fil
 }
 
 func (s *Service) noteCopy(ctx context.Context, workspace, group, source, name string, kept store.File) error {
-	return s.Records.AddKeptCopy(ctx, workspace, group, store.KeptCopy{Source: source, Name: name, File: idOf(kept.Object)}, time.Now().Add(s.Retention))
+	return s.Store.AddKeptCopy(ctx, workspace, group, store.KeptCopy{Source: source, Name: name, File: idOf(kept.Object)}, time.Now().Add(s.Retention))
 }
 
 // groupOf names a browser's copies without the Grid's id.
@@ -75,11 +75,11 @@ type downloadCopy struct{ download, keptAs string }
 
 // downloadCopies gives a browser's, by downloadID.
 func (s *Service) downloadCopies(ctx context.Context, workspace string, b *store.Browser) (map[string]downloadCopy, error) {
-	copies, err := s.Records.KeptCopies(ctx, workspace, groupOf(b))
+	copies, err := s.Store.KeptCopies(ctx, workspace, groupOf(b))
 	if err != nil || len(copies) == 0 {
 		return nil, err
 	}
-	if err := s.settle(ctx, workspace); err != nil {
+	if err := s.finishPending(ctx, workspace); err != nil {
 		return nil, err
 	}
 	byID, err := s.keptFiles(ctx, workspace)

@@ -137,7 +137,7 @@ func (s *Service) copyDownload(ctx context.Context, call capability.Call, name, 
 	b, d, err := s.findDownload(ctx, call, name)
 	if err == nil {
 		// An upload of that name may have arrived.
-		err = s.settle(ctx, workspace)
+		err = s.finishPending(ctx, workspace)
 	}
 	if err != nil {
 		return store.File{}, err
@@ -150,7 +150,7 @@ func (s *Service) copyDownload(ctx context.Context, call capability.Call, name, 
 	in := &incoming{File: s.newFile(workspace, Ref{Kept, name}, id, size)}
 	in.read = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(spool, 0, size)), nil }
 	in.write = func() error {
-		if err := s.Records.KeepWorkspace(ctx, workspace); err != nil {
+		if err := s.Store.KeepWorkspace(ctx, workspace); err != nil {
 			return err
 		}
 		return s.Objects.Write(ctx, in.Object, spool, size)
@@ -193,7 +193,7 @@ func (s *Service) KeepDownloads(ctx context.Context, call capability.Call, patie
 	var b *store.Browser
 	var all []grid.Download
 	_, err := wait.Until(ctx, patience, func() (done bool, err error) {
-		err = persist(ctx, func() (err error) {
+		err = retryOutage(ctx, func() (err error) {
 			b, all, err = s.downloads(ctx, call)
 			return err
 		})
@@ -212,7 +212,7 @@ func (s *Service) KeepDownloads(ctx context.Context, call capability.Call, patie
 	for _, d := range slices.Backward(all) {
 		var err error = fault.New(fault.Invalid, "It had not finished. Add a wait_for_download step.")
 		if !d.Partial {
-			err = persist(ctx, func() error { return s.storeWithRun(ctx, call, b, d) })
+			err = retryOutage(ctx, func() error { return s.storeWithRun(ctx, call, b, d) })
 			lost = lost || err != nil
 		}
 		if err != nil {
@@ -222,8 +222,8 @@ func (s *Service) KeepDownloads(ctx context.Context, call capability.Call, patie
 	return problems, lost
 }
 
-// persist waits out a short outage, since the browser is about to end.
-func persist(ctx context.Context, try func() error) (err error) {
+// retryOutage waits out a short outage, since the browser is about to end.
+func retryOutage(ctx context.Context, try func() error) (err error) {
 	_, stopped := wait.Until(ctx, 5*time.Second, func() (bool, error) {
 		err = try()
 		return !fault.Is(err, fault.Unavailable), nil

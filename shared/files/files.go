@@ -23,7 +23,7 @@ const MaxSize = 256 << 20
 
 // Parts are what a Service uses.
 type Parts struct {
-	Records  Store
+	Store    Store
 	Objects  *objects.Bucket
 	Grid     *grid.Grid
 	Browsers Browsers

@@ -99,13 +99,13 @@ func (s *Service) keepCopy(ctx context.Context, workspace string, in *incoming) 
 }
 
 func (s *Service) copyIn(ctx context.Context, workspace, from, to string) error {
-	if err := s.Records.KeepWorkspace(ctx, workspace); err != nil {
+	if err := s.Store.KeepWorkspace(ctx, workspace); err != nil {
 		return err
 	}
 	return s.Objects.Copy(ctx, from, to)
 }
 
-// move marks the file before it touches anything, so that from then on every reader
+// move records the file as pending before it touches anything, so that from then on every reader
 // of the workspace's files completes the move before it looks.
 func (s *Service) move(ctx context.Context, workspace string, ref Ref) (f store.File, id string, err error) {
 	source, err := s.find(ctx, workspace, ref)
@@ -113,7 +113,7 @@ func (s *Service) move(ctx context.Context, workspace string, ref Ref) (f store.
 		return f, "", err
 	}
 	id = idOf(source.Object)
-	a, err := s.Records.AddPendingFile(ctx, store.PendingFile{Workspace: workspace, ID: id, From: ref.Name, Source: source, Target: source.Name})
+	a, err := s.Store.AddPendingFile(ctx, store.PendingFile{Workspace: workspace, ID: id, From: ref.Name, Source: source, Target: source.Name})
 	if err == nil {
 		f, err = s.finishMove(ctx, a)
 	}
@@ -130,7 +130,7 @@ func (s *Service) move(ctx context.Context, workspace string, ref Ref) (f store.
 // It returns no file if another has done the work.
 func (s *Service) finishMove(ctx context.Context, a store.PendingFile) (moved store.File, err error) {
 	from := store.Folder{Workspace: a.Workspace, Name: a.From}
-	source, err := s.Records.File(ctx, from, a.Source.Name)
+	source, err := s.Store.File(ctx, from, a.Source.Name)
 	if err != nil {
 		return moved, err
 	}
@@ -139,12 +139,12 @@ func (s *Service) finishMove(ctx context.Context, a store.PendingFile) (moved st
 		if moved, err = s.placeMoved(ctx, a); err != nil && !errors.Is(err, objects.ErrMissing) {
 			return moved, err
 		}
-		if err := s.Records.DropFile(ctx, from, source); err != nil {
+		if err := s.Store.DropFile(ctx, from, source); err != nil {
 			return moved, err
 		}
 	}
 	fault.Note(ctx, "could not delete a moved file's old object", s.Objects.Delete(ctx, a.Source.Object))
-	return moved, s.Records.RemovePendingFile(ctx, a)
+	return moved, s.Store.RemovePendingFile(ctx, a)
 }
 
 func (s *Service) placeMoved(ctx context.Context, a store.PendingFile) (f store.File, err error) {
@@ -162,13 +162,13 @@ func (s *Service) placeMoved(ctx context.Context, a store.PendingFile) (f store.
 		return f, err
 	}
 	// Files had the bytes. Only the sweep can tell whether some process made a copy, and whether one uses it.
-	if _, err := s.orphans().Note(ctx, in.Object); err != nil {
+	if _, err := s.orphans().Track(ctx, in.Object); err != nil {
 		return f, err
 	}
 	return f, s.noteCopy(ctx, a.Workspace, a.ID, a.ID, in.Name, f)
 }
 
-// claimTarget tries only a name that the mark has, so that all who finish one move
+// claimTarget tries only a name that the pending record has, so that all who finish one move
 // claim the same.
 func (s *Service) claimTarget(ctx context.Context, a store.PendingFile, f store.File) (store.File, error) {
 	for range maxClashes {
@@ -179,7 +179,7 @@ func (s *Service) claimTarget(ctx context.Context, a store.PendingFile, f store.
 		}
 		next, err := s.nextName(ctx, a.Workspace, Kept, a.Source.Name)
 		if err == nil {
-			a, err = s.Records.RetargetPendingFile(ctx, a, next)
+			a, err = s.Store.RetargetPendingFile(ctx, a, next)
 		}
 		if err != nil || a.ID == "" {
 			return store.File{}, err
@@ -188,17 +188,17 @@ func (s *Service) claimTarget(ctx context.Context, a store.PendingFile, f store.
 	return store.File{}, errCrowded
 }
 
-// settle finishes what is on its way into a workspace's Files. What finds no room stays
+// finishPending finishes what is on its way into a workspace's Files. What finds no room stays
 // marked, and must not keep anyone from reading the other files, or from deleting them.
-func (s *Service) settle(ctx context.Context, workspace string) error {
-	if err := s.settleAll(ctx, workspace); !errors.Is(err, diskfault.ErrUnwritable) {
+func (s *Service) finishPending(ctx context.Context, workspace string) error {
+	if err := s.finishAllPending(ctx, workspace); !errors.Is(err, diskfault.ErrUnwritable) {
 		return err
 	}
 	return nil
 }
 
-func (s *Service) settleAll(ctx context.Context, workspace string) error {
-	pending, err := s.Records.PendingFiles(ctx, workspace)
+func (s *Service) finishAllPending(ctx context.Context, workspace string) error {
+	pending, err := s.Store.PendingFiles(ctx, workspace)
 	if err != nil {
 		return err
 	}
@@ -207,11 +207,11 @@ func (s *Service) settleAll(ctx context.Context, workspace string) error {
 
 // Reconcile finishes the moves and uploads that no reader has come upon.
 func (s *Service) Reconcile(ctx context.Context) error {
-	listed, err := s.Records.AllPendingFiles(ctx)
+	listed, err := s.Store.AllPendingFiles(ctx)
 	failures := []error{err}
 	for _, a := range slices.CompactFunc(listed, func(a, b store.PendingFile) bool { return a.Workspace == b.Workspace }) {
 		// The index may be behind.
-		failures = append(failures, s.settle(ctx, a.Workspace))
+		failures = append(failures, s.finishPending(ctx, a.Workspace))
 	}
 	return errors.Join(failures...)
 }

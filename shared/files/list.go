@@ -56,7 +56,7 @@ var (
 
 // List reads a page of a stored folder, from a page's Next or the start.
 func (s *Service) List(ctx context.Context, who caller.Caller, folder Folder, before string) (Listing, error) {
-	if err := s.settle(ctx, who.Workspace); err != nil {
+	if err := s.finishPending(ctx, who.Workspace); err != nil {
 		return Listing{}, err
 	}
 	page, err := s.page(ctx, who, folder, before)
@@ -65,7 +65,7 @@ func (s *Service) List(ctx context.Context, who caller.Caller, folder Folder, be
 
 // Overview reads a page of the kept files, and counts the other stored folders.
 func (s *Service) Overview(ctx context.Context, who caller.Caller, before string) (Overview, error) {
-	if err := s.settle(ctx, who.Workspace); err != nil {
+	if err := s.finishPending(ctx, who.Workspace); err != nil {
 		return Overview{}, err
 	}
 	others := []Folder{Screenshots, Recordings}
@@ -105,16 +105,16 @@ func (s *Service) page(ctx context.Context, who caller.Caller, folder Folder, be
 // index can give a larger one in order.
 func (s *Service) newest(ctx context.Context, folder store.Folder, before string) (found []store.File, more bool, err error) {
 	if before != "" {
-		return s.Records.FilesBefore(ctx, folder, before, PageSize)
+		return s.Store.FilesBefore(ctx, folder, before, PageSize)
 	}
 	if s.large.has(folder) {
-		if found, more, err = s.Records.FilesBefore(ctx, folder, "", PageSize); more || err != nil {
+		if found, more, err = s.Store.FilesBefore(ctx, folder, "", PageSize); more || err != nil {
 			return found, more, err
 		}
 	}
-	found, more, err = s.Records.AllFiles(ctx, folder, PageSize)
+	found, more, err = s.Store.AllFiles(ctx, folder, PageSize)
 	if s.large.set(folder, more); more {
-		return s.Records.FilesBefore(ctx, folder, "", PageSize)
+		return s.Store.FilesBefore(ctx, folder, "", PageSize)
 	}
 	slices.SortFunc(found, func(a, b store.File) int {
 		return cmp.Or(cmp.Compare(b.Created, a.Created), strings.Compare(b.Name, a.Name))

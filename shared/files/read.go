@@ -18,11 +18,11 @@ import (
 const maxInline = 4 << 20
 
 func (s *Service) find(ctx context.Context, workspace string, ref Ref) (store.File, error) {
-	unsettled := s.settleAll(ctx, workspace)
-	if unsettled != nil && !errors.Is(unsettled, diskfault.ErrUnwritable) {
-		return store.File{}, unsettled
+	unfinished := s.finishAllPending(ctx, workspace)
+	if unfinished != nil && !errors.Is(unfinished, diskfault.ErrUnwritable) {
+		return store.File{}, unfinished
 	}
-	f, err := s.Records.File(ctx, ref.in(workspace), ref.File)
+	f, err := s.Store.File(ctx, ref.in(workspace), ref.File)
 	switch {
 	case err != nil:
 	case f.Object == "":
@@ -31,8 +31,8 @@ func (s *Service) find(ctx context.Context, workspace string, ref Ref) (store.Fi
 		err = fault.New(fault.NotFound, "That video is not finished. It comes shortly after its browser has ended.")
 	case f.Awaited && f.Size > MaxSize:
 		err = fault.New(fault.TooLarge, "That upload was %d MiB, over the limit of %d MiB, so it was not kept. Split it, or compress it.", f.Size>>20, MaxSize>>20)
-	case f.Awaited && unsettled != nil:
-		err = unsettled
+	case f.Awaited && unfinished != nil:
+		err = unfinished
 	case f.Awaited:
 		err = fault.New(fault.NotFound, "That file's upload has not arrived. PUT its bytes to the url that request_upload gave, and call again.")
 	}

@@ -19,65 +19,65 @@ import (
 	"selenium-flow/shared/topology"
 )
 
-// passLasts covers the longest video, and the longest recording.wait after it.
-const passLasts = topology.LongestVideo + 2*time.Hour
+// tokenLasts covers the longest video, and the longest recording.wait after it.
+const tokenLasts = topology.LongestVideo + 2*time.Hour
 
-func digestOf(pass string) string {
-	sum := sha256.Sum256([]byte(pass))
+func digestOf(token string) string {
+	sum := sha256.Sum256([]byte(token))
 	return hex.EncodeToString(sum[:])
 }
 
 // ExpectRecording holds a name among the recordings. The token lets a recorder hand in
 // that one video, and do nothing else.
-func (s *Service) ExpectRecording(ctx context.Context, workspace string) (name, pass string, err error) {
+func (s *Service) ExpectRecording(ctx context.Context, workspace string) (name, token string, err error) {
 	now := time.Now()
 	f := s.newFile(workspace, Ref{Recordings, now.UTC().Format("rec-20060102-1504") + ".mp4"}, rand.Text(), 0)
-	f.Awaited, f.Expires, pass = true, now.Add(passLasts).UnixMilli(), rand.Text()
+	f.Awaited, f.Expires, token = true, now.Add(tokenLasts).UnixMilli(), rand.Text()
 	if f, err = s.claim(ctx, workspace, Recordings, f); err == nil {
-		err = s.Records.AddRecordingUpload(ctx, digestOf(pass), store.RecordingUpload{Workspace: workspace, File: f})
+		err = s.Store.AddRecordingUpload(ctx, digestOf(token), store.RecordingUpload{Workspace: workspace, File: f})
 	}
 	if err != nil {
 		return "", "", err
 	}
-	return f.Name, pass, nil
+	return f.Name, token, nil
 }
 
 // Recording finds a video, which is nil until it has been handed in and after it has gone.
 func (s *Service) Recording(ctx context.Context, who caller.Caller, name string) (*Entry, error) {
-	f, err := s.Records.File(ctx, Recordings.in(who.Workspace), name)
+	f, err := s.Store.File(ctx, Recordings.in(who.Workspace), name)
 	if err != nil || f.Object == "" || f.Awaited {
 		return nil, err
 	}
 	return new(s.stored(who, Recordings, f)), nil
 }
 
-type handIn struct {
+type recorderRequest struct {
 	Pass string `json:"pass" required:"true" max:"64"`
 	Size int    `json:"size" required:"true" min:"1" max:"268435456"`
 }
 
-type handedIn struct {
+type recorderAnswer struct {
 	URL string `json:"url,omitempty"`
 }
 
 // RecorderRoutes are how a recorder hands a video in: it asks where to PUT it, and then says that it has.
 func (s *Service) RecorderRoutes() []capability.Row {
-	route := func(path string, handle func(ctx context.Context, in handIn, upload store.RecordingUpload, staged string) (handedIn, error)) capability.Row {
+	route := func(path string, handle func(ctx context.Context, in recorderRequest, upload store.RecordingUpload, staged string) (recorderAnswer, error)) capability.Row {
 		spec := capability.Spec{Name: "POST " + path, Public: true, Route: capability.Route{Method: http.MethodPost, Path: path}}
-		return capability.Define(spec, func(ctx context.Context, _ capability.Call, in handIn) (handedIn, error) {
-			upload, err := s.Records.RecordingUpload(ctx, digestOf(in.Pass))
+		return capability.Define(spec, func(ctx context.Context, _ capability.Call, in recorderRequest) (recorderAnswer, error) {
+			upload, err := s.Store.RecordingUpload(ctx, digestOf(in.Pass))
 			if err != nil || upload.Workspace == "" {
-				return handedIn{}, cmp.Or[error](err, fault.New(fault.Unauthorized, "unauthorized"))
+				return recorderAnswer{}, cmp.Or[error](err, fault.New(fault.Unauthorized, "unauthorized"))
 			}
 			return handle(ctx, in, upload, stagingKey(upload))
 		})
 	}
 	return []capability.Row{
-		route(topology.RecorderUpload, func(ctx context.Context, in handIn, _ store.RecordingUpload, staged string) (out handedIn, err error) {
+		route(topology.RecorderUpload, func(ctx context.Context, in recorderRequest, _ store.RecordingUpload, staged string) (out recorderAnswer, err error) {
 			out.URL, err = s.Objects.WriteURL(ctx, staged, int64(in.Size), uploadStartsWithin)
 			return out, err
 		}),
-		route(topology.RecorderDone, s.landRecording),
+		route(topology.RecorderDone, s.storeRecording),
 	}
 }
 
@@ -86,7 +86,7 @@ func stagingKey(upload store.RecordingUpload) string {
 	return path.Join(topology.UploadsFolder, upload.Workspace, idOf(upload.File.Object))
 }
 
-func (s *Service) landRecording(ctx context.Context, in handIn, upload store.RecordingUpload, staged string) (_ handedIn, err error) {
+func (s *Service) storeRecording(ctx context.Context, in recorderRequest, upload store.RecordingUpload, staged string) (_ recorderAnswer, err error) {
 	f := upload.File
 	if f.Size, err = s.Objects.Size(ctx, staged); errors.Is(err, objects.ErrMissing) {
 		err = fault.New(fault.Invalid, "The video has not arrived. PUT it to the url first.")
@@ -96,11 +96,11 @@ func (s *Service) landRecording(ctx context.Context, in handIn, upload store.Rec
 	}
 	if now := time.Now(); err == nil {
 		f.Awaited, f.Created, f.Expires = false, now.UnixMilli(), now.Add(s.Retention).UnixMilli()
-		_, err = s.Records.ClaimFile(ctx, Recordings.in(upload.Workspace), f, "")
+		_, err = s.Store.ClaimFile(ctx, Recordings.in(upload.Workspace), f, "")
 	}
 	if err == nil {
-		fault.Note(ctx, "could not revoke an upload token", s.Records.RemoveRecordingUpload(ctx, digestOf(in.Pass)))
+		fault.Note(ctx, "could not revoke an upload token", s.Store.RemoveRecordingUpload(ctx, digestOf(in.Pass)))
 		fault.Note(ctx, "could not delete a finished upload", s.Objects.Delete(ctx, staged))
 	}
-	return handedIn{}, err
+	return recorderAnswer{}, err
 }

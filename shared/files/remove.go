@@ -36,7 +36,7 @@ func (s *Service) drop(ctx context.Context, folder store.Folder, f store.File) e
 		if folder.Name == Kept.Name {
 			return []string{f.Object}, s.dropKept(ctx, folder.Workspace, f)
 		}
-		return []string{f.Object}, s.Records.DropFile(ctx, folder, f)
+		return []string{f.Object}, s.Store.DropFile(ctx, folder, f)
 	})
 }
 
@@ -46,10 +46,10 @@ func (s *Service) dropKept(ctx context.Context, workspace string, f store.File) 
 		if err := s.finishSwapOf(ctx, workspace, f); err != nil {
 			return err
 		}
-		if err := s.Records.DropFile(ctx, Kept.in(workspace), f); err != nil {
+		if err := s.Store.DropFile(ctx, Kept.in(workspace), f); err != nil {
 			return err
 		}
-		later, err := s.Records.File(ctx, Kept.in(workspace), f.Name)
+		later, err := s.Store.File(ctx, Kept.in(workspace), f.Name)
 		if err != nil || later.Object == "" {
 			return err
 		}
@@ -76,13 +76,13 @@ func (s *Service) Clear(ctx context.Context, call capability.Call, folder Folder
 		}
 		return len(all), s.Grid.ClearDownloads(ctx, onGrid(b))
 	}
-	if err := s.settle(ctx, call.Caller.Workspace); err != nil {
+	if err := s.finishPending(ctx, call.Caller.Workspace); err != nil {
 		return 0, err
 	}
 	stored := folder.in(call.Caller.Workspace)
 	for more := true; more; {
 		var found []store.File
-		if found, more, err = s.Records.AllFiles(ctx, stored, PageSize); err != nil {
+		if found, more, err = s.Store.AllFiles(ctx, stored, PageSize); err != nil {
 			break
 		}
 		found = slices.DeleteFunc(found, func(f store.File) bool { return upTo != 0 && f.Created > upTo })

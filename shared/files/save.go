@@ -23,7 +23,7 @@ var errCrowded = fault.New(fault.Conflict, "Too many files have that name and a 
 func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content []byte) (Entry, error) {
 	f := s.newFile(who.Workspace, ref, rand.Text(), int64(len(content)))
 	if ref.Folder == Kept {
-		if err := s.Records.KeepWorkspace(ctx, who.Workspace); err != nil {
+		if err := s.Store.KeepWorkspace(ctx, who.Workspace); err != nil {
 			return Entry{}, err
 		}
 	}
@@ -37,7 +37,7 @@ func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content 
 }
 
 func (s *Service) orphans() strays.Tracker {
-	return strays.Tracker{Records: s.Records, Objects: s.Objects}
+	return strays.Tracker{Store: s.Store, Objects: s.Objects}
 }
 
 var unsafeInKey = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
@@ -72,11 +72,11 @@ func (s *Service) try(ctx context.Context, workspace string, folder Folder, f st
 	if folder == Kept && reserved(f.Name) {
 		return false, nil
 	}
-	return s.Records.ClaimFile(ctx, folder.in(workspace), f, "")
+	return s.Store.ClaimFile(ctx, folder.in(workspace), f, "")
 }
 
 func (s *Service) nextName(ctx context.Context, workspace string, folder Folder, wanted string) (string, error) {
 	expires := time.UnixMilli(s.newFile(workspace, Ref{folder, wanted}, "", 0).Expires)
-	n, err := s.Records.NextNumber(ctx, folder.in(workspace), wanted, expires)
+	n, err := s.Store.NextNumber(ctx, folder.in(workspace), wanted, expires)
 	return names.Numbered(wanted, n), err
 }

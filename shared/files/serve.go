@@ -34,7 +34,7 @@ const (
 // Serve follows a link that has been checked. A Location is answered with the disposition.
 func (s *Service) Serve(ctx context.Context, t Target, disposition string, left time.Duration) (Served, error) {
 	if t.Key.ID != "" {
-		k, err := s.Records.Key(ctx, t.Key.Name)
+		k, err := s.Store.Key(ctx, t.Key.Name)
 		if err != nil {
 			return Served{}, err
 		}
@@ -68,7 +68,7 @@ var errGone = fault.New(fault.NotFound, "The file behind this link is gone: it h
 func (s *Service) linked(ctx context.Context, t Target) (store.File, error) {
 	for _, folder := range []Folder{Kept, Screenshots, Recordings, OfRun(t.Within)} {
 		if folder.links == t.Kind && folder.run == t.Within {
-			f, err := s.Records.File(ctx, folder.in(t.Workspace), t.Name)
+			f, err := s.Store.File(ctx, folder.in(t.Workspace), t.Name)
 			if err != nil || f.Object != "" && !f.Awaited && (t.File == "" || t.File == idOf(f.Object)) {
 				return f, err
 			}
@@ -77,7 +77,7 @@ func (s *Service) linked(ctx context.Context, t Target) (store.File, error) {
 	if t.File == "" {
 		return store.File{}, errGone
 	}
-	f, err := s.followed(ctx, t.Workspace, t.File)
+	f, err := s.whereKeptReadOnly(ctx, t.Workspace, t.File)
 	if err == nil && f.Object == "" {
 		err = errGone
 	}
@@ -87,7 +87,7 @@ func (s *Service) linked(ctx context.Context, t Target) (store.File, error) {
 // stageDownload gives a small download's content, and puts a large one in the bucket.
 func (s *Service) stageDownload(ctx context.Context, t Target) (staged store.File, content []byte, err error) {
 	session, _, _ := strings.Cut(t.Within, "~")
-	record, err := s.Records.Session(ctx, store.SessionKey{Workspace: t.Workspace, Session: session})
+	record, err := s.Store.Session(ctx, store.SessionKey{Workspace: t.Workspace, Session: session})
 	b := record.State.Browser
 	if err != nil || b == nil {
 		return staged, nil, cmp.Or(err, error(errGone))

@@ -13,9 +13,9 @@ import (
 	"selenium-flow/shared/store"
 )
 
-// A kept file takes its name from an earlier one in three writes: a mark that holds the
+// A kept file takes its name from an earlier one in three writes: a pending record that holds the
 // earlier file and its next name, the swap of the name's item, and the claim of that next
-// name. The new item names the mark, so whoever meets the mark can tell whether the swap
+// name. The new item names that record, so whoever meets it can tell whether the swap
 // was made, and finish. The name is never free, and the earlier file never forgotten.
 
 // swapWithin is when no process can still be about to swap: Lambda ends one after 15 minutes.
@@ -49,7 +49,7 @@ func (s *Service) takeName(ctx context.Context, workspace string, in *incoming) 
 		return store.File{}, errNameHeld
 	}
 	for range maxClashes {
-		holder, err := s.Records.File(ctx, Kept.in(workspace), in.Name)
+		holder, err := s.Store.File(ctx, Kept.in(workspace), in.Name)
 		if err != nil || holder.Object == in.Object {
 			return holder, err
 		}
@@ -119,37 +119,37 @@ func checksum(open Opener) ([]byte, error) {
 // swap reports false if the holder, which may be no file, no longer has the name.
 func (s *Service) swap(ctx context.Context, workspace string, f, holder store.File) (_ store.File, swapped bool, err error) {
 	if holder.Object == "" {
-		swapped, err = s.Records.ReplaceFile(ctx, Kept.in(workspace), f, holder)
+		swapped, err = s.Store.ReplaceFile(ctx, Kept.in(workspace), f, holder)
 		return f, swapped, err
 	}
-	mark := store.PendingFile{Workspace: workspace, ID: rand.Text(), From: Kept.Name, Source: holder, Until: time.Now().Add(swapWithin).UnixMilli()}
-	if mark.Target, err = s.nextName(ctx, workspace, Kept, holder.Name); err != nil {
+	pending := store.PendingFile{Workspace: workspace, ID: rand.Text(), From: Kept.Name, Source: holder, Until: time.Now().Add(swapWithin).UnixMilli()}
+	if pending.Target, err = s.nextName(ctx, workspace, Kept, holder.Name); err != nil {
 		return f, false, err
 	}
-	if mark, err = s.Records.AddPendingFile(ctx, mark); err != nil {
+	if pending, err = s.Store.AddPendingFile(ctx, pending); err != nil {
 		return f, false, err
 	}
-	f.Swap, f.Replaced = mark.ID, idOf(holder.Object)
-	if swapped, err = s.Records.ReplaceFile(ctx, Kept.in(workspace), f, holder); err != nil {
+	f.Swap, f.Replaced = pending.ID, idOf(holder.Object)
+	if swapped, err = s.Store.ReplaceFile(ctx, Kept.in(workspace), f, holder); err != nil {
 		return f, false, err
 	}
-	return f, swapped, s.finishSwap(ctx, mark)
+	return f, swapped, s.finishSwap(ctx, pending)
 }
 
 // finishSwap gives the earlier file its numbered name, if the swap was made.
-func (s *Service) finishSwap(ctx context.Context, mark store.PendingFile) error {
-	holder, err := s.Records.File(ctx, Kept.in(mark.Workspace), mark.Source.Name)
+func (s *Service) finishSwap(ctx context.Context, pending store.PendingFile) error {
+	holder, err := s.Store.File(ctx, Kept.in(pending.Workspace), pending.Source.Name)
 	switch {
 	case err != nil:
 		return err
-	case holder.Swap == mark.ID:
-		if _, err := s.claimTarget(ctx, mark, mark.Source); err != nil {
+	case holder.Swap == pending.ID:
+		if _, err := s.claimTarget(ctx, pending, pending.Source); err != nil {
 			return err
 		}
-	case holder.Object == mark.Source.Object && time.Now().UnixMilli() < mark.Until:
+	case holder.Object == pending.Source.Object && time.Now().UnixMilli() < pending.Until:
 		return nil // The swap may still come.
 	}
-	return s.Records.RemovePendingFile(ctx, mark)
+	return s.Store.RemovePendingFile(ctx, pending)
 }
 
 // finishSwapOf must come before a file loses its name, since its item is the only proof of its swap.
@@ -157,9 +157,9 @@ func (s *Service) finishSwapOf(ctx context.Context, workspace string, f store.Fi
 	if f.Swap == "" {
 		return nil
 	}
-	mark, err := s.Records.PendingFile(ctx, workspace, f.Swap)
-	if err != nil || mark.ID == "" {
+	pending, err := s.Store.PendingFile(ctx, workspace, f.Swap)
+	if err != nil || pending.ID == "" {
 		return err
 	}
-	return s.finishSwap(ctx, mark)
+	return s.finishSwap(ctx, pending)
 }

@@ -41,10 +41,10 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 	if size > MaxSize {
 		return Upload{}, fault.New(fault.TooLarge, "A file is at most %d MiB. Split it, or compress it.", MaxSize>>20)
 	}
-	waiting, err := s.Records.PendingFiles(ctx, who.Workspace)
+	waiting, err := s.Store.PendingFiles(ctx, who.Workspace)
 	if err == nil && len(waiting) >= maxAwaited {
 		if err = s.finish(ctx, waiting); err == nil {
-			waiting, err = s.Records.PendingFiles(ctx, who.Workspace)
+			waiting, err = s.Store.PendingFiles(ctx, who.Workspace)
 		}
 	}
 	if err != nil {
@@ -55,14 +55,14 @@ func (s *Service) RequestUpload(ctx context.Context, who caller.Caller, name str
 	}
 	id, until := rand.Text(), time.Now().Add(uploadEndsWithin)
 	f := s.newFile(who.Workspace, Ref{Kept, name}, id, 0)
-	// The claim outlasts the mark, and an upload that came while the server was off.
+	// The claim outlasts the pending record, and an upload that came while the server was off.
 	f.Awaited, f.Expires = true, until.AddDate(0, 0, 2).UnixMilli()
 	if f, err = s.claim(ctx, who.Workspace, Kept, f); err != nil {
 		return Upload{}, err
 	}
 	a := store.PendingFile{Workspace: who.Workspace, ID: id, Source: f, Target: f.Name, Until: until.UnixMilli(), Key: store.RefOf(who.Grant)}
-	if _, err = s.Records.AddPendingFile(ctx, a); err == nil && who.Grant != nil {
-		err = s.Records.NoteUploadIn(ctx, who.Workspace, a.Key, time.UnixMilli(f.Expires))
+	if _, err = s.Store.AddPendingFile(ctx, a); err == nil && who.Grant != nil {
+		err = s.Store.NoteUploadIn(ctx, who.Workspace, a.Key, time.UnixMilli(f.Expires))
 	}
 	if err != nil {
 		return Upload{}, err
@@ -83,11 +83,11 @@ func uploadKey(a store.PendingFile) string {
 // FinishUploadsOf takes in what has arrived for a key. It comes before the key is revoked,
 // after which nothing more is taken.
 func (s *Service) FinishUploadsOf(ctx context.Context, key store.KeyRef) error {
-	workspaces, err := s.Records.UploadWorkspaces(ctx, key)
+	workspaces, err := s.Store.UploadWorkspaces(ctx, key)
 	var group errgroup.Group
 	group.SetLimit(8)
 	for _, workspace := range workspaces {
-		group.Go(func() error { return s.settle(ctx, workspace) })
+		group.Go(func() error { return s.finishPending(ctx, workspace) })
 	}
 	return errors.Join(err, group.Wait())
 }
@@ -98,11 +98,11 @@ func (s *Service) revoked(ctx context.Context, a store.PendingFile) (bool, error
 	if a.Key.ID == "" {
 		return false, nil
 	}
-	k, err := s.Records.Key(ctx, a.Key.Name)
+	k, err := s.Store.Key(ctx, a.Key.Name)
 	return err == nil && k.ID != a.Key.ID, err
 }
 
-// finishUpload leaves the mark while the upload may still come.
+// finishUpload leaves the pending record while the upload may still come.
 func (s *Service) finishUpload(ctx context.Context, a store.PendingFile) error {
 	folder := Kept.in(a.Workspace)
 	size, err := s.Objects.Size(ctx, uploadKey(a))
@@ -115,19 +115,19 @@ func (s *Service) finishUpload(ctx context.Context, a store.PendingFile) error {
 	if err != nil || missing && !revoked && time.Now().UnixMilli() < a.Until {
 		return err
 	}
-	held, err := s.Records.File(ctx, folder, a.Target)
+	held, err := s.Store.File(ctx, folder, a.Target)
 	switch {
 	case err != nil || !held.Awaited || held.Object != a.Source.Object:
 	case missing, revoked:
-		err = s.Records.DropFile(ctx, folder, held)
+		err = s.Store.DropFile(ctx, folder, held)
 	case size > MaxSize:
 		// The claim stays until it expires, to say why there is no file.
 		held.Size = size
-		_, err = s.Records.ClaimFile(ctx, folder, held, "")
+		_, err = s.Store.ClaimFile(ctx, folder, held, "")
 	default:
 		if err = s.copyIn(ctx, a.Workspace, uploadKey(a), held.Object); err == nil {
 			held.Awaited, held.Size, held.Created, held.Expires = false, size, time.Now().UnixMilli(), store.Forever.UnixMilli()
-			_, err = s.Records.ClaimFile(ctx, folder, held, "")
+			_, err = s.Store.ClaimFile(ctx, folder, held, "")
 		} else if errors.Is(err, objects.ErrMissing) {
 			return nil // Another has finished meanwhile.
 		}
@@ -136,5 +136,5 @@ func (s *Service) finishUpload(ctx context.Context, a store.PendingFile) error {
 		return err
 	}
 	fault.Note(ctx, "could not delete a finished upload", s.Objects.Delete(ctx, uploadKey(a)))
-	return s.Records.RemovePendingFile(ctx, a)
+	return s.Store.RemovePendingFile(ctx, a)
 }

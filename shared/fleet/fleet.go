@@ -111,7 +111,7 @@ func (f *Fleet) Lost(ctx context.Context, id string) bool {
 	if !found || slot.Node.Phase == store.Stopping {
 		return true
 	}
-	_, dead := f.died(ctx, slot.Node)
+	_, dead := f.hasStopped(ctx, slot.Node)
 	return dead
 }
 

@@ -74,8 +74,8 @@ func (f *Fleet) free(ctx context.Context, slot store.Slot, why string) error {
 	return err
 }
 
-// died asks ECS whether a node's task has stopped, and why. No answer counts as no.
-func (f *Fleet) died(ctx context.Context, node store.Node) (reason string, dead bool) {
+// hasStopped asks ECS whether a node's task has stopped, and why. No answer counts as no.
+func (f *Fleet) hasStopped(ctx context.Context, node store.Node) (reason string, dead bool) {
 	if node.Task == "" {
 		return "", false
 	}

@@ -52,7 +52,7 @@ func (f *Fleet) Reconcile(ctx context.Context) (*Census, error) {
 	for i, slot := range slots {
 		if slot.Node.ID != "" {
 			group.Go(func() error {
-				failures[i] = f.tend(ctx, slot, states[slot.Node.Task], listed)
+				failures[i] = f.stopIfUnwanted(ctx, slot, states[slot.Node.Task], listed)
 				return nil
 			})
 		}
@@ -71,8 +71,8 @@ func (f *Fleet) Reconcile(ctx context.Context) (*Census, error) {
 	return census, errors.Join(append(failures, listErr, describeErr, hubErr, err)...)
 }
 
-// tend stops a node that has no future. listed is nil if the hub did not answer.
-func (f *Fleet) tend(ctx context.Context, slot store.Slot, state taskState, listed map[string]grid.Node) error {
+// stopIfUnwanted stops a node that has no future. listed is nil if the hub did not answer.
+func (f *Fleet) stopIfUnwanted(ctx context.Context, slot store.Slot, state taskState, listed map[string]grid.Node) error {
 	why, err := f.verdict(ctx, slot.Node, state, listed)
 	switch {
 	case err != nil:

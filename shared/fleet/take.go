@@ -35,8 +35,8 @@ var (
 	errOvertaken = errors.New("another open of the session has its browser")
 )
 
-// taking is one call's search for a node.
-type taking struct {
+// search is one call's search for a node.
+type search struct {
 	*Fleet
 	holder   store.SessionKey
 	offer    topology.Offer
@@ -56,14 +56,14 @@ type taking struct {
 // empty, with no error, if another call has meanwhile given the session a browser.
 func (f *Fleet) Take(ctx context.Context, holder store.SessionKey, offer topology.Offer, progress func(string)) (string, error) {
 	deadline, _ := ctx.Deadline()
-	t := &taking{
+	s := &search{
 		Fleet: f, holder: holder, offer: offer, progress: progress, opener: rand.Text(), began: f.opts.Now().UnixMilli(),
 		started: time.Now(), deadline: deadline, patience: deadline.Add(-min(browserNeeds, time.Until(deadline)/2)),
 	}
 	for range losses {
-		slot, own, err := t.reserve(ctx)
+		slot, own, err := s.reserve(ctx)
 		if err == nil {
-			err = t.await(ctx, slot, own)
+			err = s.await(ctx, slot, own)
 		}
 		switch {
 		case err == nil:
@@ -78,45 +78,45 @@ func (f *Fleet) Take(ctx context.Context, holder store.SessionKey, offer topolog
 }
 
 // in is a time to come, as a slot holds it.
-func (t *taking) in(d time.Duration) int64 { return t.opts.Now().Add(d).UnixMilli() }
+func (s *search) in(d time.Duration) int64 { return s.opts.Now().Add(d).UnixMilli() }
 
 // reserve wins a slot for the session. own is whether its node was meant for the
 // session before this call looked, or is new, rather than warm.
-func (t *taking) reserve(ctx context.Context) (_ store.Slot, own bool, _ error) {
+func (s *search) reserve(ctx context.Context) (_ store.Slot, own bool, _ error) {
 	// With no hub a node could never be used, so none is started.
-	listed, err := t.hub.Nodes(ctx, topology.NodeCapability)
+	listed, err := s.hub.Nodes(ctx, topology.NodeCapability)
 	if err != nil {
 		return store.Slot{}, false, err
 	}
 	// It goes round only when another call has won a slot, or this one has freed one.
 	for {
-		slots, err := t.store.Slots(ctx)
+		slots, err := s.store.Slots(ctx)
 		if err != nil {
 			return store.Slot{}, false, err
 		}
-		if i := slices.IndexFunc(slots, t.beingOpened); i >= 0 {
-			if err := t.follow(ctx, slots[i]); err != nil {
+		if i := slices.IndexFunc(slots, s.beingOpened); i >= 0 {
+			if err := s.follow(ctx, slots[i]); err != nil {
 				return store.Slot{}, false, err
 			}
 			continue
 		}
-		if slices.ContainsFunc(slots, t.boundMeanwhile) {
+		if slices.ContainsFunc(slots, s.boundMeanwhile) {
 			return store.Slot{}, false, errOvertaken
 		}
-		slot, found := t.choose(slots, listed)
+		slot, found := s.choose(slots, listed)
 		if !found {
-			if err := t.makeRoom(ctx, slots); err != nil {
+			if err := s.makeRoom(ctx, slots); err != nil {
 				return store.Slot{}, false, err
 			}
 			continue
 		}
 		node := slot.Node
-		own = node.ID == "" || node.Holder() == t.holder && !listed[node.ID].Free
+		own = node.ID == "" || node.Holder() == s.holder && !listed[node.ID].Free
 		if node.ID == "" {
-			node = t.newNode(t.offer)
+			node = s.newNode(s.offer)
 		}
-		node.Workspace, node.Session, node.Until = t.holder.Workspace, t.holder.Session, t.in(reserveFor+renewEvery)
-		if slot, won, err := t.store.SwapSlot(ctx, slot, node); won || err != nil {
+		node.Workspace, node.Session, node.Until = s.holder.Workspace, s.holder.Session, s.in(reserveFor+renewEvery)
+		if slot, won, err := s.store.SwapSlot(ctx, slot, node); won || err != nil {
 			return slot, own, err
 		}
 	}
@@ -124,68 +124,68 @@ func (t *taking) reserve(ctx context.Context) (_ store.Slot, own bool, _ error) 
 
 // choose prefers the session's own node, then a warm one that is up, then one that
 // is on its way, then a free slot.
-func (t *taking) choose(slots []store.Slot, listed map[string]grid.Node) (store.Slot, bool) {
+func (s *search) choose(slots []store.Slot, listed map[string]grid.Node) (store.Slot, bool) {
 	for _, suits := range []func(store.Node) bool{
-		t.reserved,
-		func(n store.Node) bool { return t.idle(n) && listed[n.ID].Free },
-		func(n store.Node) bool { return t.idle(n) && t.age(n) < registerWithin },
+		s.reserved,
+		func(n store.Node) bool { return s.idle(n) && listed[n.ID].Free },
+		func(n store.Node) bool { return s.idle(n) && s.age(n) < registerWithin },
 	} {
 		for _, slot := range slots {
-			if n := slot.Node; n.Phase == store.Waiting && n.TaskDefinition == t.offer.TaskDefinition && suits(n) {
+			if n := slot.Node; n.Phase == store.Waiting && n.TaskDefinition == s.offer.TaskDefinition && suits(n) {
 				return slot, true
 			}
 		}
 	}
-	if free := t.vacancies(slots); len(free) > 0 {
-		return slices.MaxFunc(free, func(a, b store.Slot) int { return bytes.Compare(t.liking(a), t.liking(b)) }), true
+	if free := s.vacancies(slots); len(free) > 0 {
+		return slices.MaxFunc(free, func(a, b store.Slot) int { return bytes.Compare(s.rank(a), s.rank(b)) }), true
 	}
 	return store.Slot{}, false
 }
 
-// liking ranks the slots in an order of the session's own. So a burst of opens does not
+// rank puts the slots in an order of the session's own. So a burst of opens does not
 // queue for one slot after another, and two opens of one session contend for the same.
-func (t *taking) liking(slot store.Slot) []byte {
-	sum := sha256.Sum256(fmt.Append(nil, t.holder, slot.Number))
+func (s *search) rank(slot store.Slot) []byte {
+	sum := sha256.Sum256(fmt.Append(nil, s.holder, slot.Number))
 	return sum[:]
 }
 
 // makeRoom stops a node that nobody else is waiting for, or refuses the open.
-func (t *taking) makeRoom(ctx context.Context, slots []store.Slot) error {
+func (s *search) makeRoom(ctx context.Context, slots []store.Slot) error {
 	var failure error
 	for _, slot := range slots {
 		n := slot.Node
-		if n.Phase == store.Stopping || t.idle(n) || t.reserved(n) {
-			if failure = t.retire(ctx, slot, "Another browser needed its slot"); failure == nil {
+		if n.Phase == store.Stopping || s.idle(n) || s.reserved(n) {
+			if failure = s.retire(ctx, slot, "Another browser needed its slot"); failure == nil {
 				return nil
 			}
 		}
 	}
 	full := fault.New(fault.Unavailable,
-		"The limit of %d browsers at once is reached (stack.max_nodes). End one with end_browser, or try again later.", t.opts.Max)
+		"The limit of %d browsers at once is reached (stack.max_nodes). End one with end_browser, or try again later.", s.opts.Max)
 	full.RetryAfter = 10 * time.Second
 	return cmp.Or(failure, error(full.Because(topology.ErrFleetFull)))
 }
 
-func (t *taking) beingOpened(slot store.Slot) bool {
+func (s *search) beingOpened(slot store.Slot) bool {
 	n := slot.Node
-	return n.Phase == store.Opening && n.Holder() == t.holder && t.opts.Now().Sub(time.UnixMilli(n.Opened)) < followFor
+	return n.Phase == store.Opening && n.Holder() == s.holder && s.opts.Now().Sub(time.UnixMilli(n.Opened)) < followFor
 }
 
-func (t *taking) boundMeanwhile(slot store.Slot) bool {
+func (s *search) boundMeanwhile(slot store.Slot) bool {
 	n := slot.Node
-	return n.Phase == store.Bound && n.Holder() == t.holder && n.Opened > t.began
+	return n.Phase == store.Bound && n.Holder() == s.holder && n.Opened > s.began
 }
 
 // follow waits for another open of the session, which would make a second node
 // useless. It returns nil if that one has failed, or takes too long.
-func (t *taking) follow(ctx context.Context, slot store.Slot) (err error) {
-	t.progress("Waiting for this session's earlier open.")
+func (s *search) follow(ctx context.Context, slot store.Slot) (err error) {
+	s.progress("Waiting for this session's earlier open.")
 	id := slot.Node.ID
-	for slot.Node.ID == id && t.beingOpened(slot) {
-		if !t.pause(ctx) {
-			return t.starting()
+	for slot.Node.ID == id && s.beingOpened(slot) {
+		if !s.pause(ctx) {
+			return s.starting()
 		}
-		if slot, err = t.store.Slot(ctx, slot.Number); err != nil {
+		if slot, err = s.store.Slot(ctx, slot.Number); err != nil {
 			return err
 		}
 	}

@@ -70,7 +70,7 @@ func (s *Service) remove(ctx context.Context, library, name, object string) (boo
 		if stored, err := s.store.Library(ctx, library); stored.Mark == "" {
 			return true, err
 		}
-	} else if gone, err := s.unname(ctx, library, name, object); !gone {
+	} else if gone, err := s.deleteItem(ctx, library, name, object); !gone {
 		return false, err
 	}
 	if err := s.store.UncountFlow(ctx, library, name); err != nil {
@@ -79,7 +79,7 @@ func (s *Service) remove(ctx context.Context, library, name, object string) (boo
 	return true, s.store.MarkLibrary(ctx, library, rand.Text())
 }
 
-func (s *Service) unname(ctx context.Context, library, name, object string) (gone bool, err error) {
+func (s *Service) deleteItem(ctx context.Context, library, name, object string) (gone bool, err error) {
 	err = s.orphans().Change(ctx, []string{object}, func() (unused []string, err error) {
 		if gone, err = s.store.DeleteFlow(ctx, library, name, object); gone {
 			unused = []string{object}

@@ -180,5 +180,5 @@ func (s *Service) makeRoom(ctx context.Context, f Flow) error {
 }
 
 func (s *Service) orphans() strays.Tracker {
-	return strays.Tracker{Records: s.store, Objects: s.objects}
+	return strays.Tracker{Store: s.store, Objects: s.objects}
 }

@@ -60,12 +60,12 @@ func (p Publisher) Publish(ctx context.Context, batch events.DynamoDBEvent) erro
 	var posts errgroup.Group
 	posts.SetLimit(postsAtOnce)
 	for _, viewer := range viewers {
-		posts.Go(func() error { return p.tell(ctx, viewer, messages) })
+		posts.Go(func() error { return p.notify(ctx, viewer, messages) })
 	}
 	return posts.Wait()
 }
 
-func (p Publisher) tell(ctx context.Context, viewer store.Viewer, messages [][]byte) error {
+func (p Publisher) notify(ctx context.Context, viewer store.Viewer, messages [][]byte) error {
 	for _, text := range messages {
 		switch err := p.Connections.post(ctx, viewer.Connection, text); {
 		case errors.Is(err, errGone) && time.Since(time.UnixMilli(viewer.Since)) > admitWithin:

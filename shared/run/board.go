@@ -48,10 +48,10 @@ func (s *Service) Board(ctx context.Context, workspace string, page store.RunPag
 		}
 	}
 	if workspace != "" && slices.ContainsFunc(page.Statuses, func(status string) bool { return Status(status).Final() }) {
-		items, board.Next, err = s.parts.Records.RunsAmong(ctx, workspace, page, searchedAtOnce)
+		items, board.Next, err = s.parts.Store.RunsAmong(ctx, workspace, page, searchedAtOnce)
 	} else {
 		page.Workspace = workspace
-		items, err = s.parts.Records.AllRuns(ctx, page)
+		items, err = s.parts.Store.AllRuns(ctx, page)
 	}
 	if len(items) > size {
 		items, board.Next = items[:size], items[size-1].ID
@@ -107,7 +107,7 @@ func (o *owner) count(ctx context.Context) {
 	if o.Status == Failed || o.Status == Interrupted {
 		hour.Failed = 1
 	}
-	err := o.parts.Records.CountRun(ctx, o.Run, hour)
+	err := o.parts.Store.CountRun(ctx, o.Run, hour)
 	logFailure(ctx, o.record, "could not count a run", err)
 	o.Counted = err == nil
 }

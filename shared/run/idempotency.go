@@ -42,7 +42,7 @@ func (s *Service) findRepeat(ctx context.Context, c caller.Caller, request Reque
 	key = scoped(c.Principal.Describe(), c.SessionName())
 	if p := c.Principal; p != nil && p.ID != "" {
 		// A key or a user can lose its name to another. 0.1.0 went by the name, so such a key counts if its run is this caller's.
-		taken, err := s.parts.Records.RunKey(ctx, c.Workspace, key.digest)
+		taken, err := s.parts.Store.RunKey(ctx, c.Workspace, key.digest)
 		if err == nil && taken.Run != "" {
 			first, err = s.read(ctx, c.Workspace, taken.Run)
 		}
@@ -87,7 +87,7 @@ func (s *Service) find(ctx context.Context, workspace string, key idempotencyKey
 	if key.digest == "" {
 		return record{}, false, nil
 	}
-	taken, err := s.parts.Records.RunKey(ctx, workspace, key.digest)
+	taken, err := s.parts.Store.RunKey(ctx, workspace, key.digest)
 	if err != nil || taken.Run == "" {
 		return record{}, false, err
 	}

@@ -53,12 +53,12 @@ func (s *Service) own(ctx context.Context, r record, by write) (*owner, error) {
 
 // save stores the record, and renews the lease.
 func (o *owner) save(ctx context.Context) error {
-	return o.put(ctx, o.parts.Records.SaveRun, true, lease)
+	return o.put(ctx, o.parts.Store.SaveRun, true, lease)
 }
 
 // release stores the record and gives the run up. It is due again after that long.
 func (o *owner) release(ctx context.Context, due time.Duration) error {
-	return o.put(ctx, o.parts.Records.SaveRun, false, due)
+	return o.put(ctx, o.parts.Store.SaveRun, false, due)
 }
 
 func (o *owner) put(ctx context.Context, by write, held bool, due time.Duration) error {
@@ -128,9 +128,9 @@ func (o *owner) poll(ctx context.Context) {
 	switch since := o.since(o.renewed); {
 	case !o.written.Held || since < pollEvery:
 	case since >= renewAfter:
-		_, _ = o.send(ctx, o.parts.Records.SaveRun, lease)
+		_, _ = o.send(ctx, o.parts.Store.SaveRun, lease)
 	default:
-		if stored, err := o.parts.Records.Run(ctx, o.written.Workspace, o.written.ID); err == nil && stored.Cancel {
+		if stored, err := o.parts.Store.Run(ctx, o.written.Workspace, o.written.ID); err == nil && stored.Cancel {
 			o.stop(errCancelled)
 		}
 	}

@@ -37,7 +37,7 @@ func (s *Service) Cancel(ctx context.Context, call capability.Call, id string) (
 		err = r.admitCancel(call.Caller.Rights())
 	}
 	if err == nil && !r.Status.Final() {
-		if err = s.parts.Records.CancelRun(ctx, r.item.Workspace, r.Run); err == nil {
+		if err = s.parts.Store.CancelRun(ctx, r.item.Workspace, r.Run); err == nil {
 			r, err = s.read(ctx, r.item.Workspace, r.Run)
 		}
 	}

@@ -88,7 +88,7 @@ func (s *Service) read(ctx context.Context, workspace, id string) (record, error
 	if id = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(id), uriPrefix)); !idPattern.MatchString(id) {
 		return record{}, errNoRun
 	}
-	item, err := s.parts.Records.Run(ctx, workspace, id)
+	item, err := s.parts.Store.Run(ctx, workspace, id)
 	switch {
 	case err != nil:
 		return record{}, err

@@ -24,7 +24,7 @@ func (s *Service) Work(ctx context.Context, ref Ref) error {
 	}
 	var o *owner
 	if err == nil {
-		o, err = s.own(ctx, r, s.parts.Records.ClaimRun)
+		o, err = s.own(ctx, r, s.parts.Store.ClaimRun)
 	}
 	switch {
 	case errors.Is(err, errTaken):
@@ -45,7 +45,7 @@ func (s *Service) Work(ctx context.Context, ref Ref) error {
 
 // Reconcile sees to every run that has waited too long for its process, or for one.
 func (s *Service) Reconcile(ctx context.Context) error {
-	open, err := s.parts.Records.OpenRuns(ctx)
+	open, err := s.parts.Store.OpenRuns(ctx)
 	failures := make([]error, len(open))
 	var group errgroup.Group
 	group.SetLimit(recoverAtOnce)
@@ -79,7 +79,7 @@ func (s *Service) recoverRun(ctx context.Context, r record) record {
 		s.invoke(ctx, r)
 		return r
 	}
-	o, err := s.own(ctx, r, s.parts.Records.ClaimRun)
+	o, err := s.own(ctx, r, s.parts.Store.ClaimRun)
 	if err != nil {
 		if !errors.Is(err, errTaken) {
 			logFailure(ctx, r, "could not claim a run", err)

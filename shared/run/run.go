@@ -22,7 +22,7 @@ import (
 // Parts are what runs use.
 type Parts struct {
 	Keys      *keys.Service
-	Records   Store
+	Store     Store
 	Objects   *objects.Bucket
 	Sessions  *session.Service
 	Library   *library.Service

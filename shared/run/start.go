@@ -125,7 +125,7 @@ func (r *record) name(id string) {
 
 // admitOwn counts in the index, so a burst may pass the limit by a few.
 func (s *Service) admitOwn(ctx context.Context, workspace string) error {
-	open, err := s.parts.Records.OpenRuns(ctx)
+	open, err := s.parts.Store.OpenRuns(ctx)
 	going := 0
 	for _, item := range open {
 		if item.Workspace != workspace || Status(item.Status).Final() {
@@ -148,7 +148,7 @@ func (s *Service) admitOwn(ctx context.Context, workspace string) error {
 // is stored before the run, so a request that died in between is completed by its repeat.
 func (s *Service) create(ctx context.Context, r record, key idempotencyKey, p *plan) (_ *owner, first record, err error) {
 	if key.digest != "" {
-		taken, err := s.parts.Records.TakeRunKey(ctx, r.item.Workspace, key.digest, store.RunKey{Header: r.item.Header, Run: r.Run, Request: key.request})
+		taken, err := s.parts.Store.TakeRunKey(ctx, r.item.Workspace, key.digest, store.RunKey{Header: r.item.Header, Run: r.Run, Request: key.request})
 		if err == nil {
 			err = key.check(taken)
 		}
@@ -164,7 +164,7 @@ func (s *Service) create(ctx context.Context, r record, key idempotencyKey, p *p
 			return nil, record{}, err
 		}
 	}
-	o, err := s.own(ctx, r, s.parts.Records.CreateRun)
+	o, err := s.own(ctx, r, s.parts.Store.CreateRun)
 	if errors.Is(err, errTaken) {
 		first, err = s.read(ctx, r.item.Workspace, r.Run)
 		return nil, first, err

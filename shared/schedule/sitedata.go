@@ -73,7 +73,7 @@ func (s *Repository) copySiteData(ctx context.Context, session store.Session, to
 
 // trackObject comes before a snapshot is written or let go of.
 func (s *Repository) trackObject(ctx context.Context, object string) error {
-	_, err := strays.Tracker{Records: s.parts.Store, Objects: s.parts.Objects}.Note(ctx, object)
+	_, err := strays.Tracker{Store: s.parts.Store, Objects: s.parts.Objects}.Track(ctx, object)
 	return err
 }
 

@@ -1,7 +1,7 @@
 // Package strays keeps a change that is cut off from leaving an object for ever. Only
 // the folders with no lifecycle rule need that.
 //
-// It never lists the bucket, and deletes only an object that a change had noted. So a
+// It never lists the bucket, and deletes only an object that a change had tracked. So a
 // table that is restored or replaced does not cost the bucket anything.
 package strays
 
@@ -25,13 +25,13 @@ const gracePeriod = 20 * time.Minute
 type Store interface {
 	AddOrphanCandidates(ctx context.Context, objects []string) (store.OrphanCandidates, error)
 	OrphanCandidatesBefore(ctx context.Context, t time.Time) ([]store.OrphanCandidates, error)
-	RemoveOrphanCandidates(ctx context.Context, noted store.OrphanCandidates) error
+	RemoveOrphanCandidates(ctx context.Context, candidates store.OrphanCandidates) error
 	IsReferenced(ctx context.Context, object string) (bool, error)
 }
 
 // Tracker is safe for concurrent use.
 type Tracker struct {
-	Records Store
+	Store   Store
 	Objects *objects.Bucket
 }
 
@@ -42,19 +42,19 @@ func Lasts(object string) bool {
 	})
 }
 
-// Note leaves it to Sweep to see whether the objects are still named. Empty keys are passed over.
-func (t Tracker) Note(ctx context.Context, keys ...string) (store.OrphanCandidates, error) {
+// Track leaves it to Sweep to see whether the objects are still referenced. Empty keys are passed over.
+func (t Tracker) Track(ctx context.Context, keys ...string) (store.OrphanCandidates, error) {
 	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !Lasts(key) })
 	if len(keys) == 0 {
 		return store.OrphanCandidates{}, nil
 	}
-	return t.Records.AddOrphanCandidates(ctx, keys)
+	return t.Store.AddOrphanCandidates(ctx, keys)
 }
 
-// Change runs work, which writes, names or lets go of the objects, and then deletes
+// Change runs work, which writes, references or lets go of the objects, and then deletes
 // those that it says are unused. If anything fails, Sweep finishes.
 func (t Tracker) Change(ctx context.Context, keys []string, work func() (unused []string, err error)) error {
-	noted, err := t.Note(ctx, keys...)
+	candidates, err := t.Track(ctx, keys...)
 	if err != nil {
 		return err
 	}
@@ -62,11 +62,11 @@ func (t Tracker) Change(ctx context.Context, keys []string, work func() (unused 
 	if err != nil {
 		return err
 	}
-	fault.Note(ctx, "an unused object is left for later", t.deleteUnused(ctx, noted, unused))
+	fault.Note(ctx, "an unused object is left for later", t.deleteUnused(ctx, candidates, unused))
 	return nil
 }
 
-func (t Tracker) deleteUnused(ctx context.Context, noted store.OrphanCandidates, unused []string) error {
+func (t Tracker) deleteUnused(ctx context.Context, candidates store.OrphanCandidates, unused []string) error {
 	for _, key := range unused {
 		if key == "" {
 			continue
@@ -75,34 +75,34 @@ func (t Tracker) deleteUnused(ctx context.Context, noted store.OrphanCandidates,
 			return err
 		}
 	}
-	if noted.ID == "" {
+	if candidates.ID == "" {
 		return nil
 	}
-	return t.Records.RemoveOrphanCandidates(ctx, noted)
+	return t.Store.RemoveOrphanCandidates(ctx, candidates)
 }
 
-// Sweep deletes the objects that changes, over by now, have left unnamed.
+// Sweep deletes the objects that changes, over by now, have orphaned.
 func (t Tracker) Sweep(ctx context.Context, now time.Time) error {
-	notes, err := t.Records.OrphanCandidatesBefore(ctx, now.Add(-gracePeriod))
+	due, err := t.Store.OrphanCandidatesBefore(ctx, now.Add(-gracePeriod))
 	failures := []error{err}
-	for _, noted := range notes {
-		if failures = append(failures, t.sweepOne(ctx, noted)); ctx.Err() != nil {
+	for _, candidates := range due {
+		if failures = append(failures, t.sweepOne(ctx, candidates)); ctx.Err() != nil {
 			break
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func (t Tracker) sweepOne(ctx context.Context, noted store.OrphanCandidates) error {
+func (t Tracker) sweepOne(ctx context.Context, candidates store.OrphanCandidates) error {
 	var unused []string
-	for _, key := range noted.Objects {
-		named, err := t.Records.IsReferenced(ctx, key)
+	for _, key := range candidates.Objects {
+		referenced, err := t.Store.IsReferenced(ctx, key)
 		if err != nil {
 			return err
 		}
-		if !named {
+		if !referenced {
 			unused = append(unused, key)
 		}
 	}
-	return t.deleteUnused(ctx, noted, unused)
+	return t.deleteUnused(ctx, candidates, unused)
 }

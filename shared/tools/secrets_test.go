@@ -30,7 +30,7 @@ var pageWritten = map[string]string{
 	"capture.Source":      "URL",
 	"reading.Part":        "Content",
 	"run.Entry":           "URL PageErrors ReceivedBy Result",
-	"run.Whereabouts":     "URL Title",
+	"run.BrowserState":    "URL Title",
 	// No page writes this, but an operator may have put a value in it.
 	"secret.Entry":            "Description",
 	"session.Body":            "MIME Text",

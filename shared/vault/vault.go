@@ -69,7 +69,7 @@ func (s *Service) Shield(call capability.Call) capability.Call {
 	if time.Now().After(s.localUntil) {
 		s.readLocal()
 	}
-	s.tell(call.Shield)
+	s.loadShield(call.Shield)
 	return call
 }
 
@@ -98,7 +98,7 @@ func (s *Service) Arm(ctx context.Context, shield *secret.Shield, revision int64
 		defer cancel()
 		fault.Note(ctx, "could not look for changed secrets", s.readStored(soon))
 	}
-	s.tell(shield)
+	s.loadShield(shield)
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (s *Service) Revision(ctx context.Context) (int64, error) {
 	return index.Revision, err
 }
 
-func (s *Service) tell(shield *secret.Shield) {
+func (s *Service) loadShield(shield *secret.Shield) {
 	if s.known == nil {
 		all := slices.Collect(maps.Values(s.local))
 		for _, v := range s.stored {
@@ -174,7 +174,7 @@ func (s *Service) trust() { s.askAfter = time.Now().Add(trustFor).Round(0) }
 func (s *Service) Secret(ctx context.Context, shield *secret.Shield, name string) (secret.Secret, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defer s.tell(shield)
+	defer s.loadShield(shield)
 	s.readLocal()
 	if found, ok := s.local[name]; ok {
 		return found, nil
@@ -203,7 +203,7 @@ func (s *Service) Catalogue(ctx context.Context, shield *secret.Shield) ([]Liste
 	if err := s.readStored(ctx); err != nil {
 		return nil, err
 	}
-	s.tell(shield)
+	s.loadShield(shield)
 	entries := []Listed{}
 	for _, found := range s.local {
 		entries = append(entries, Listed{Entry: found.Entry(s.AnySite())})

@@ -245,10 +245,10 @@ func (w *Workspace) NewProcess() *Process {
 	flows := library.New(records, bucket, repository.ForLibrary)
 	noGrid := Must(grid.New(stores.URL()))
 	parts := session.Parts{Store: records, Objects: bucket, Grid: noGrid, Vault: secrets, Tuning: overrides}
-	kept := files.New(files.Parts{Records: records, Objects: bucket, Grid: noGrid, Browsers: session.NewDirectory(parts)})
+	kept := files.New(files.Parts{Store: records, Objects: bucket, Grid: noGrid, Browsers: session.NewDirectory(parts)})
 	sessions := session.New(parts, kept, flows)
 	runs := run.New(run.Parts{
-		Records: table, Objects: bucket, Keys: apiKeys, Schedules: w, Library: flows, Files: kept, Sessions: sessions, Shield: secrets.Shield,
+		Store: table, Objects: bucket, Keys: apiKeys, Schedules: w, Library: flows, Files: kept, Sessions: sessions, Shield: secrets.Shield,
 		Steps: w.tools(), Worker: w, Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
 	})
 	return &Process{Table: table, Runs: runs, Schedules: schedule.New(repository, flows, runs), library: flows}
