@@ -3,10 +3,6 @@ package store
 import (
 	"context"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
-	"selenium-flow/shared/topology"
 )
 
 const activityPartition = "activity"
@@ -26,22 +22,14 @@ func hourKey(at time.Time) string { return at.UTC().Format("2006-01-02T15") }
 // CountRun adds to an hour. A repeat counts twice only if another run came in between.
 func (s *Store) CountRun(ctx context.Context, run string, add Hour) error {
 	at := time.UnixMilli(add.At).Truncate(time.Hour)
-	_, err := s.apply(ctx, key(activityPartition, hourKey(at)), change{
-		update:    "SET v = :format, expires = :expires, #at = :at, last_run = :run ADD runs :runs, #failed :failed, total_ms :ms",
-		condition: "attribute_not_exists(last_run) OR last_run <> :run", aliases: aliases{"#at": "at", "#failed": "failed"},
-		values: values{
-			":format": number(format), ":expires": expiry(at.Add(48 * time.Hour)), ":at": number(at.UnixMilli()), ":run": text(run),
-			":runs": number(add.Runs), ":failed": number(add.Failed), ":ms": number(add.TotalMS),
-		},
-	}, nil)
-	return err
+	return s.write(ctx, key(activityPartition, hourKey(at)), change{
+		set:  attrs{"v": format, "expires": expiry(at.Add(48 * time.Hour)), "at": at.UnixMilli(), "last_run": run},
+		add:  attrs{"runs": add.Runs, "failed": add.Failed, "total_ms": add.TotalMS},
+		when: absent("last_run").Or(attr("last_run").NotEqual(value(run))),
+	})
 }
 
 // Hours lists the hours that had a run, from the one that holds since.
 func (s *Store) Hours(ctx context.Context, since time.Time) ([]Hour, error) {
-	return query[Hour](ctx, s, &dynamodb.QueryInput{
-		ConsistentRead: new(true), KeyConditionExpression: new("#partition = :activity AND #hour >= :since"),
-		ExpressionAttributeNames:  aliases{"#partition": topology.PartitionKey, "#hour": topology.SortKey},
-		ExpressionAttributeValues: values{":activity": text(activityPartition), ":since": text(hourKey(since))},
-	})
+	return query[Hour](ctx, s, inTable(activityPartition, sortKey.GreaterThanEqual(value(hourKey(since)))))
 }

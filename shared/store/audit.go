@@ -6,10 +6,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
-	"selenium-flow/shared/topology"
 )
 
 const auditPartition = "audit"
@@ -33,33 +29,22 @@ type AuditEntry struct {
 func (s *Store) AddAuditEntry(ctx context.Context, d AuditEntry, expires time.Time) error {
 	now := time.Now()
 	d.At, d.ID = now.UnixMilli(), fmt.Sprintf("%017d-%s", now.UnixMicro(), rand.Text()[:8])
-	_, err := s.apply(ctx, key(auditPartition, d.ID), change{
-		update: "SET v = :format, expires = :expires, deed = :deed",
-		values: values{":format": number(format), ":expires": expiry(expires), ":deed": encode(d)},
-	}, nil)
-	return err
+	return s.write(ctx, key(auditPartition, d.ID), change{set: attrs{"v": format, "expires": expiry(expires), "deed": d}})
 }
 
 // AuditEntries reads up to limit rows before an id, or from the newest.
 func (s *Store) AuditEntries(ctx context.Context, before string, limit int) (entries []AuditEntry, more bool, err error) {
-	out, err := s.db.Query(ctx, &dynamodb.QueryInput{
-		TableName: &s.table, ConsistentRead: new(true), ScanIndexForward: new(false), Limit: new(int32(limit)),
-		KeyConditionExpression:    new("#partition = :audit AND #id < :before"),
-		ExpressionAttributeNames:  aliases{"#partition": topology.PartitionKey, "#id": topology.SortKey},
-		ExpressionAttributeValues: values{":audit": text(auditPartition), ":before": text(cmp.Or(before, "~"))},
-	})
-	if err != nil {
-		return nil, false, unusable(ctx, err)
-	}
-	for _, one := range out.Items {
-		var record struct {
-			Header
-			AuditEntry AuditEntry `json:"deed"`
+	in := inTable(auditPartition, sortKey.LessThan(value(cmp.Or(before, "~"))))
+	in.ScanIndexForward, in.Limit = new(false), new(int32(limit))
+	records, more, err := nextPage[struct {
+		Header
+		Entry AuditEntry `json:"deed"`
+	}](ctx, s, in)
+	for _, record := range records {
+		if record.expired(time.Now()) {
+			return entries, false, nil
 		}
-		if err := decode(one, &record); err != nil || record.expired(time.Now()) {
-			return entries, false, err
-		}
-		entries = append(entries, record.AuditEntry)
+		entries = append(entries, record.Entry)
 	}
-	return entries, out.LastEvaluatedKey != nil, nil
+	return entries, more, err
 }

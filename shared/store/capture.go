@@ -17,13 +17,15 @@ type Capture struct {
 // SwapCapture replaces the pointer that was read, and reports whether it still was
 // the session's. Either may be nil.
 func (s *Store) SwapCapture(ctx context.Context, k SessionKey, read, next *Capture) (bool, error) {
-	c := change{update: "REMOVE captured", condition: "attribute_not_exists(captured.#object)", aliases: aliases{"#object": "object"}, values: values{}}
+	unchanged := absent("captured.object")
 	if read != nil {
-		c.condition, c.values[":read"] = "captured.#object = :read", text(read.Object)
+		unchanged = is("captured.object", read.Object)
 	}
-	if next != nil {
-		c.update, c.values[":next"], c.values[":object"] = "SET captured = :next", encode(next), text(next.Object)
-		c.condition = "attribute_exists(generation) AND (" + c.condition + " OR captured.#object = :object)"
+	if next == nil {
+		return s.update(ctx, k.item(), change{remove: []string{"captured"}, when: unchanged})
 	}
-	return s.apply(ctx, k.item(), c, nil)
+	return s.update(ctx, k.item(), change{
+		set:  attrs{"captured": next},
+		when: exists("generation").And(unchanged.Or(is("captured.object", next.Object))),
+	})
 }

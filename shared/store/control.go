@@ -45,59 +45,47 @@ func (r Session) ControlState() string {
 
 // TakeControl gives a viewer the browser unless another has it, and returns the record as it then is.
 func (s *Store) TakeControl(ctx context.Context, k SessionKey, c Control) (Session, error) {
-	return s.applyOrRead(ctx, k, change{
-		update: "SET control = :control, control_ahead = turns, #state.last_used = :now",
-		condition: "#state.browser.started = :browser AND attribute_not_exists(#state.browser.reaped) " +
-			"AND (attribute_not_exists(control) OR control.#until <= :now OR control.browser <> :browser)",
-		aliases: aliases{"#state": "state", "#until": "until"},
-		values:  values{":control": encode(c), ":browser": number(c.Browser), ":now": number(time.Now().UnixMilli())},
+	now := time.Now().UnixMilli()
+	free := absent("control").Or(atMost("control.until", now), attr("control.browser").NotEqual(value(c.Browser)))
+	return s.updateOrRead(ctx, k, change{
+		set:  attrs{"control": c, "control_ahead": attr("turns"), "state.last_used": now},
+		when: is("state.browser.started", c.Browser).And(absent("state.browser.reaped"), free),
 	})
 }
 
-// ofViewer is a change to a control that is the viewer's and has not ended.
-func ofViewer(viewer, update string) change {
-	return change{
-		update: update, condition: "control.viewer = :viewer AND control.#until > :now",
-		aliases: aliases{"#until": "until"}, values: values{":viewer": text(viewer), ":now": number(time.Now().UnixMilli())},
-	}
+// inControl holds while the control is the viewer's and has not ended.
+func inControl(viewer string) condition {
+	return is("control.viewer", viewer).And(above("control.until", time.Now().UnixMilli()))
 }
 
 // ControlUntil moves the end of the viewer's control, which counts as a use of the session.
 // It returns the record as it then is.
 func (s *Store) ControlUntil(ctx context.Context, k SessionKey, viewer string, until time.Time) (Session, error) {
-	c := ofViewer(viewer, "SET control.#until = :until, #state.last_used = :now")
-	c.aliases["#state"], c.values[":until"] = "state", number(until.UnixMilli())
-	return s.applyOrRead(ctx, k, c)
+	return s.updateOrRead(ctx, k, change{
+		set:  attrs{"control.until": until.UnixMilli(), "state.last_used": time.Now().UnixMilli()},
+		when: inControl(viewer),
+	})
 }
 
 // NoteTrail stores where the viewer in control has been.
 func (s *Store) NoteTrail(ctx context.Context, k SessionKey, viewer string, trail Trail) error {
-	c := ofViewer(viewer, "SET control.trail = :trail")
-	c.values[":trail"] = encode(trail)
-	_, err := s.apply(ctx, k.item(), c, nil)
-	return err
+	return s.write(ctx, k.item(), change{set: attrs{"control.trail": trail}, when: inControl(viewer)})
 }
 
 // NoteTold marks a control that has ended, unless another has begun.
 func (s *Store) NoteTold(ctx context.Context, k SessionKey, ended Control) error {
-	_, err := s.apply(ctx, k.item(), change{
-		update: "SET control.told = :told", condition: "control.since = :since", values: values{":told": encode(true), ":since": number(ended.Since)},
-	}, nil)
-	return err
+	return s.write(ctx, k.item(), change{set: attrs{"control.told": true}, when: is("control.since", ended.Since)})
 }
 
 // ForgetControl removes a control that has ended, unless another has begun.
 func (s *Store) ForgetControl(ctx context.Context, k SessionKey, ended Control) error {
-	_, err := s.apply(ctx, k.item(), change{
-		update: "REMOVE control, control_ahead", condition: "control.since = :since", values: values{":since": number(ended.Since)},
-	}, nil)
-	return err
+	return s.write(ctx, k.item(), change{remove: []string{"control", "control_ahead"}, when: is("control.since", ended.Since)})
 }
 
 // TakeViewerSlot gives a viewer one of a session's numbered viewer slots, if that is free or its own.
 func (s *Store) TakeViewerSlot(ctx context.Context, k SessionKey, slot int, viewer string, until time.Time) (bool, error) {
-	return s.apply(ctx, inWorkspace(k.Workspace, "seat#"+k.Session+"#"+strconv.Itoa(slot)), change{
-		update: "SET v = :format, viewer = :viewer, expires = :until", condition: "attribute_not_exists(viewer) OR viewer = :viewer OR expires <= :now",
-		values: values{":format": number(format), ":viewer": text(viewer), ":until": expiry(until), ":now": number(time.Now().Unix())},
-	}, nil)
+	return s.update(ctx, inWorkspace(k.Workspace, "seat#"+k.Session+"#"+strconv.Itoa(slot)), change{
+		set:  attrs{"v": format, "viewer": viewer, "expires": expiry(until)},
+		when: absent("viewer").Or(is("viewer", viewer), hasExpired()),
+	})
 }

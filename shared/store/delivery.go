@@ -29,13 +29,8 @@ func (s *Store) Delivery(ctx context.Context, workspace, run string) (Delivery, 
 
 // SetDelivery never takes a delivery back to fewer attempts.
 func (s *Store) SetDelivery(ctx context.Context, workspace, run string, d Delivery, expires time.Time) error {
-	_, err := s.apply(ctx, deliveryItem(workspace, run), change{
-		update:    "SET v = :format, expires = :expires, announced = :announced, attempts = :attempts, delivered = :delivered, problem = :problem",
-		condition: "attribute_not_exists(attempts) OR attempts <= :attempts",
-		values: values{
-			":format": number(format), ":expires": expiry(expires), ":announced": encode(d.Announced),
-			":attempts": number(int64(d.Attempts)), ":delivered": encode(d.Delivered), ":problem": text(d.Problem),
-		},
-	}, nil)
-	return err
+	return s.write(ctx, deliveryItem(workspace, run), change{
+		set:  attrs{"v": format, "expires": expiry(expires), "announced": d.Announced, "attempts": d.Attempts, "delivered": d.Delivered, "problem": d.Problem},
+		when: absent("attempts").Or(atMost("attempts", d.Attempts)),
+	})
 }

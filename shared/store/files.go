@@ -7,14 +7,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-
-	"selenium-flow/shared/topology"
 )
 
 // Folder is one of a workspace's sets of files.
@@ -47,7 +44,7 @@ func nameDigest(name string) string {
 
 func (f Folder) prefix() string { return "file#" + f.Name + "#" }
 
-func (f Folder) list() types.AttributeValue { return text("files#" + f.Workspace + "#" + f.Name) }
+func (f Folder) list() string { return "files#" + f.Workspace + "#" + f.Name }
 
 func (f Folder) item(name string) item { return inWorkspace(f.Workspace, f.prefix()+nameDigest(name)) }
 
@@ -76,44 +73,32 @@ func (s *Store) File(ctx context.Context, folder Folder, name string) (File, err
 // ClaimFile gives a name to a file, if it is free or belongs to that file or to the
 // object that it replaces, which may be empty.
 func (s *Store) ClaimFile(ctx context.Context, folder Folder, f File, replaces string) (bool, error) {
-	return s.putFile(ctx, folder, f, nameIsFree+" OR #object IN (:object, :replaces)",
-		values{":now": number(time.Now().Unix()), ":replaces": text(cmp.Or(replaces, f.Object))})
+	return s.putFile(ctx, folder, f, absent("object").Or(hasExpired(), isEither("object", f.Object, cmp.Or(replaces, f.Object))))
 }
 
 // ReplaceFile gives a name to a file if the holder still has it, or for no holder, if it
 // is free. Sent twice, it reports false the second time.
 func (s *Store) ReplaceFile(ctx context.Context, folder Folder, f, holder File) (bool, error) {
 	if holder.Object == "" {
-		return s.putFile(ctx, folder, f, nameIsFree, values{":now": number(time.Now().Unix())})
+		return s.putFile(ctx, folder, f, absent("object").Or(hasExpired()))
 	}
-	return s.putFile(ctx, folder, f, "#object = :holder", values{":holder": text(holder.Object)})
+	return s.putFile(ctx, folder, f, is("object", holder.Object))
 }
 
-const nameIsFree = "attribute_not_exists(#object) OR expires <= :now"
-
-func (s *Store) putFile(ctx context.Context, folder Folder, f File, condition string, its values) (bool, error) {
+func (s *Store) putFile(ctx context.Context, folder Folder, f File, when condition) (bool, error) {
 	entry, err := json.Marshal(f)
 	if err != nil {
 		return false, err
 	}
-	c := change{
-		update:    "SET v = :format, expires = :expires, #object = :object, entry = :entry, #list = :list, #order = :order",
-		condition: condition,
-		aliases:   aliases{"#object": "object", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		values: values{
-			":format": number(format), ":expires": number(f.Expires / 1000), ":object": text(f.Object), ":entry": text(string(entry)),
-			":list": folder.list(), ":order": text(f.Cursor()),
-		},
-	}
-	maps.Copy(c.values, its)
-	return s.apply(ctx, folder.item(f.Name), c, nil)
+	return s.update(ctx, folder.item(f.Name), change{
+		set:  attrs{"v": format, "expires": f.Expires / 1000, "object": f.Object, "entry": string(entry), listKey: folder.list(), orderKey: f.Cursor()},
+		when: when,
+	})
 }
 
 // DropFile frees a file's name, unless another has it by now.
 func (s *Store) DropFile(ctx context.Context, folder Folder, f File) error {
-	_, err := s.remove(ctx, folder.item(f.Name), change{
-		condition: "#object = :object", aliases: aliases{"#object": "object"}, values: values{":object": text(f.Object)},
-	})
+	_, err := s.remove(ctx, folder.item(f.Name), is("object", f.Object))
 	return err
 }
 
@@ -123,10 +108,9 @@ func (s *Store) NextNumber(ctx context.Context, folder Folder, name string, expi
 	var record struct {
 		Clashes int `json:"clashes"`
 	}
-	_, err := s.apply(ctx, inWorkspace(folder.Workspace, "clashes#"+folder.Name+"#"+nameDigest(name)), change{
-		update: "SET v = :format, expires = :expires ADD clashes :one",
-		values: values{":format": number(format), ":expires": expiry(expires), ":one": number(1)},
-	}, &record)
+	err := s.write(ctx, inWorkspace(folder.Workspace, "clashes#"+folder.Name+"#"+nameDigest(name)), change{
+		set: attrs{"v": format, "expires": expiry(expires)}, add: attrs{"clashes": 1}, into: &record,
+	})
 	return record.Clashes, err
 }
 
@@ -145,12 +129,9 @@ func (s *Store) EveryFile(ctx context.Context, folder Folder) ([]File, error) {
 // FilesBefore reads a page of a folder, newest first, from a Cursor or the start. It
 // reads the index, so it may miss the last moments.
 func (s *Store) FilesBefore(ctx context.Context, folder Folder, before string, limit int) (files []File, more bool, err error) {
-	return s.files(ctx, limit, &dynamodb.QueryInput{
-		IndexName: new(topology.ListIndex), ScanIndexForward: new(false),
-		KeyConditionExpression:    new("#list = :list AND #order < :before"),
-		ExpressionAttributeNames:  aliases{"#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		ExpressionAttributeValues: values{":list": folder.list(), ":before": text(cmp.Or(before, "~"))},
-	})
+	in := inIndex(folder.list(), listOrder.LessThan(value(cmp.Or(before, "~"))))
+	in.ScanIndexForward = new(false)
+	return s.files(ctx, limit, in)
 }
 
 func (s *Store) files(ctx context.Context, limit int, in *dynamodb.QueryInput) (files []File, more bool, err error) {

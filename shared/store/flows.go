@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 
-	"selenium-flow/shared/topology"
-
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 )
@@ -38,7 +36,7 @@ const secretUsers = "flows#secrets"
 // SecretUsers lists the Summary of each flow that names a secret, in every library.
 // It reads the index, so it may miss the last moments.
 func (s *Store) SecretUsers(ctx context.Context, limit int) ([]string, error) {
-	in := listed(secretUsers)
+	in := inIndex(secretUsers)
 	in.Limit = new(int32(limit))
 	found, err := s.summaries(ctx, in)
 	return found[:min(len(found), limit)], err
@@ -65,30 +63,24 @@ func (s *Store) summaries(ctx context.Context, in *dynamodb.QueryInput) ([]strin
 // PutFlow reports whether the flow still had the object was, or none if that is
 // empty, and so is now next.
 func (s *Store) PutFlow(ctx context.Context, workspace, name, was string, next Flow) (bool, error) {
-	condition := "#object = :was OR #object = :object"
-	if was == "" {
-		condition += " OR attribute_not_exists(#object)"
-	}
 	c := change{
-		update: "SET v = :format, #object = :object, summary = :summary", condition: condition,
-		aliases: aliases{"#object": "object", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		values:  values{":format": number(format), ":was": text(was), ":object": text(next.Object), ":summary": text(next.Summary)},
+		set:  attrs{"v": format, "object": next.Object, "summary": next.Summary},
+		when: is("object", was).Or(is("object", next.Object)),
+	}
+	if was == "" {
+		c.when = c.when.Or(absent("object"))
 	}
 	if next.UsesSecrets {
-		c.update += ", #list = :list, #order = :order"
-		c.values[":list"], c.values[":order"] = text(secretUsers), text(workspace+" "+name)
+		c.set[listKey], c.set[orderKey] = secretUsers, workspace+" "+name
 	} else {
-		c.update += " REMOVE #list, #order"
+		c.remove = []string{listKey, orderKey}
 	}
-	return s.apply(ctx, inWorkspace(workspace, flowPrefix+name), c, nil)
+	return s.update(ctx, inWorkspace(workspace, flowPrefix+name), c)
 }
 
 // DeleteFlow is false, and deletes nothing, if the flow now has another object.
 func (s *Store) DeleteFlow(ctx context.Context, workspace, name, object string) (bool, error) {
-	return s.remove(ctx, inWorkspace(workspace, flowPrefix+name), change{
-		condition: "attribute_not_exists(#object) OR #object = :object",
-		aliases:   aliases{"#object": "object"}, values: values{":object": text(object)},
-	})
+	return s.remove(ctx, inWorkspace(workspace, flowPrefix+name), absent("object").Or(is("object", object)))
 }
 
 // Library is what a library has beside its flows.
@@ -108,42 +100,28 @@ func (s *Store) Library(ctx context.Context, workspace string) (l Library, err e
 
 // SwapConfig replaces a config that still reads as was.
 func (s *Store) SwapConfig(ctx context.Context, workspace, was string, next Library) (bool, error) {
-	c := change{
-		update: "SET v = :format, mark = :mark, config = :next", condition: "config IN (:was, :next)",
-		values: values{":format": number(format), ":mark": text(next.Mark), ":was": text(was), ":next": text(next.Config)},
-	}
+	c := change{set: attrs{"v": format, "mark": next.Mark, "config": next.Config}, when: isEither("config", was, next.Config)}
 	if was == "" || next.Config == "" {
 		// To dynalite, no string equals the empty one.
-		c.condition, c.values[":zero"] = c.condition+" OR NOT size(config) > :zero", number(0)
+		c.when = c.when.Or(attr("config").Size().GreaterThan(value(0)).Not())
 	}
-	return s.apply(ctx, inWorkspace(workspace, "library"), c, nil)
+	return s.update(ctx, inWorkspace(workspace, "library"), c)
 }
 
 // MarkLibrary sets a library's mark.
 func (s *Store) MarkLibrary(ctx context.Context, workspace, mark string) error {
-	_, err := s.apply(ctx, inWorkspace(workspace, "library"), change{
-		update: "SET v = :format, mark = :mark", values: values{":format": number(format), ":mark": text(mark)},
-	}, nil)
-	return err
+	return s.write(ctx, inWorkspace(workspace, "library"), change{set: attrs{"v": format, "mark": mark}})
 }
 
 // CountFlow enters a name among a library's, and is false if it has most already.
 func (s *Store) CountFlow(ctx context.Context, workspace, name string, most int) (bool, error) {
-	return s.apply(ctx, inWorkspace(workspace, "library#names"), change{
-		update:    "SET v = :format ADD flows :names",
-		condition: "attribute_not_exists(flows) OR size(flows) < :most OR contains(flows, :name)",
-		values: values{
-			":format": number(format), ":names": &types.AttributeValueMemberSS{Value: []string{name}},
-			":name": text(name), ":most": number(int64(most)),
-		},
-	}, nil)
+	return s.update(ctx, inWorkspace(workspace, "library#names"), change{
+		set: attrs{"v": format}, add: attrs{"flows": stringSet(name)},
+		when: absent("flows").Or(attr("flows").Size().LessThan(value(most)), attr("flows").Contains(name)),
+	})
 }
 
 // UncountFlow undoes CountFlow.
 func (s *Store) UncountFlow(ctx context.Context, workspace, name string) error {
-	_, err := s.apply(ctx, inWorkspace(workspace, "library#names"), change{
-		update: "DELETE flows :names", condition: "attribute_exists(flows)",
-		values: values{":names": &types.AttributeValueMemberSS{Value: []string{name}}},
-	}, nil)
-	return err
+	return s.write(ctx, inWorkspace(workspace, "library#names"), change{discard: attrs{"flows": stringSet(name)}, when: exists("flows")})
 }

@@ -59,14 +59,10 @@ func (s *Store) RecordVisits(ctx context.Context, k SessionKey, pages []string, 
 		for _, page := range pages {
 			visits = visited(visits, Visit{Origin: pageurl.Origin(page), URL: page, At: now.UnixMilli()})
 		}
-		ok, err := s.apply(ctx, k.historyItem(), change{
-			update:    "SET v = :format, visits = :visits, revision = :next, expires = :expires",
-			condition: "attribute_not_exists(revision) OR revision = :read",
-			values: values{
-				":format": number(format), ":visits": encode(visits), ":expires": expiry(now.Add(ttl)),
-				":read": number(record.Revision), ":next": number(record.Revision + 1),
-			},
-		}, nil)
+		ok, err := s.update(ctx, k.historyItem(), change{
+			set:  attrs{"v": format, "visits": visits, "revision": record.Revision + 1, "expires": expiry(now.Add(ttl))},
+			when: absent("revision").Or(is("revision", record.Revision)),
+		})
 		if ok || err != nil {
 			return err
 		}
@@ -102,10 +98,7 @@ func (s *Store) ClearHistory(ctx context.Context, k SessionKey, keep string, ttl
 			}
 			return v.Origin == keep
 		})
-		ok, err := s.apply(ctx, k.historyItem(), change{
-			update: "SET visits = :visits, revision = :next", condition: "revision = :read",
-			values: values{":visits": encode(kept), ":read": number(record.Revision), ":next": number(record.Revision + 1)},
-		}, nil)
+		ok, err := s.update(ctx, k.historyItem(), change{set: attrs{"visits": kept, "revision": record.Revision + 1}, when: is("revision", record.Revision)})
 		if ok || err != nil {
 			return cleared, err
 		}

@@ -33,15 +33,12 @@ func (r Session) holderLastSeen() (at int64) {
 
 // DeleteSession reports false, and does nothing, if the session has changed since it was read.
 func (s *Store) DeleteSession(ctx context.Context, k SessionKey, read Session) (bool, error) {
-	return s.remove(ctx, k.item(), change{
-		condition: "generation = :generation AND #state.last_used = :used", aliases: aliases{"#state": "state"},
-		values: values{":generation": number(read.Generation), ":used": number(read.State.LastUsed)},
-	})
+	return s.remove(ctx, k.item(), is("generation", read.Generation).And(is("state.last_used", read.State.LastUsed)))
 }
 
 // DeleteHistory succeeds when there is none.
 func (s *Store) DeleteHistory(ctx context.Context, k SessionKey) error {
-	_, err := s.remove(ctx, k.historyItem(), change{})
+	_, err := s.remove(ctx, k.historyItem(), always)
 	return err
 }
 

@@ -20,12 +20,9 @@ func copiesOf(group string) string { return "copy#" + group + "#" }
 
 // AddKeptCopy records a copy in a group, such as one browser's downloads.
 func (s *Store) AddKeptCopy(ctx context.Context, workspace, group string, c KeptCopy, expires time.Time) error {
-	_, err := s.apply(ctx, inWorkspace(workspace, copiesOf(group)+c.Source), change{
-		update:  "SET v = :format, expires = :expires, #source = :source, #name = :name, #file = :file",
-		aliases: aliases{"#source": "source", "#name": "name", "#file": "file"},
-		values:  values{":format": number(format), ":expires": expiry(expires), ":source": text(c.Source), ":name": text(c.Name), ":file": text(c.File)},
-	}, nil)
-	return err
+	return s.write(ctx, inWorkspace(workspace, copiesOf(group)+c.Source), change{
+		set: attrs{"v": format, "expires": expiry(expires), "source": c.Source, "name": c.Name, "file": c.File},
+	})
 }
 
 // KeptCopies lists a group.

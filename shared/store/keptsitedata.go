@@ -67,27 +67,20 @@ func (s *Store) WithSiteData(ctx context.Context, by caller.Caller, record Sessi
 
 // KeepSiteData writes the copy, unless that has a later snapshot.
 func (s *Store) KeepSiteData(ctx context.Context, k SessionKey, kept KeptSiteData, expires time.Time) error {
-	_, err := s.apply(ctx, k.keptSiteDataItem(kept.SiteData), change{
-		update:    "SET v = :format, site_data = :kept, holder = :holder, expires = :expires",
-		condition: "attribute_not_exists(site_data) OR site_data.changed <= :changed",
-		values: values{
-			":format": number(format), ":kept": encode(kept.SiteData), ":holder": encode(kept.Holder),
-			":expires": expiry(expires), ":changed": number(kept.SiteData.Changed),
-		},
-	}, nil)
-	return err
+	return s.write(ctx, k.keptSiteDataItem(kept.SiteData), change{
+		set:  attrs{"v": format, "site_data": kept.SiteData, "holder": kept.Holder, "expires": expiry(expires)},
+		when: absent("site_data").Or(atMost("site_data.changed", kept.SiteData.Changed)),
+	})
 }
 
 // SwapKeptSiteData is SwapSiteData for a session that has expired.
 func (s *Store) SwapKeptSiteData(ctx context.Context, k SessionKey, found, next SiteData) (bool, error) {
-	return s.apply(ctx, k.keptSiteDataItem(found), siteDataSwap(found, next), nil)
+	return s.update(ctx, k.keptSiteDataItem(found), siteDataSwap(found, next))
 }
 
 // ForgetKeptSiteData removes the copy, unless that has a later snapshot.
 func (s *Store) ForgetKeptSiteData(ctx context.Context, k SessionKey, found SiteData) error {
-	_, err := s.remove(ctx, k.keptSiteDataItem(found), change{
-		condition: "site_data.changed <= :changed", values: values{":changed": number(found.Changed)},
-	})
+	_, err := s.remove(ctx, k.keptSiteDataItem(found), atMost("site_data.changed", found.Changed))
 	return err
 }
 
@@ -98,11 +91,7 @@ func ownSiteDataItem(workspace string, holder *caller.Principal) item {
 
 // NoteOwnSiteData records that the site data of the holder's own session is kept under k.
 func (s *Store) NoteOwnSiteData(ctx context.Context, k SessionKey, holder *caller.Principal, expires time.Time) error {
-	_, err := s.apply(ctx, ownSiteDataItem(k.Workspace, holder), change{
-		update: "SET v = :format, #session = :session, expires = :expires", aliases: aliases{"#session": "session"},
-		values: values{":format": number(format), ":session": text(k.Session), ":expires": expiry(expires)},
-	}, nil)
-	return err
+	return s.write(ctx, ownSiteDataItem(k.Workspace, holder), change{set: attrs{"v": format, "session": k.Session, "expires": expiry(expires)}})
 }
 
 // MoveOwnSiteData brings what was kept of the caller's last own session under the name of its next.

@@ -5,10 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
 	"selenium-flow/shared/caller"
-	"selenium-flow/shared/topology"
 )
 
 const keysPartition = "keys"
@@ -63,10 +60,7 @@ func (s *Store) Key(ctx context.Context, name string) (Key, error) {
 
 // Keys lists them by name.
 func (s *Store) Keys(ctx context.Context) ([]Key, error) {
-	items, err := query[keyItem](ctx, s, &dynamodb.QueryInput{
-		ConsistentRead: new(true), KeyConditionExpression: new("#partition = :keys"),
-		ExpressionAttributeNames: aliases{"#partition": topology.PartitionKey}, ExpressionAttributeValues: values{":keys": text(keysPartition)},
-	})
+	items, err := query[keyItem](ctx, s, inTable(keysPartition))
 	keys := make([]Key, len(items))
 	for i, one := range items {
 		keys[i] = one.Key
@@ -76,17 +70,17 @@ func (s *Store) Keys(ctx context.Context) ([]Key, error) {
 
 // AddKey reports false if another has the name.
 func (s *Store) AddKey(ctx context.Context, k Key) (bool, error) {
-	return s.apply(ctx, key(keysPartition, k.Key), change{
-		update: "SET v = :format, expires = :forever, entry = :key", condition: "attribute_not_exists(entry) OR entry.id = :id",
-		values: values{":format": number(format), ":forever": expiry(Forever), ":key": encode(k), ":id": text(k.ID)},
-	}, nil)
+	return s.update(ctx, key(keysPartition, k.Key), change{
+		set:  attrs{"v": format, "expires": expiry(Forever), "entry": k},
+		when: absent("entry").Or(is("entry.id", k.ID)),
+	})
 }
 
 // RemoveKey deletes the key, and not a later one of its name.
 func (s *Store) RemoveKey(ctx context.Context, k Key) error {
-	_, err := s.remove(ctx, key(keysPartition, k.Key), change{condition: "entry.id = :id", values: values{":id": text(k.ID)}})
+	_, err := s.remove(ctx, key(keysPartition, k.Key), is("entry.id", k.ID))
 	if err == nil {
-		_, err = s.remove(ctx, browsersItem(k.ID), change{})
+		_, err = s.remove(ctx, browsersItem(k.ID), always)
 	}
 	return err
 }
@@ -117,11 +111,8 @@ func (s *Store) KeyBrowsers(ctx context.Context, id string) (list KeyBrowsers, e
 
 // SwapKeyBrowsers stores a list, unless the stored one is no longer of the revision was.
 func (s *Store) SwapKeyBrowsers(ctx context.Context, id, was string, list KeyBrowsers) (bool, error) {
-	return s.apply(ctx, browsersItem(id), change{
-		update: "SET v = :format, expires = :expires, revision = :revision, claims = :claims", condition: "attribute_not_exists(revision) OR revision IN (:was, :revision)",
-		values: values{
-			":format": number(format), ":expires": expiry(time.Now().AddDate(1, 0, 0)),
-			":revision": text(list.Revision), ":claims": encode(list.Claims), ":was": text(cmp.Or(was, list.Revision)),
-		},
-	}, nil)
+	return s.update(ctx, browsersItem(id), change{
+		set:  attrs{"v": format, "expires": expiry(time.Now().AddDate(1, 0, 0)), "revision": list.Revision, "claims": list.Claims},
+		when: absent("revision").Or(isEither("revision", cmp.Or(was, list.Revision), list.Revision)),
+	})
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
 	"selenium-flow/shared/topology"
 )
 
@@ -27,26 +25,18 @@ func orphansAt(t time.Time) string { return fmt.Sprintf("%015d", t.UnixMilli()) 
 // AddOrphanCandidates notes the objects before the change starts.
 func (s *Store) AddOrphanCandidates(ctx context.Context, objects []string) (OrphanCandidates, error) {
 	noted := OrphanCandidates{orphansAt(time.Now()) + "-" + rand.Text(), objects}
-	_, err := s.apply(ctx, key(orphansPartition, noted.ID), change{
-		update: "SET v = :format, #objects = :objects", aliases: aliases{"#objects": "objects"},
-		values: values{":format": number(format), ":objects": encode(objects)},
-	}, nil)
-	return noted, err
+	return noted, s.write(ctx, key(orphansPartition, noted.ID), change{set: attrs{"v": format, "objects": objects}})
 }
 
 // RemoveOrphanCandidates ends a note.
 func (s *Store) RemoveOrphanCandidates(ctx context.Context, noted OrphanCandidates) error {
-	_, err := s.remove(ctx, key(orphansPartition, noted.ID), change{})
+	_, err := s.remove(ctx, key(orphansPartition, noted.ID), always)
 	return err
 }
 
 // OrphanCandidatesBefore lists the notes that are older than a time, oldest first.
 func (s *Store) OrphanCandidatesBefore(ctx context.Context, t time.Time) ([]OrphanCandidates, error) {
-	return query[OrphanCandidates](ctx, s, &dynamodb.QueryInput{
-		ConsistentRead: new(true), KeyConditionExpression: new("#partition = :suspects AND #id < :before"),
-		ExpressionAttributeNames:  aliases{"#partition": topology.PartitionKey, "#id": topology.SortKey},
-		ExpressionAttributeValues: values{":suspects": text(orphansPartition), ":before": text(orphansAt(t))},
-	})
+	return query[OrphanCandidates](ctx, s, inTable(orphansPartition, sortKey.LessThan(value(orphansAt(t)))))
 }
 
 // IsReferenced reports whether an item names an object of a folder that never expires.

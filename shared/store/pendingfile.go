@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"time"
-
-	"selenium-flow/shared/topology"
 )
 
 const (
@@ -33,15 +31,13 @@ func (a PendingFile) item() item { return inWorkspace(a.Workspace, pendingPrefix
 
 // AddPendingFile returns the mark as it is stored, which may be an earlier one's.
 func (s *Store) AddPendingFile(ctx context.Context, a PendingFile) (PendingFile, error) {
-	_, err := s.apply(ctx, a.item(), change{
-		update: "SET v = :format, #workspace = :workspace, id = :id, origin = :origin, original = :original, awaited_until = :until, asked_by = :key, " +
-			"#target = if_not_exists(#target, :target), #list = :list, #order = :order",
-		aliases: aliases{"#workspace": "workspace", "#target": "target", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		values: values{
-			":format": number(format), ":workspace": text(a.Workspace), ":id": text(a.ID), ":origin": text(a.From), ":original": encode(a.Source),
-			":until": number(a.Until), ":key": encode(a.Key), ":target": text(a.Target), ":list": text(allPending), ":order": text(a.Workspace + " " + a.ID),
+	err := s.write(ctx, a.item(), change{
+		set: attrs{
+			"v": format, "workspace": a.Workspace, "id": a.ID, "origin": a.From, "original": a.Source, "awaited_until": a.Until, "asked_by": a.Key,
+			"target": ifAbsent("target", a.Target), listKey: allPending, orderKey: a.Workspace + " " + a.ID,
 		},
-	}, &a)
+		into: &a,
+	})
 	return a, err
 }
 
@@ -50,20 +46,14 @@ const uploadsPrefix = "uploads#"
 // NoteUploadIn records that a key has an upload in a workspace. The index of marks cannot
 // serve a revocation, since it may miss the last moments.
 func (s *Store) NoteUploadIn(ctx context.Context, workspace string, k KeyRef, expires time.Time) error {
-	_, err := s.apply(ctx, key(ofKey(k.ID), uploadsPrefix+workspace), change{
-		update: "SET v = :format, #workspace = :workspace, expires = :expires", aliases: aliases{"#workspace": "workspace"},
-		values: values{":format": number(format), ":workspace": text(workspace), ":expires": expiry(expires)},
-	}, nil)
-	return err
+	return s.write(ctx, key(ofKey(k.ID), uploadsPrefix+workspace), change{set: attrs{"v": format, "workspace": workspace, "expires": expiry(expires)}})
 }
 
 // UploadWorkspaces lists the workspaces in which a key may have uploads that are not finished.
 func (s *Store) UploadWorkspaces(ctx context.Context, k KeyRef) (workspaces []string, err error) {
-	in := startingWith("", uploadsPrefix)
-	in.ExpressionAttributeValues[":partition"] = text(ofKey(k.ID))
 	notes, err := query[struct {
 		Workspace string `json:"workspace"`
-	}](ctx, s, in)
+	}](ctx, s, inTable(ofKey(k.ID), sortKey.BeginsWith(uploadsPrefix)))
 	for _, note := range notes {
 		workspaces = append(workspaces, note.Workspace)
 	}
@@ -73,11 +63,7 @@ func (s *Store) UploadWorkspaces(ctx context.Context, k KeyRef) (workspaces []st
 // RetargetPendingFile gives a mark another name to try, unless someone else has. It returns the
 // mark as it then is, which has no ID once the job is done.
 func (s *Store) RetargetPendingFile(ctx context.Context, a PendingFile, name string) (now PendingFile, err error) {
-	_, err = s.apply(ctx, a.item(), change{
-		update: "SET #target = :next", condition: "#target = :read",
-		aliases: aliases{"#target": "target"}, values: values{":next": text(name), ":read": text(a.Target)},
-	}, nil)
-	if err == nil {
+	if err = s.write(ctx, a.item(), change{set: attrs{"target": name}, when: is("target", a.Target)}); err == nil {
 		err = s.get(ctx, a.item(), &now)
 	}
 	return now, err
@@ -91,7 +77,7 @@ func (s *Store) PendingFile(ctx context.Context, workspace, id string) (a Pendin
 
 // RemovePendingFile is for when the job is done.
 func (s *Store) RemovePendingFile(ctx context.Context, a PendingFile) error {
-	_, err := s.remove(ctx, a.item(), change{})
+	_, err := s.remove(ctx, a.item(), always)
 	return err
 }
 
@@ -102,5 +88,5 @@ func (s *Store) PendingFiles(ctx context.Context, workspace string) ([]PendingFi
 
 // AllPendingFiles lists every workspace's marks, as the index has them.
 func (s *Store) AllPendingFiles(ctx context.Context) ([]PendingFile, error) {
-	return query[PendingFile](ctx, s, listed(allPending))
+	return query[PendingFile](ctx, s, inIndex(allPending))
 }

@@ -16,11 +16,7 @@ func recordingUploadItem(digest string) item { return key("reel#"+digest, "reel"
 
 // AddRecordingUpload stores it under the digest of its token, for as long as its name is held.
 func (s *Store) AddRecordingUpload(ctx context.Context, digest string, r RecordingUpload) error {
-	_, err := s.apply(ctx, recordingUploadItem(digest), change{
-		update: "SET v = :format, expires = :expires, reel = :reel",
-		values: values{":format": number(format), ":expires": expiry(time.UnixMilli(r.File.Expires)), ":reel": encode(r)},
-	}, nil)
-	return err
+	return s.write(ctx, recordingUploadItem(digest), change{set: attrs{"v": format, "expires": expiry(time.UnixMilli(r.File.Expires)), "reel": r}})
 }
 
 // RecordingUpload has no Workspace if there is none.
@@ -37,6 +33,6 @@ func (s *Store) RecordingUpload(ctx context.Context, digest string) (RecordingUp
 
 // RemoveRecordingUpload revokes a token.
 func (s *Store) RemoveRecordingUpload(ctx context.Context, digest string) error {
-	_, err := s.remove(ctx, recordingUploadItem(digest), change{})
+	_, err := s.remove(ctx, recordingUploadItem(digest), always)
 	return err
 }

@@ -6,42 +6,30 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"golang.org/x/sync/errgroup"
 )
 
-func nameSet(name string) types.AttributeValue {
-	return &types.AttributeValueMemberSS{Value: []string{name}}
-}
-
 // RegisterSession lists a session in its workspace, as the main one if there is none, and returns the entry.
 func (s *Store) RegisterSession(ctx context.Context, k SessionKey) (w Workspace, err error) {
-	_, err = s.apply(ctx, workspaceItem(k.Workspace), change{
-		update: "SET #main = if_not_exists(#main, :name) ADD #sessions :session", condition: "attribute_exists(expires)",
-		aliases: aliases{"#main": "main", "#sessions": "sessions"}, values: values{":name": text(k.Session), ":session": nameSet(k.Session)},
-	}, &w)
+	err = s.write(ctx, workspaceItem(k.Workspace), change{
+		set: attrs{"main": ifAbsent("main", k.Session)}, add: attrs{"sessions": stringSet(k.Session)},
+		when: exists("expires"), into: &w,
+	})
 	return w, err
 }
 
 // SwapMain makes a session the main one in place of another, and reports whether it is.
 func (s *Store) SwapMain(ctx context.Context, k SessionKey, was string) (bool, error) {
-	return s.apply(ctx, workspaceItem(k.Workspace), change{
-		update: "SET #main = :name", condition: "#main IN (:was, :name)",
-		aliases: aliases{"#main": "main"}, values: values{":name": text(k.Session), ":was": text(was)},
-	}, nil)
+	return s.update(ctx, workspaceItem(k.Workspace), change{set: attrs{"main": k.Session}, when: isEither("main", was, k.Session)})
 }
 
 // SetSub stores a session's Sub, and the expiry that goes with it.
 func (s *Store) SetSub(ctx context.Context, k SessionKey, sub bool, expires time.Time) error {
-	c := change{
-		update: "SET #state.#sub = :sub, expires = :expires", condition: "attribute_exists(#state)",
-		aliases: aliases{"#state": "state", "#sub": "sub"}, values: values{":sub": encode(sub), ":expires": expiry(expires)},
-	}
+	c := change{set: attrs{"state.sub": sub, "expires": expiry(expires)}, when: exists("state")}
 	if !sub {
-		c.update += " REMOVE main_moved"
+		c.remove = []string{"main_moved"}
 	}
-	_, err := s.apply(ctx, k.item(), c, nil)
-	return err
+	return s.write(ctx, k.item(), c)
 }
 
 // MainMoved says which session has taken the main one's place.
@@ -53,35 +41,25 @@ type MainMoved struct {
 
 // Demote makes the main session one of the rest, and leaves its expiry as it is.
 func (s *Store) Demote(ctx context.Context, k SessionKey, moved MainMoved) error {
-	_, err := s.apply(ctx, k.item(), change{
-		update: "SET #state.#sub = :sub, main_moved = :moved", condition: "attribute_exists(#state)",
-		aliases: aliases{"#state": "state", "#sub": "sub"}, values: values{":sub": encode(true), ":moved": encode(moved)},
-	}, nil)
-	return err
+	return s.write(ctx, k.item(), change{set: attrs{"state.sub": true, "main_moved": moved}, when: exists("state")})
 }
 
 // ForgetMove is for when the session's caller has been told.
 func (s *Store) ForgetMove(ctx context.Context, k SessionKey) error {
-	_, err := s.apply(ctx, k.item(), change{update: "REMOVE main_moved", condition: "attribute_exists(main_moved)"}, nil)
-	return err
+	return s.write(ctx, k.item(), change{remove: []string{"main_moved"}, when: exists("main_moved")})
 }
 
 // ExtendSession moves the expiry of a session that has not expired.
 func (s *Store) ExtendSession(ctx context.Context, k SessionKey, expires time.Time) error {
-	_, err := s.apply(ctx, k.item(), change{
-		update: "SET expires = :expires", condition: "expires BETWEEN :now AND :expires",
-		values: values{":expires": expiry(expires), ":now": number(time.Now().Unix() + 1)},
-	}, nil)
-	return err
+	return s.write(ctx, k.item(), change{
+		set:  attrs{"expires": expiry(expires)},
+		when: attr("expires").Between(value(time.Now().Unix()+1), value(expiry(expires))),
+	})
 }
 
 // UnregisterSession takes a session that has expired off its workspace's entry.
 func (s *Store) UnregisterSession(ctx context.Context, k SessionKey) error {
-	_, err := s.apply(ctx, workspaceItem(k.Workspace), change{
-		update: "DELETE #sessions :session", condition: "attribute_exists(expires)",
-		aliases: aliases{"#sessions": "sessions"}, values: values{":session": nameSet(k.Session)},
-	}, nil)
-	return err
+	return s.write(ctx, workspaceItem(k.Workspace), change{discard: attrs{"sessions": stringSet(k.Session)}, when: exists("expires")})
 }
 
 // Member is one of a workspace's sessions.

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
-	"selenium-flow/shared/topology"
 )
 
 // Run is the record of one run of a flow.
@@ -62,59 +60,42 @@ func (s *Store) Run(ctx context.Context, workspace, id string) (Run, error) {
 // CreateRun writes a run unless another owner has. Like the other writes of a run,
 // it reports whether the run is now this owner's, and then returns it as stored.
 func (s *Store) CreateRun(ctx context.Context, next Run) (Run, bool, error) {
-	c := writeRun(next)
-	c.condition += " OR attribute_not_exists(revision)"
-	return s.applyToRun(ctx, next, c)
+	return s.writeRun(ctx, next, next.owned().Or(absent("revision")))
 }
 
 // ClaimRun gives a run to a new owner, if it is still at the revision before next's.
 func (s *Store) ClaimRun(ctx context.Context, next Run) (Run, bool, error) {
-	c := writeRun(next)
-	c.condition, c.values[":read"] = c.condition+" OR revision = :read", number(next.Revision-1)
-	return s.applyToRun(ctx, next, c)
+	return s.writeRun(ctx, next, next.owned().Or(is("revision", next.Revision-1)))
 }
 
 // SaveRun is a write of the owner's. One that is delivered late undoes nothing.
 func (s *Store) SaveRun(ctx context.Context, next Run) (Run, bool, error) {
-	return s.applyToRun(ctx, next, writeRun(next))
+	return s.writeRun(ctx, next, next.owned())
 }
 
-func (s *Store) applyToRun(ctx context.Context, next Run, c change) (Run, bool, error) {
-	var record Run
-	ok, err := s.apply(ctx, runItem(next.Workspace, next.ID), c, &record)
-	return record, ok, err
+// owned holds while the stored run is of the same claim, and no further on.
+func (r Run) owned() condition {
+	return is("epoch", r.Epoch).And(is("owner", r.Owner), atMost("revision", r.Revision))
 }
 
-func writeRun(r Run) change {
+func (s *Store) writeRun(ctx context.Context, r Run, when condition) (stored Run, ok bool, err error) {
 	list := openRuns
 	if !r.Open {
 		list = "runs#" + r.Status
 	}
-	return change{
-		update: "SET v = :format, expires = :expires, #workspace = :workspace, id = :id, #flow = :flow, #status = :status, #open = :open, " +
-			"epoch = :epoch, #owner = :owner, revision = :revision, held = :held, due = :due, body = :body, #list = :list, #order = :order",
-		condition: "(epoch = :epoch AND #owner = :owner AND revision <= :revision)",
-		aliases: aliases{
-			"#workspace": "workspace", "#flow": "flow", "#status": "status", "#open": "open", "#owner": "owner",
-			"#list": topology.ListPartitionKey, "#order": topology.ListSortKey,
+	ok, err = s.update(ctx, runItem(r.Workspace, r.ID), change{
+		set: attrs{
+			"v": format, "expires": r.Expires, "workspace": r.Workspace, "id": r.ID, "flow": r.Flow, "status": r.Status, "open": r.Open,
+			"epoch": r.Epoch, "owner": r.Owner, "revision": r.Revision, "held": r.Held, "due": r.Due, "body": r.Body, listKey: list, orderKey: r.ID,
 		},
-		values: values{
-			":format": number(format), ":expires": number(r.Expires), ":workspace": text(r.Workspace), ":id": text(r.ID),
-			":flow": text(r.Flow), ":status": text(r.Status), ":open": encode(r.Open),
-			":epoch": number(r.Epoch), ":owner": text(r.Owner), ":revision": number(r.Revision),
-			":held": encode(r.Held), ":due": number(r.Due), ":body": text(r.Body),
-			":list": text(list), ":order": text(r.ID),
-		},
-	}
+		when: when, into: &stored,
+	})
+	return stored, ok, err
 }
 
 // CancelRun marks a run for its owner to stop.
 func (s *Store) CancelRun(ctx context.Context, workspace, id string) error {
-	_, err := s.apply(ctx, runItem(workspace, id), change{
-		update: "SET #cancel = :yes", condition: "attribute_exists(revision)",
-		aliases: aliases{"#cancel": "cancel"}, values: values{":yes": encode(true)},
-	}, nil)
-	return err
+	return s.write(ctx, runItem(workspace, id), change{set: attrs{"cancel": true}, when: exists("revision")})
 }
 
 // RunPage selects runs, newest first.
@@ -137,15 +118,8 @@ func (s *Store) Runs(ctx context.Context, workspace string, page RunPage) ([]Run
 // RunsAmong is Runs that looks at only about that many. If it stops short for that
 // reason, rest is the Before that goes on.
 func (s *Store) RunsAmong(ctx context.Context, workspace string, page RunPage, among int) (runs []Run, rest string, err error) {
-	return s.pageOfRuns(ctx, page, among, &dynamodb.QueryInput{
-		ConsistentRead:           new(true),
-		KeyConditionExpression:   new("#partition = :partition AND #order BETWEEN :first AND :last"),
-		ExpressionAttributeNames: aliases{"#partition": topology.PartitionKey, "#order": topology.SortKey},
-		ExpressionAttributeValues: values{
-			":partition": runItem(workspace, "")[topology.PartitionKey],
-			":first":     text(runPrefix), ":last": text(runPrefix + cmp.Or(page.Before, "~")),
-		},
-	})
+	ids := sortKey.Between(value(runPrefix), value(runPrefix+cmp.Or(page.Before, "~")))
+	return s.pageOfRuns(ctx, page, among, inTable(ofWorkspace(workspace), ids))
 }
 
 // AllRuns lists the runs of every workspace, that have one of the page's statuses.
@@ -172,34 +146,25 @@ func (s *Store) OpenRuns(ctx context.Context) ([]Run, error) {
 }
 
 func runsInIndex(list, before string) *dynamodb.QueryInput {
-	return &dynamodb.QueryInput{
-		IndexName:                 new(topology.ListIndex),
-		KeyConditionExpression:    new("#list = :list AND #order < :before"),
-		ExpressionAttributeNames:  aliases{"#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		ExpressionAttributeValues: values{":list": text(list), ":before": text(cmp.Or(before, "~"))},
-	}
+	return inIndex(list, listOrder.LessThan(value(cmp.Or(before, "~"))))
 }
 
 // pageOfRuns reads no further than the page needs.
 func (s *Store) pageOfRuns(ctx context.Context, page RunPage, among int, in *dynamodb.QueryInput) (runs []Run, rest string, err error) {
-	in.TableName, in.ScanIndexForward = &s.table, new(false)
+	in.ScanIndexForward = new(false)
 	// A filter may have to pass over many.
 	if in.Limit = new(int32(page.Limit + 1)); page.Flow != "" || in.IndexName == nil && page.Statuses != nil {
 		in.Limit = new(int32(max(page.Limit+1, 200)))
 	}
-	for pages := dynamodb.NewQueryPaginator(s.db, in); pages.HasMorePages() && len(runs) < page.Limit; {
+	for more := true; more && len(runs) < page.Limit; {
 		if among <= 0 {
 			return runs, rest, nil
 		}
-		found, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, "", unusable(ctx, err)
+		var found []Run
+		if found, more, err = nextPage[Run](ctx, s, in); err != nil {
+			return nil, "", err
 		}
-		for _, one := range found.Items {
-			var r Run
-			if err := decode(one, &r); err != nil {
-				return nil, "", err
-			}
+		for _, r := range found {
 			if among, rest = among-1, r.ID; page.selects(r) {
 				runs = append(runs, r)
 			}
@@ -234,15 +199,10 @@ func (s *Store) RunKey(ctx context.Context, workspace, digest string) (RunKey, e
 
 // TakeRunKey stores a key unless it is there, and returns whichever is.
 func (s *Store) TakeRunKey(ctx context.Context, workspace, digest string, k RunKey) (RunKey, error) {
-	ok, err := s.apply(ctx, runKeyItem(workspace, digest), change{
-		update:    "SET v = :format, expires = :expires, #run = :run, #request = :request",
-		condition: "attribute_not_exists(expires) OR expires <= :now",
-		aliases:   aliases{"#run": "run", "#request": "request"},
-		values: values{
-			":format": number(format), ":expires": number(k.Expires), ":run": text(k.Run), ":request": text(k.Request),
-			":now": number(time.Now().Unix()),
-		},
-	}, nil)
+	ok, err := s.update(ctx, runKeyItem(workspace, digest), change{
+		set:  attrs{"v": format, "expires": k.Expires, "run": k.Run, "request": k.Request},
+		when: absent("expires").Or(hasExpired()),
+	})
 	if ok || err != nil {
 		return k, err
 	}

@@ -7,10 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
 	"selenium-flow/shared/caller"
-	"selenium-flow/shared/topology"
 )
 
 const (
@@ -96,25 +93,13 @@ func (s *Store) AllSchedules(ctx context.Context, prefix, after string, limit in
 	if first > last {
 		return nil, "", nil
 	}
-	out, err := s.db.Query(ctx, &dynamodb.QueryInput{
-		TableName: &s.table, IndexName: new(topology.ListIndex), Limit: new(int32(limit)),
-		KeyConditionExpression:    new("#list = :list AND #order BETWEEN :first AND :last"),
-		ExpressionAttributeNames:  aliases{"#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		ExpressionAttributeValues: values{":list": text(allSchedules), ":first": text(first), ":last": text(last)},
-	})
-	if err != nil {
-		return nil, "", unusable(ctx, err)
+	in := inIndex(allSchedules, listOrder.Between(value(first), value(last)))
+	in.Limit = new(int32(limit))
+	page, more, err := nextPage[Schedule](ctx, s, in)
+	if more && len(page) > 0 {
+		next = page[len(page)-1].Cursor()
 	}
-	page = make([]Schedule, len(out.Items))
-	for i, found := range out.Items {
-		if err := decode(found, &page[i]); err != nil {
-			return nil, "", err
-		}
-		if out.LastEvaluatedKey != nil {
-			next = page[i].Cursor()
-		}
-	}
-	return page, next, nil
+	return page, next, err
 }
 
 // recentSave marks a workspace whose schedules the index may not have yet.
@@ -127,23 +112,16 @@ const recentSaves = "schedules#recent"
 
 // NoteScheduleSave comes before a schedule is written.
 func (s *Store) NoteScheduleSave(ctx context.Context, workspace string) error {
-	_, err := s.apply(ctx, key(recentSaves, workspace), change{
-		update: "SET v = :format, expires = :expires, #workspace = :workspace", aliases: aliases{"#workspace": "workspace"},
-		values: values{":format": number(format), ":expires": expiry(time.Now().Add(time.Minute)), ":workspace": text(workspace)},
-	}, nil)
-	return err
+	return s.write(ctx, key(recentSaves, workspace), change{set: attrs{"v": format, "expires": expiry(time.Now().Add(time.Minute)), "workspace": workspace}})
 }
 
 // EverySchedule lists the schedules of all workspaces, those saved a moment ago included.
 func (s *Store) EverySchedule(ctx context.Context) (all []Schedule, err error) {
-	saves, err := query[recentSave](ctx, s, &dynamodb.QueryInput{
-		ConsistentRead: new(true), KeyConditionExpression: new("#partition = :partition"),
-		ExpressionAttributeNames: aliases{"#partition": topology.PartitionKey}, ExpressionAttributeValues: values{":partition": text(recentSaves)},
-	})
+	saves, err := query[recentSave](ctx, s, inTable(recentSaves))
 	if err != nil {
 		return nil, err
 	}
-	if all, err = query[Schedule](ctx, s, listed(allSchedules)); err != nil {
+	if all, err = query[Schedule](ctx, s, inIndex(allSchedules)); err != nil {
 		return nil, err
 	}
 	for _, save := range slices.DeleteFunc(saves, func(save recentSave) bool { return save.expired(time.Now()) }) {
@@ -160,51 +138,35 @@ func (s *Store) EverySchedule(ctx context.Context) (all []Schedule, err error) {
 // SwapPlan replaces a plan that has not changed since it was read, and returns the
 // schedule as it left it. The zero Plan deletes the schedule.
 func (s *Store) SwapPlan(ctx context.Context, read Schedule, plan Plan) (Schedule, bool, error) {
+	var written Schedule
+	revision := rand.Text()
 	c := change{
-		update:    "SET v = :format, expires = :expires, #workspace = :workspace, #name = :name, revision = :next, #plan = :plan",
-		condition: "attribute_not_exists(revision) OR revision = :next",
-		aliases: aliases{
-			"#workspace": "workspace", "#name": "name", "#plan": "plan",
-			"#list": topology.ListPartitionKey, "#order": topology.ListSortKey,
-		},
-		values: values{
-			":format": number(format), ":expires": expiry(Forever), ":workspace": text(read.Workspace), ":name": text(read.Name),
-			":next": text(rand.Text()), ":plan": encode(plan),
-		},
-	}
-	if read.Revision != "" {
-		c.condition, c.values[":read"] = "revision = :read OR revision = :next", text(read.Revision)
+		set:  attrs{"v": format, "expires": expiry(Forever), "workspace": read.Workspace, "name": read.Name, "revision": revision, "plan": plan},
+		when: atRevision(read.Revision, revision), into: &written,
 	}
 	if plan == (Plan{}) {
-		c.update += " REMOVE #list, #order, last_run, last_fired"
-		c.values[":expires"] = expiry(time.Now().Add(deletedFor))
+		c.set["expires"], c.remove = expiry(time.Now().Add(deletedFor)), []string{listKey, orderKey, "last_run", "last_fired"}
 	} else {
-		c.update += ", #list = :list, #order = :order"
-		c.values[":list"], c.values[":order"] = text(allSchedules), text(read.Cursor())
+		c.set[listKey], c.set[orderKey] = allSchedules, read.Cursor()
 	}
-	var written Schedule
-	ok, err := s.apply(ctx, read.item(), c, &written)
+	ok, err := s.update(ctx, read.item(), c)
 	return written, ok, err
 }
 
 // ClaimFiring makes a firing the one that is going, unless another has become it since the read.
 func (s *Store) ClaimFiring(ctx context.Context, read Schedule, firing string) (bool, error) {
-	return s.apply(ctx, read.item(), change{
-		update:    "SET going = :firing, going_since = :now",
-		condition: "attribute_exists(revision) AND (attribute_not_exists(going) OR going = :read OR going = :firing)",
-		values:    values{":firing": text(firing), ":read": text(read.Going), ":now": number(time.Now().UnixMilli())},
-	}, nil)
+	return s.update(ctx, read.item(), change{
+		set:  attrs{"going": firing, "going_since": time.Now().UnixMilli()},
+		when: exists("revision").And(absent("going").Or(is("going", read.Going), is("going", firing))),
+	})
 }
 
 // NoteRun records a firing's run, unless that of a later firing is there.
 func (s *Store) NoteRun(ctx context.Context, schedule Schedule, run string, fired time.Time) error {
-	_, err := s.apply(ctx, schedule.item(), change{
-		update:    "SET last_run = :run, last_fired = :fired",
-		condition: "attribute_exists(#list) AND (attribute_not_exists(last_fired) OR last_fired <= :fired)",
-		aliases:   aliases{"#list": topology.ListPartitionKey},
-		values:    values{":run": text(run), ":fired": number(fired.UnixMilli())},
-	}, nil)
-	return err
+	return s.write(ctx, schedule.item(), change{
+		set:  attrs{"last_run": run, "last_fired": fired.UnixMilli()},
+		when: exists(listKey).And(absent("last_fired").Or(atMost("last_fired", fired.UnixMilli()))),
+	})
 }
 
 // Timers says for which Scheduler the timers were made, and how far that has come.
@@ -225,10 +187,5 @@ func (s *Store) Timers(ctx context.Context) (Timers, error) {
 
 // SetTimers records progress. A late write only repeats work.
 func (s *Store) SetTimers(ctx context.Context, t Timers) error {
-	_, err := s.apply(ctx, timersItem(), change{
-		update:  "SET v = :format, scheduler = :scheduler, #after = :after",
-		aliases: aliases{"#after": "after"},
-		values:  values{":format": number(format), ":scheduler": text(t.Scheduler), ":after": text(t.After)},
-	}, nil)
-	return err
+	return s.write(ctx, timersItem(), change{set: attrs{"v": format, "scheduler": t.Scheduler, "after": t.After}})
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-
 	"selenium-flow/shared/caller"
 	"selenium-flow/shared/cascade"
 	"selenium-flow/shared/tabs"
@@ -169,78 +167,58 @@ func (s *Store) Bind(ctx context.Context, k SessionKey, generation int64, next S
 // BindWith is Bind that also gives the session kept site data, unless that is nil or it has some.
 func (s *Store) BindWith(ctx context.Context, k SessionKey, generation int64, next State, kept *SiteData, expires time.Time) (Session, error) {
 	c := change{
-		update: "SET v = :format, #state = :state, generation = :next, expires = :expires, " +
-			"amendments = :zero, turns = if_not_exists(turns, :nobody), leases = if_not_exists(leases, :none)",
-		condition: "attribute_not_exists(generation) OR generation = :from",
-		aliases:   aliases{"#state": "state"},
-		values: values{
-			":format": number(format), ":state": encode(next), ":expires": expiry(expires),
-			":from": number(generation), ":next": number(generation + 1), ":zero": number(0),
-			":nobody": &types.AttributeValueMemberL{Value: []types.AttributeValue{}},
-			":none":   &types.AttributeValueMemberM{Value: item{}},
+		set: attrs{
+			"v": format, "state": next, "generation": generation + 1, "expires": expiry(expires), "amendments": 0,
+			"turns": ifAbsent("turns", []string{}), "leases": ifAbsent("leases", map[string]int64{}),
 		},
+		when: absent("generation").Or(is("generation", generation)),
 	}
 	if kept != nil {
-		c.update, c.values[":kept"] = c.update+", site_data = if_not_exists(site_data, :kept)", encode(kept)
+		c.set["site_data"] = ifAbsent("site_data", kept)
 	}
-	return s.applyOrRead(ctx, k, c)
+	return s.updateOrRead(ctx, k, c)
 }
 
 // ClearLapsed removes from an expired item what Bind would bring back to life.
 func (s *Store) ClearLapsed(ctx context.Context, k SessionKey) error {
-	_, err := s.apply(ctx, k.item(), change{
-		update: "REMOVE site_data, secrets, captured, main_moved", condition: "expires <= :now",
-		values: values{":now": number(time.Now().Unix())},
-	}, nil)
-	return err
+	return s.write(ctx, k.item(), change{remove: []string{"site_data", "secrets", "captured", "main_moved"}, when: hasExpired()})
 }
 
 // recordUse starts the change with which every call ends: it stores when the
-// state was used and slides the expiry. Its update ends in a SET clause.
-func recordUse(state State, expires time.Time) change {
+// state was used and slides the expiry.
+func recordUse(state State, expires time.Time, when condition) change {
 	return change{
-		update:  "SET #state.last_used = :used, #state.workspace_touched = :touched, expires = :expires",
-		aliases: aliases{"#state": "state"},
-		values:  values{":used": number(state.LastUsed), ":touched": number(state.WorkspaceTouched), ":expires": expiry(expires)},
+		set:  attrs{"state.last_used": state.LastUsed, "state.workspace_touched": state.WorkspaceTouched, "expires": expiry(expires)},
+		when: when,
 	}
 }
 
 // End takes the state's browser off the session and raises the generation, if that
 // browser is still the session's. It returns the record as it then is.
 func (s *Store) End(ctx context.Context, k SessionKey, state State, expires time.Time) (Session, error) {
-	c := recordUse(state, expires)
-	c.values[":ended"] = encode(state.Ended)
-	c.update += ", #state.ended = :ended, generation = generation + :one REMOVE #state.browser"
-	c.condition = "#state.browser.id = :browser"
-	c.values[":browser"], c.values[":one"] = text(state.BrowserID()), number(1)
-	return s.applyOrRead(ctx, k, c)
+	c := recordUse(state, expires, is("state.browser.id", state.BrowserID()))
+	c.set["state.ended"], c.set["generation"] = state.Ended, plusOne("generation")
+	c.remove = []string{"state.browser"}
+	return s.updateOrRead(ctx, k, c)
 }
 
 // Rejoin records an open that kept the live browser and, if amended, where its
 // settings now come from. It takes no turn, so it reports false, and does nothing,
 // if the browser or its settings have changed since the record was read.
 func (s *Store) Rejoin(ctx context.Context, k SessionKey, record Session, amended bool, expires time.Time) (bool, error) {
-	c := recordUse(record.State, expires)
-	c.condition = "generation = :generation AND amendments = :amendments"
-	c.values[":generation"], c.values[":amendments"] = number(record.Generation), number(record.Amendments)
+	c := recordUse(record.State, expires, is("generation", record.Generation).And(is("amendments", record.Amendments)))
 	if amended {
-		c.amend("#state.#cascade = :cascade")
-		c.values[":cascade"] = encode(record.State.Cascade)
+		c.set["state.cascade"], c.set["amendments"] = record.State.Cascade, plusOne("amendments")
 	}
-	return s.apply(ctx, k.item(), c, nil)
+	return s.update(ctx, k.item(), c)
 }
 
-// amend adds assignments under #cascade to an update that ends in its SET clause.
-func (c *change) amend(assignments string) {
-	c.update += ", amendments = amendments + :one, " + assignments
-	c.aliases["#cascade"], c.values[":one"] = "cascade", number(1)
-}
-
-// applyOrRead returns the record after the change or, if its condition failed, as
+// updateOrRead returns the record after the change or, if its condition failed, as
 // it stands. A change that was sent twice then reads as one that worked.
-func (s *Store) applyOrRead(ctx context.Context, k SessionKey, c change) (Session, error) {
+func (s *Store) updateOrRead(ctx context.Context, k SessionKey, c change) (Session, error) {
 	var record Session
-	if ok, err := s.apply(ctx, k.item(), c, &record); ok || err != nil {
+	c.into = &record
+	if ok, err := s.update(ctx, k.item(), c); ok || err != nil {
 		return record.asOf(time.Now()), err
 	}
 	return s.Session(ctx, k)

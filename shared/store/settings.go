@@ -16,24 +16,19 @@ func (s *Store) SiteSettings(ctx context.Context) (map[string]string, error) {
 // SwapSiteSetting changes one setting and no other, and reports whether its text was
 // still was, or is next already. The empty text is a setting that the site leaves alone.
 func (s *Store) SwapSiteSetting(ctx context.Context, name, was, next string) (bool, error) {
-	_, err := s.apply(ctx, siteSettingsItem(), change{
-		update: "SET v = :format, changed = if_not_exists(changed, :none)",
-		values: values{":format": number(format), ":none": encode(map[string]string{})},
-	}, nil)
-	if err != nil {
+	if err := s.write(ctx, siteSettingsItem(), change{set: attrs{"v": format, "changed": ifAbsent("changed", map[string]string{})}}); err != nil {
 		return false, err
 	}
-	c := change{aliases: aliases{"#name": name}, values: values{}}
-	holds := func(placeholder, value string) string {
-		if value == "" {
-			return "attribute_not_exists(changed.#name)"
+	setting := entryOf("changed", name)
+	holds := func(text string) condition {
+		if text == "" {
+			return absent(setting)
 		}
-		c.values[placeholder] = text(value)
-		return "changed.#name = " + placeholder
+		return is(setting, text)
 	}
-	c.update, c.condition = "SET changed.#name = :next", holds(":was", was)+" OR "+holds(":next", next)
+	c := change{set: attrs{setting: next}, when: holds(was).Or(holds(next))}
 	if next == "" {
-		c.update = "REMOVE changed.#name"
+		c.set, c.remove = nil, []string{setting}
 	}
-	return s.apply(ctx, siteSettingsItem(), c, nil)
+	return s.update(ctx, siteSettingsItem(), c)
 }

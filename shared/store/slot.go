@@ -4,10 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
-	"selenium-flow/shared/topology"
 )
 
 const fleetPartition = "fleet"
@@ -63,12 +59,7 @@ func slotItem(n int) item { return key(fleetPartition, fmt.Sprintf("slot#%05d", 
 
 // Slots reads every slot that was ever written, in order.
 func (s *Store) Slots(ctx context.Context) ([]Slot, error) {
-	return query[Slot](ctx, s, &dynamodb.QueryInput{
-		ConsistentRead:            new(true),
-		KeyConditionExpression:    new("#partition = :fleet"),
-		ExpressionAttributeNames:  aliases{"#partition": topology.PartitionKey},
-		ExpressionAttributeValues: values{":fleet": text(fleetPartition)},
-	})
+	return query[Slot](ctx, s, inTable(fleetPartition))
 }
 
 // Slot reads one slot.
@@ -83,16 +74,10 @@ func (s *Store) Slot(ctx context.Context, n int) (Slot, error) {
 // again and overwritten in between reports false.
 func (s *Store) SwapSlot(ctx context.Context, read Slot, node Node) (Slot, bool, error) {
 	next := Slot{Number: read.Number, Revision: rand.Text(), Node: node}
-	c := change{
-		update:    "SET v = :format, #number = :number, revision = :next, #node = :node",
-		condition: "attribute_not_exists(revision) OR revision = :next",
-		aliases:   aliases{"#number": "number", "#node": "node"},
-		values:    values{":format": number(format), ":number": number(int64(read.Number)), ":next": text(next.Revision), ":node": encode(node)},
-	}
-	if read.Revision != "" {
-		c.condition, c.values[":read"] = "revision = :read OR revision = :next", text(read.Revision)
-	}
-	ok, err := s.apply(ctx, slotItem(read.Number), c, nil)
+	ok, err := s.update(ctx, slotItem(read.Number), change{
+		set:  attrs{"v": format, "number": next.Number, "revision": next.Revision, "node": node},
+		when: atRevision(read.Revision, next.Revision),
+	})
 	if !ok {
 		return read, false, err
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
+	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/expression"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -46,28 +47,34 @@ func (s *Store) Check(ctx context.Context) error {
 	return nil
 }
 
-type (
-	item = map[string]types.AttributeValue
-	// values and aliases are an expression's :placeholders and #placeholders.
-	values  = item
-	aliases = map[string]string
-)
+type item = map[string]types.AttributeValue
+
+// The attributes that put an item in the index.
+const listKey, orderKey = topology.ListPartitionKey, topology.ListSortKey
 
 func key(partition, sort string) item {
-	return item{topology.PartitionKey: text(partition), topology.SortKey: text(sort)}
+	return item{topology.PartitionKey: encode(partition), topology.SortKey: encode(sort)}
 }
 
-// inWorkspace is the key of one of a workspace's items. Names hold no '#'.
-func inWorkspace(workspace, sort string) item { return key("workspace#"+workspace, sort) }
+// ofWorkspace is the partition of a workspace's items. Names hold no '#'.
+func ofWorkspace(name string) string { return "workspace#" + name }
 
-func text(s string) types.AttributeValue { return &types.AttributeValueMemberS{Value: s} }
-
-func number(n int64) types.AttributeValue {
-	return &types.AttributeValueMemberN{Value: strconv.FormatInt(n, 10)}
-}
+func inWorkspace(workspace, sort string) item { return key(ofWorkspace(workspace), sort) }
 
 // expiry rounds up to the whole seconds that DynamoDB's TTL takes.
-func expiry(t time.Time) types.AttributeValue { return number(t.Add(time.Second - 1).Unix()) }
+func expiry(t time.Time) int64 { return t.Add(time.Second - 1).Unix() }
+
+func hasExpired() condition { return atMost("expires", time.Now().Unix()) }
+func notExpired() condition { return above("expires", time.Now().Unix()) }
+
+// atRevision holds while an item has the revision that was read, which is empty for none,
+// or has the next already.
+func atRevision(read, next string) condition {
+	if read == "" {
+		return absent("revision").Or(is("revision", next))
+	}
+	return isEither("revision", read, next)
+}
 
 // Header is what every item carries.
 type Header struct {
@@ -80,6 +87,9 @@ func (h Header) expired(now time.Time) bool { return h.Expires <= now.Unix() }
 
 // encode is for records of ours, which cannot fail to marshal.
 func encode(record any) types.AttributeValue {
+	if encoded, ok := record.(types.AttributeValue); ok {
+		return encoded
+	}
 	value, err := attributevalue.MarshalWithOptions(record, func(o *attributevalue.EncoderOptions) { o.TagKey = "json" })
 	if err != nil {
 		panic(fmt.Sprintf("store: encode a %T: %v", record, err))
@@ -106,91 +116,81 @@ func (s *Store) get(ctx context.Context, at item, record any) error {
 	return decode(out.Item, record)
 }
 
-// change is one update of one item.
-type change struct {
-	update, condition string
-	aliases           aliases
-	values            values
-}
-
-// apply reports whether the condition held. If so, and record is not nil, it
-// holds the item as the change left it.
-func (s *Store) apply(ctx context.Context, at item, c change, record any) (bool, error) {
+// update reports whether the change's condition held.
+func (s *Store) update(ctx context.Context, at item, c change) (bool, error) {
+	e, err := c.build()
+	if err != nil {
+		return false, fmt.Errorf("build an update: %w", err)
+	}
 	in := &dynamodb.UpdateItemInput{
-		TableName: &s.table, Key: at, UpdateExpression: &c.update,
-		ExpressionAttributeNames: c.aliases, ExpressionAttributeValues: c.values,
+		TableName: &s.table, Key: at, UpdateExpression: e.Update(), ConditionExpression: e.Condition(),
+		ExpressionAttributeNames: e.Names(), ExpressionAttributeValues: e.Values(),
 	}
-	if c.condition != "" {
-		in.ConditionExpression = &c.condition
-	}
-	if record != nil {
+	if c.into != nil {
 		in.ReturnValues = types.ReturnValueAllNew
 	}
 	out, err := s.db.UpdateItem(ctx, in)
-	if _, failed := errors.AsType[*types.ConditionalCheckFailedException](err); failed {
-		return false, nil
+	if err != nil || c.into == nil {
+		return held(ctx, err)
 	}
-	if err != nil {
-		return false, unusable(ctx, err)
-	}
-	if record == nil {
-		return true, nil
-	}
-	return true, decode(out.Attributes, record)
+	return true, decode(out.Attributes, c.into)
 }
 
-// remove deletes an item, and reports whether c's condition held. c has no update.
-func (s *Store) remove(ctx context.Context, at item, c change) (bool, error) {
-	in := &dynamodb.DeleteItemInput{TableName: &s.table, Key: at, ExpressionAttributeNames: c.aliases, ExpressionAttributeValues: c.values}
-	if c.condition != "" {
-		in.ConditionExpression = &c.condition
+// write is update for a change that is not needed if its condition fails.
+func (s *Store) write(ctx context.Context, at item, c change) error {
+	_, err := s.update(ctx, at, c)
+	return err
+}
+
+// remove deletes an item, and reports whether the condition held.
+func (s *Store) remove(ctx context.Context, at item, when condition) (ok bool, err error) {
+	var e expression.Expression
+	if when.IsSet() {
+		if e, err = expression.NewBuilder().WithCondition(when).Build(); err != nil {
+			return false, fmt.Errorf("build a condition: %w", err)
+		}
 	}
-	_, err := s.db.DeleteItem(ctx, in)
-	if _, failed := errors.AsType[*types.ConditionalCheckFailedException](err); failed {
-		return false, nil
+	_, err = s.db.DeleteItem(ctx, &dynamodb.DeleteItemInput{
+		TableName: &s.table, Key: at, ConditionExpression: e.Condition(), ExpressionAttributeNames: e.Names(), ExpressionAttributeValues: e.Values(),
+	})
+	return held(ctx, err)
+}
+
+// held tells a write's failed condition, which is no error, from a failure.
+func held(ctx context.Context, err error) (bool, error) {
+	if _, failed := errors.AsType[*types.ConditionalCheckFailedException](err); failed || err == nil {
+		return !failed, nil
 	}
-	if err != nil {
-		return false, unusable(ctx, err)
-	}
-	return true, nil
+	return false, unusable(ctx, err)
 }
 
 // query reads every page.
-func query[Record any](ctx context.Context, s *Store, in *dynamodb.QueryInput) ([]Record, error) {
-	in.TableName = &s.table
-	var records []Record
-	for pages := dynamodb.NewQueryPaginator(s.db, in); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, unusable(ctx, err)
+func query[Record any](ctx context.Context, s *Store, in *dynamodb.QueryInput) (records []Record, err error) {
+	for more := true; more; {
+		var page []Record
+		if page, more, err = nextPage[Record](ctx, s, in); err != nil {
+			return nil, err
 		}
-		for _, found := range page.Items {
-			var record Record
-			if err := decode(found, &record); err != nil {
-				return nil, err
-			}
-			records = append(records, record)
-		}
+		records = append(records, page...)
 	}
 	return records, nil
 }
 
-// startingWith asks for those of a workspace's items whose sort key has the prefix.
-func startingWith(workspace, prefix string) *dynamodb.QueryInput {
-	return &dynamodb.QueryInput{
-		ConsistentRead:            new(true),
-		KeyConditionExpression:    new("#partition = :partition AND begins_with(#sort, :prefix)"),
-		ExpressionAttributeNames:  aliases{"#partition": topology.PartitionKey, "#sort": topology.SortKey},
-		ExpressionAttributeValues: values{":partition": inWorkspace(workspace, "")[topology.PartitionKey], ":prefix": text(prefix)},
+// nextPage sends one request, and moves in past what it read.
+func nextPage[Record any](ctx context.Context, s *Store, in *dynamodb.QueryInput) (page []Record, more bool, err error) {
+	in.TableName = &s.table
+	out, err := s.db.Query(ctx, in)
+	if err != nil {
+		return nil, false, unusable(ctx, err)
 	}
-}
-
-// listed asks for one partition of the index.
-func listed(list string) *dynamodb.QueryInput {
-	return &dynamodb.QueryInput{
-		IndexName: new(topology.ListIndex), KeyConditionExpression: new("#list = :list"),
-		ExpressionAttributeNames: aliases{"#list": topology.ListPartitionKey}, ExpressionAttributeValues: values{":list": text(list)},
+	page = make([]Record, len(out.Items))
+	for i, found := range out.Items {
+		if err := decode(found, &page[i]); err != nil {
+			return nil, false, err
+		}
 	}
+	in.ExclusiveStartKey = out.LastEvaluatedKey
+	return page, out.LastEvaluatedKey != nil, nil
 }
 
 // unusable keeps the reason why ctx ended, if it did, for errors.Is.

@@ -5,16 +5,21 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 )
 
 // Ticket is one call's place in one session's queue.
 type Ticket struct {
 	SessionKey
-	// Call is unique, and is only ever used in a value or behind an alias.
+	// Call is unique, and holds no square bracket.
 	Call string
 }
+
+// hasTurn holds while the call is first in the queue, at that generation.
+func (t Ticket) hasTurn(generation int64) condition {
+	return is("turns[0]", t.Call).And(is("generation", generation))
+}
+
+func lease(call string) string { return entryOf("leases", call) }
 
 // Queued reports whether the call is in the queue.
 func (r Session) Queued(call string) bool { return slices.Contains(r.Queue, call) }
@@ -22,27 +27,18 @@ func (r Session) Queued(call string) bool { return slices.Contains(r.Queue, call
 // Join puts the call at the end of the queue, if the session has a browser and
 // fewer than room calls. Either way it returns the record, so Queued tells.
 func (s *Store) Join(ctx context.Context, t Ticket, room int, lapses, expires time.Time) (Session, error) {
-	return s.applyOrRead(ctx, t.SessionKey, change{
-		update: "SET turns = list_append(turns, :calls), leases.#call = :lapses, expires = :expires",
-		condition: "v = :format AND expires > :now AND attribute_exists(#state.browser) " +
-			"AND attribute_not_exists(leases.#call) AND size(turns) < :room",
-		aliases: aliases{"#call": t.Call, "#state": "state"},
-		values: values{
-			":calls":  &types.AttributeValueMemberL{Value: []types.AttributeValue{text(t.Call)}},
-			":lapses": number(lapses.UnixMilli()), ":expires": expiry(expires),
-			":format": number(format), ":now": number(time.Now().Unix()), ":room": number(int64(room)),
-		},
+	return s.updateOrRead(ctx, t.SessionKey, change{
+		set:  attrs{"turns": attr("turns").ListAppend(value([]string{t.Call})), lease(t.Call): lapses.UnixMilli(), "expires": expiry(expires)},
+		when: is("v", format).And(notExpired(), exists("state.browser"), absent(lease(t.Call)), attr("turns").Size().LessThan(value(room))),
 	})
 }
 
 // Renew lengthens the call's lease unless it has been evicted, and returns the
 // record. One that is delivered late never shortens it.
 func (s *Store) Renew(ctx context.Context, t Ticket, lapses, expires time.Time) (Session, error) {
-	return s.applyOrRead(ctx, t.SessionKey, change{
-		update:    "SET leases.#call = :lapses, expires = :expires",
-		condition: "leases.#call <= :lapses",
-		aliases:   aliases{"#call": t.Call},
-		values:    values{":lapses": number(lapses.UnixMilli()), ":expires": expiry(expires)},
+	return s.updateOrRead(ctx, t.SessionKey, change{
+		set:  attrs{lease(t.Call): lapses.UnixMilli(), "expires": expiry(expires)},
+		when: atMost(lease(t.Call), lapses.UnixMilli()),
 	})
 }
 
@@ -55,10 +51,10 @@ func (s *Store) Evict(ctx context.Context, k SessionKey, record Session) (Sessio
 		if i < 0 {
 			break
 		}
-		c := removal(i, record.Queue[i])
-		c.condition += " AND leases.#call = :lapsed"
-		c.values[":lapsed"] = number(record.Leases[record.Queue[i]])
-		_, err := s.apply(ctx, k.item(), c, nil)
+		call := record.Queue[i]
+		c := removal(i, call)
+		c.when = c.when.And(is(lease(call), record.Leases[call]))
+		err := s.write(ctx, k.item(), c)
 		if err == nil {
 			record, err = s.Session(ctx, k)
 		}
@@ -70,12 +66,8 @@ func (s *Store) Evict(ctx context.Context, k SessionKey, record Session) (Sessio
 }
 
 func removal(place int, call string) change {
-	return change{
-		update:    fmt.Sprintf("REMOVE turns[%d], leases.#call", place),
-		condition: fmt.Sprintf("turns[%d] = :call", place),
-		aliases:   aliases{"#call": call},
-		values:    values{":call": text(call)},
-	}
+	turn := fmt.Sprintf("turns[%d]", place)
+	return change{remove: []string{turn, lease(call)}, when: is(turn, call)}
 }
 
 // Leave takes the call out of the queue, wherever it is, and records nothing. It
@@ -89,7 +81,7 @@ func (s *Store) Leave(ctx context.Context, t Ticket) (queued bool, err error) {
 			return queued, err
 		}
 		queued = true
-		if ok, err := s.apply(ctx, t.item(), removal(place, t.Call), nil); ok || err != nil {
+		if ok, err := s.update(ctx, t.item(), removal(place, t.Call)); ok || err != nil {
 			return queued, err
 		}
 	}
@@ -100,8 +92,8 @@ func (s *Store) Leave(ctx context.Context, t Ticket) (queued bool, err error) {
 // it writes only a new size, since a join may have stored others meanwhile.
 func (s *Store) Settle(ctx context.Context, t Ticket, generation int64, next State, resized bool, expires time.Time) (outdated bool, err error) {
 	c := settlement(t, generation, next, resized, expires)
-	c.update = "REMOVE turns[0], leases.#call " + c.update
-	if ok, err := s.apply(ctx, t.item(), c, nil); ok || err != nil {
+	c.remove = []string{"turns[0]", lease(t.Call)}
+	if ok, err := s.update(ctx, t.item(), c); ok || err != nil {
 		return false, err
 	}
 	return s.Leave(ctx, t)
@@ -111,31 +103,24 @@ func (s *Store) Settle(ctx context.Context, t Ticket, generation int64, next Sta
 // process to go on with. If the turn is no longer its own, it does nothing.
 func (s *Store) Park(ctx context.Context, t Ticket, generation int64, next State, resized bool, lapses, expires time.Time) error {
 	c := settlement(t, generation, next, resized, expires)
-	c.update, c.values[":lapses"] = c.update+", leases.#call = :lapses", number(lapses.UnixMilli())
-	_, err := s.apply(ctx, t.item(), c, nil)
-	return err
+	c.set[lease(t.Call)] = lapses.UnixMilli()
+	return s.write(ctx, t.item(), c)
 }
 
 // Unpark is Renew for the process that goes on. It may shorten the lease.
 func (s *Store) Unpark(ctx context.Context, t Ticket, lapses time.Time) (Session, error) {
-	return s.applyOrRead(ctx, t.SessionKey, change{
-		update: "SET leases.#call = :lapses", condition: "attribute_exists(leases.#call)",
-		aliases: aliases{"#call": t.Call}, values: values{":lapses": number(lapses.UnixMilli())},
-	})
+	return s.updateOrRead(ctx, t.SessionKey, change{set: attrs{lease(t.Call): lapses.UnixMilli()}, when: exists(lease(t.Call))})
 }
 
-// settlement stores the state of the call that has the turn. Its update is one SET clause.
+// settlement stores the state of the call that has the turn.
 func settlement(t Ticket, generation int64, next State, resized bool, expires time.Time) change {
-	c := recordUse(next, expires)
-	c.update += ", #state.browser = :browser, #state.page = :page"
-	c.condition = "turns[0] = :call AND generation = :generation"
-	c.aliases["#call"], c.values[":call"], c.values[":generation"] = t.Call, text(t.Call), number(generation)
-	c.values[":browser"], c.values[":page"] = encode(next.Browser), text(next.Page)
+	c := recordUse(next, expires, t.hasTurn(generation))
+	c.set["state.browser"], c.set["state.page"] = next.Browser, next.Page
 	if resized {
-		c.amend("#state.#cascade.settings.width = :width, #state.#cascade.set_by.width = :source, " +
-			"#state.#cascade.settings.height = :height, #state.#cascade.set_by.height = :source")
-		c.values[":width"], c.values[":height"] = encode(next.Cascade.Settings.Width), encode(next.Cascade.Settings.Height)
-		c.values[":source"] = encode(next.Cascade.SetBy["width"])
+		size, source := next.Cascade.Settings, next.Cascade.SetBy["width"]
+		c.set["state.cascade.settings.width"], c.set["state.cascade.set_by.width"] = size.Width, source
+		c.set["state.cascade.settings.height"], c.set["state.cascade.set_by.height"] = size.Height, source
+		c.set["amendments"] = plusOne("amendments")
 	}
 	return c
 }
@@ -144,10 +129,5 @@ func settlement(t Ticket, generation int64, next State, resized bool, expires ti
 // holder of the turn may, and the generation stays, so that the calls behind it
 // go on. It reports whether the browser is now the session's.
 func (s *Store) Rebind(ctx context.Context, t Ticket, generation int64, browser *Browser) (bool, error) {
-	return s.apply(ctx, t.item(), change{
-		update:    "SET #state.browser = :browser",
-		condition: "turns[0] = :call AND generation = :generation",
-		aliases:   aliases{"#state": "state"},
-		values:    values{":browser": encode(browser), ":call": text(t.Call), ":generation": number(generation)},
-	}, nil)
+	return s.update(ctx, t.item(), change{set: attrs{"state.browser": browser}, when: t.hasTurn(generation)})
 }

@@ -5,11 +5,6 @@ import (
 	"context"
 	"fmt"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-
-	"selenium-flow/shared/topology"
 )
 
 // Forever is the expiry of an item that has none: the end of the year 9999.
@@ -45,64 +40,49 @@ func (w Workspace) Archived() bool { return w.List == archived }
 // makes the workspace's item if there is none, orders it in the index and brings it
 // out of the archive.
 func (s *Store) TouchWorkspace(ctx context.Context, k SessionKey, used, expires time.Time) error {
-	var w Workspace
-	_, err := s.apply(ctx, workspaceItem(k.Workspace), change{
-		update: "SET v = :format, #name = :name, last_used = :used, expires = if_not_exists(kept_until, :expires), " +
-			"#list = :list, #order = :order ADD #sessions :session",
-		aliases: aliases{"#name": "name", "#sessions": "sessions", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		values: values{
-			":format": number(format), ":name": text(k.Workspace), ":used": number(used.UnixMilli()), ":expires": expiry(expires),
-			":list": text(inUse), ":order": byLastUse(k.Workspace, used),
-			":session": nameSet(k.Session),
+	return s.writeWorkspace(ctx, k.Workspace, change{
+		set: attrs{
+			"v": format, "name": k.Workspace, "last_used": used.UnixMilli(), "expires": ifAbsent("kept_until", expiry(expires)),
+			listKey: inUse, orderKey: byLastUse(k.Workspace, used),
 		},
-	}, &w)
-	if err != nil {
-		return err
-	}
-	return s.outlastSiteData(ctx, w)
+		add: attrs{"sessions": stringSet(k.Session)},
+	})
 }
 
 // KeepWorkspaceUntil keeps a workspace listed while it has saved sign-ins.
 func (s *Store) KeepWorkspaceUntil(ctx context.Context, workspace string, until time.Time) error {
-	var w Workspace
-	_, err := s.apply(ctx, workspaceItem(workspace), change{
-		update:    "SET site_data_until = :until",
-		condition: "attribute_exists(expires) AND (attribute_not_exists(site_data_until) OR site_data_until <= :until)",
-		values:    values{":until": expiry(until)},
-	}, &w)
-	if err != nil {
-		return err
-	}
-	return s.outlastSiteData(ctx, w)
+	return s.writeWorkspace(ctx, workspace, change{
+		set:  attrs{"site_data_until": expiry(until)},
+		when: exists("expires").And(absent("site_data_until").Or(atMost("site_data_until", expiry(until)))),
+	})
 }
 
-func (s *Store) outlastSiteData(ctx context.Context, w Workspace) error {
-	if w.SiteDataUntil <= w.Expires {
-		return nil
+// writeWorkspace also sees to it that the entry outlasts the workspace's site data.
+func (s *Store) writeWorkspace(ctx context.Context, name string, c change) error {
+	var w Workspace
+	c.into = &w
+	if err := s.write(ctx, workspaceItem(name), c); err != nil || w.SiteDataUntil <= w.Expires {
+		return err
 	}
-	_, err := s.apply(ctx, workspaceItem(w.Name), change{update: "SET expires = site_data_until", condition: "expires < site_data_until"}, nil)
-	return err
+	until := attr("site_data_until")
+	return s.write(ctx, workspaceItem(name), change{set: attrs{"expires": until}, when: attr("expires").LessThan(until)})
 }
 
 // KeepWorkspace keeps a workspace listed for ever, because it holds something that
 // never expires. It makes the workspace's item if there is none.
 func (s *Store) KeepWorkspace(ctx context.Context, workspace string) error {
 	now := time.Now()
-	_, err := s.apply(ctx, workspaceItem(workspace), change{
-		update: "SET v = :format, #name = :name, last_used = if_not_exists(last_used, :used), kept_until = :forever, expires = :forever, " +
-			"#list = if_not_exists(#list, :list), #order = if_not_exists(#order, :order)",
-		condition: "attribute_not_exists(kept_until)",
-		aliases:   aliases{"#name": "name", "#list": topology.ListPartitionKey, "#order": topology.ListSortKey},
-		values: values{
-			":format": number(format), ":name": text(workspace), ":used": number(now.UnixMilli()), ":forever": expiry(Forever),
-			":list": text(inUse), ":order": byLastUse(workspace, now),
+	return s.write(ctx, workspaceItem(workspace), change{
+		set: attrs{
+			"v": format, "name": workspace, "last_used": ifAbsent("last_used", now.UnixMilli()), "kept_until": expiry(Forever), "expires": expiry(Forever),
+			listKey: ifAbsent(listKey, inUse), orderKey: ifAbsent(orderKey, byLastUse(workspace, now)),
 		},
-	}, nil)
-	return err
+		when: absent("kept_until"),
+	})
 }
 
-func byLastUse(workspace string, used time.Time) types.AttributeValue {
-	return text(fmt.Sprintf("%015d#%s", used.UnixMilli(), workspace))
+func byLastUse(workspace string, used time.Time) string {
+	return fmt.Sprintf("%015d#%s", used.UnixMilli(), workspace)
 }
 
 // Workspace reads one entry. One that is absent or expired has no List.
@@ -119,10 +99,7 @@ func (s *Store) Archive(ctx context.Context, name string, away bool) (bool, erro
 	if away {
 		list = archived
 	}
-	return s.apply(ctx, workspaceItem(name), change{
-		update: "SET #list = :list", condition: "expires > :now", aliases: aliases{"#list": topology.ListPartitionKey},
-		values: values{":list": text(list), ":now": number(time.Now().Unix())},
-	}, nil)
+	return s.update(ctx, workspaceItem(name), change{set: attrs{listKey: list}, when: notExpired()})
 }
 
 // WorkspacePage selects workspaces.
@@ -138,32 +115,20 @@ type WorkspacePage struct {
 // Workspaces reads one page with one request, most recently used first. Without a
 // prefix it reads the index, so it may miss the last moments.
 func (s *Store) Workspaces(ctx context.Context, page WorkspacePage) (found []Workspace, next string, err error) {
-	in := listed(inUse)
+	list := inUse
 	if page.Archived {
-		in = listed(archived)
+		list = archived
 	}
-	*in.KeyConditionExpression += " AND #order < :after"
-	in.ExpressionAttributeNames["#order"], in.ExpressionAttributeValues[":after"] = topology.ListSortKey, text(cmp.Or(page.After, "~"))
+	in := inIndex(list, listOrder.LessThan(value(cmp.Or(page.After, "~"))))
 	in.ScanIndexForward = new(false)
 	if page.Prefix != "" {
 		// A space sorts before every character of a name, and a tilde after.
 		first, last := max(page.Prefix, page.After+" "), page.Prefix+"~"
-		in = &dynamodb.QueryInput{
-			ConsistentRead: new(true), KeyConditionExpression: new("#partition = :all AND #name BETWEEN :first AND :last"),
-			ExpressionAttributeNames:  aliases{"#partition": topology.PartitionKey, "#name": topology.SortKey},
-			ExpressionAttributeValues: values{":all": text(inUse), ":first": text(min(first, last)), ":last": text(last)},
-		}
+		in = inTable(inUse, sortKey.Between(value(min(first, last)), value(last)))
 	}
-	in.TableName, in.Limit = &s.table, new(int32(page.Limit+1))
-	out, err := s.db.Query(ctx, in)
-	if err != nil {
-		return nil, "", unusable(ctx, err)
-	}
-	for _, one := range out.Items[:min(len(out.Items), page.Limit)] {
-		var w Workspace
-		if err := decode(one, &w); err != nil {
-			return nil, "", err
-		}
+	in.Limit = new(int32(page.Limit + 1))
+	read, _, err := nextPage[Workspace](ctx, s, in)
+	for _, w := range read[:min(len(read), page.Limit)] {
 		if !w.expired(time.Now()) {
 			found = append(found, w)
 		}
@@ -171,8 +136,8 @@ func (s *Store) Workspaces(ctx context.Context, page WorkspacePage) (found []Wor
 			next = w.Name
 		}
 	}
-	if len(out.Items) <= page.Limit {
+	if len(read) <= page.Limit {
 		next = ""
 	}
-	return found, next, nil
+	return found, next, err
 }

@@ -22,7 +22,7 @@ func (a agent) leaveDeadCall(id string) {
 }
 
 func (a agent) strike(write string, effect cloud.Effect, times int) *cloud.Switch {
-	return a.inject(cloud.Fault{Match: cloud.Match{Function: "rest", Contains: writes[write]}, Effect: effect, Times: times})
+	return a.inject(cloud.Fault{Match: cloud.Match{Function: "rest", Update: writes[write]}, Effect: effect, Times: times})
 }
 
 func TestEveryWriteSurvivesALostAnswerAndASecondDelivery(t *testing.T) {

@@ -89,11 +89,11 @@ func table(t *testing.T, s *harness.Stack) string {
 	return string(text)
 }
 
-// writes has, for each kind of write, a piece of its request that no other has.
+// writes has, for each kind of write, a piece of its update that no other has.
 var writes = map[string]string{
-	"join": "list_append", "renew": `"SET leases.#call`, "settle": "#state.page", "evict": ":lapsed", "leave": `leases.#call"`,
-	"bind": "if_not_exists(turns", "rejoin": ":amendments", "end": "REMOVE #state.browser", "rebind": `"SET #state.browser`,
-	"history": ":visits", "workspace": "if_not_exists(kept_until",
+	"join": "list_append", "renew": "IF leases.", "settle": "state.page", "evict": "AND (leases.", "leave": "IF turns[",
+	"bind": "if_not_exists(turns", "rejoin": "(amendments = ?)", "end": "REMOVE state.browser", "rebind": "SET state.browser",
+	"history": "visits = ?", "workspace": "if_not_exists(kept_until",
 }
 
 // inject turns a fault on until the test ends.

@@ -56,6 +56,6 @@ func partitionOf(request []byte) string {
 	}
 	_ = json.Unmarshal(request, &in) // The service refuses a body that is not JSON.
 	_, value, _ := strings.Cut(in.KeyConditionExpression, " = ")
-	value, _, _ = strings.Cut(value, " ")
+	value = placeholder.FindString(value)
 	return strings.SplitAfter(cmp.Or(in.Key[topology.PartitionKey].S, in.ExpressionAttributeValues[value].S), "#")[0]
 }

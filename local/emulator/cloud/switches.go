@@ -1,6 +1,9 @@
 package cloud
 
 import (
+	"cmp"
+	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,13 +23,29 @@ type Match struct {
 	Function, Service, Operation string
 	// Contains is text in the call's body or path, such as a workspace's name.
 	Contains string
+	// Update is text in an update of the table, spelled as in "SET state.page = ? IF turns[0] = ?".
+	Update string
 }
 
 func (m Match) matches(c Call) bool {
 	return (m.Function == "" || m.Function == c.Function) &&
 		(m.Service == "" || m.Service == c.Service) &&
 		(m.Operation == "" || m.Operation == c.Operation) &&
-		(strings.Contains(c.Path, m.Contains) || strings.Contains(string(c.Body), m.Contains))
+		(strings.Contains(c.Path, m.Contains) || strings.Contains(string(c.Body), m.Contains)) &&
+		(m.Update == "" || strings.Contains(spellUpdate(c.Body), m.Update))
+}
+
+var placeholder = regexp.MustCompile(`[#:]\w+`)
+
+// spellUpdate gives a request's update and condition with the attributes' names, and ? for each value.
+func spellUpdate(request []byte) string {
+	var in struct {
+		UpdateExpression, ConditionExpression string
+		ExpressionAttributeNames              map[string]string
+	}
+	_ = json.Unmarshal(request, &in) // A body that is not JSON has none.
+	text := strings.Join(strings.Fields(in.UpdateExpression), " ") + " IF " + in.ConditionExpression
+	return placeholder.ReplaceAllStringFunc(text, func(alias string) string { return cmp.Or(in.ExpressionAttributeNames[alias], "?") })
 }
 
 // Effect is what a fault does to a call.
