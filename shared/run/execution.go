@@ -120,17 +120,17 @@ func (x *execution) prepare(ctx context.Context) (_ context.Context, err error) 
 			migrate.Arguments(step.Args)
 		}
 	}
-	if x.Place == nil {
+	if x.Reservation == nil {
 		if err := x.openBrowser(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if x.turn, err = x.parts.Sessions.Queue(ctx, x.call(x.by), *x.Place); err != nil {
+	if x.turn, err = x.parts.Sessions.Queue(ctx, x.call(x.by), *x.Reservation); err != nil {
 		return nil, err
 	}
 	if x.inWorker {
 		left := time.Until(x.by)
-		x.pause = x.by.Add(-min(3*x.Place.Longest+time.Minute, left*4/5))
+		x.pause = x.by.Add(-min(3*x.Reservation.Longest+time.Minute, left*4/5))
 	} else if time.Now().After(x.pause) {
 		return nil, wait.ErrPaused
 	}
@@ -157,7 +157,7 @@ func (x *execution) openBrowser(ctx context.Context) error {
 	x.mergeNotices(opened.Outcome)
 	reserved, err := x.parts.Sessions.Admit(ctx, call, x.Run)
 	if err == nil {
-		x.Place = &reserved
+		x.Reservation = &reserved
 	}
 	return err
 }
@@ -176,7 +176,7 @@ func (x *execution) handOver(ctx context.Context, later bool) error {
 		if err := x.turn.Park(ctx); err != nil {
 			return err
 		}
-		x.Place.Parked = true
+		x.Reservation.Parked = true
 	}
 	if later {
 		err := x.release(ctx, retryAfter)

@@ -39,7 +39,7 @@ func (x *execution) gatherEvidence(ctx context.Context, entry *Entry) {
 
 // keepDownloads comes before the run's own browser ends.
 func (x *execution) keepDownloads(ctx context.Context) {
-	if x.Place == nil || x.DownloadsKept {
+	if x.Reservation == nil || x.DownloadsKept {
 		return
 	}
 	// The run must still be left in good order.
@@ -77,12 +77,12 @@ func (s *Service) relinkFile(who caller.Caller, r record, entry *Entry) {
 
 // link gives a report its files, and links that are new.
 func (s *Service) link(ctx context.Context, who caller.Caller, r record, report *Report) error {
-	if r.Place != nil && r.Place.Recording != "" {
-		video, err := s.parts.Files.Recording(ctx, who, r.Place.Recording)
+	if r.Reservation != nil && r.Reservation.Recording != "" {
+		video, err := s.parts.Files.Recording(ctx, who, r.Reservation.Recording)
 		if err != nil {
 			return err
 		}
-		report.Recording = &Recording{files.Ref{Folder: files.Recordings, File: r.Place.Recording}.URI(), video}
+		report.Recording = &Recording{files.Ref{Folder: files.Recordings, File: r.Reservation.Recording}.URI(), video}
 	}
 	if r.HasFiles {
 		listing, err := s.parts.Files.List(ctx, who, files.OfRun(r.Run), "")

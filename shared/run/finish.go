@@ -53,8 +53,8 @@ func (x *execution) leaveSession(ctx context.Context) {
 		if ended := x.turn.Settle(ctx); ended && x.Verdict == Failed {
 			x.Verdict, x.Error = Cancelled, browserEnded
 		}
-	case x.Place != nil:
-		x.parts.Sessions.Leave(ctx, x.call(x.by), *x.Place)
+	case x.Reservation != nil:
+		x.parts.Sessions.Leave(ctx, x.call(x.by), *x.Reservation)
 	}
 }
 

@@ -34,8 +34,8 @@ type record struct {
 	Settings *cascade.Settings `json:"browser_settings,omitempty"`
 	// Plan names the stored plan. It is empty until the run first leaves its request.
 	Plan string `json:"plan,omitempty"`
-	// Place is nil until the run has a browser.
-	Place *session.Place `json:"place,omitempty"`
+	// Reservation is nil until the run has a browser.
+	Reservation *session.Reservation `json:"place,omitempty"`
 	// RetryUntil is how long a failure before step 1 is tried again.
 	RetryUntil time.Time `json:"retry_until,omitzero"`
 

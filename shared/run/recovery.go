@@ -74,7 +74,7 @@ func (s *Service) recoverRun(ctx context.Context, r record) record {
 	over := r.Acting || r.Plan == "" || r.Verdict != "" || r.item.Cancel
 	abandoned := s.since(time.UnixMilli(r.item.Due)) > abandonAfter
 	// Only the worker has the time to keep the downloads of a browser that it ends.
-	hasBrowser := r.OwnBrowser && r.Place != nil
+	hasBrowser := r.OwnBrowser && r.Reservation != nil
 	if r.Status.Final() || !abandoned && (!over || hasBrowser) {
 		s.invoke(ctx, r)
 		return r

@@ -79,7 +79,7 @@ func (s *Service) start(ctx context.Context, call capability.Call, request Reque
 		err = s.admitOwn(ctx, r.item.Workspace)
 	} else {
 		reserved, refusal := s.parts.Sessions.Admit(ctx, call, rand.Text())
-		r.Place, err = &reserved, refusal
+		r.Reservation, err = &reserved, refusal
 	}
 	if err != nil {
 		return record{}, err
@@ -91,7 +91,7 @@ func (s *Service) start(ctx context.Context, call capability.Call, request Reque
 
 	x := &execution{owner: o, plan: p, inRequest: true, by: call.AnswerBy.Add(-answerMargin), progress: call.Progress}
 	if request.Wait && !r.OwnBrowser {
-		x.pause = x.by.Add(-min(3*r.Place.Longest+time.Minute, max(r.Place.Longest, time.Until(x.by)*3/4)))
+		x.pause = x.by.Add(-min(3*r.Reservation.Longest+time.Minute, max(r.Reservation.Longest, time.Until(x.by)*3/4)))
 	}
 	// Whatever becomes of the request, the run must be left in good order.
 	x.advance(context.WithoutCancel(ctx))

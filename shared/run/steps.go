@@ -49,7 +49,7 @@ func (x *execution) steps(ctx context.Context) error {
 func (x *execution) step(ctx context.Context, s step) error {
 	before, began := x.Current, x.StepStartedAt
 	heading := s.heading(x.StepsRun + 1)
-	x.Current, x.StepStartedAt, x.Acting, x.Place.Used = &heading, cmp.Or(began, x.now()), true, true
+	x.Current, x.StepStartedAt, x.Acting, x.Reservation.Used = &heading, cmp.Or(began, x.now()), true, true
 	if err := x.save(ctx); err != nil || ctx.Err() != nil {
 		x.Current, x.StepStartedAt, x.Acting = before, began, false
 		return cmp.Or(context.Cause(ctx), err)

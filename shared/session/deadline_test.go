@@ -17,6 +17,7 @@ import (
 	"selenium-flow/shared/capability"
 	"selenium-flow/shared/cascade"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/files"
 	"selenium-flow/shared/grid"
 	"selenium-flow/shared/library"
 	"selenium-flow/shared/session"
@@ -86,7 +87,7 @@ func TestEveryCallAnswersInTimeWhenNothingElseDoes(t *testing.T) {
 			service := session.New(session.Parts{
 				Store: records, Grid: g, Tuning: tuning.New(records, settings.Defaults()),
 				Vault: vault.New(settings.Secrets{}, vault.NewManager(stores.SDKConfig(harness.TestFunction), "secrets/", records), "key"),
-			}, nil, library.New(records, nil, nil))
+			}, files.New(files.Parts{Store: records, Grid: g}), library.New(records, nil, nil))
 
 			running.Go(func() {
 				call := capability.Call{Caller: who, AnswerBy: time.Now().Add(within), Progress: func(string) {}}

@@ -10,8 +10,8 @@ import (
 	"selenium-flow/shared/turn"
 )
 
-// Place is a run's entry in its session's queue. It outlasts the process that took it.
-type Place struct {
+// Reservation is a run's entry in its session's queue. It outlasts the process that took it.
+type Reservation struct {
 	Ticket     string `json:"ticket"`
 	Generation int64  `json:"generation"`
 	// Longest is the longest that one load or script may take in this browser.
@@ -26,28 +26,28 @@ type Place struct {
 
 // Admit refuses a run that could not queue for the caller's browser now. It
 // writes nothing.
-func (s *Service) Admit(ctx context.Context, call capability.Call, ticket string) (Place, error) {
+func (s *Service) Admit(ctx context.Context, call capability.Call, ticket string) (Reservation, error) {
 	key, err := keyOf(call)
 	if err != nil {
-		return Place{}, err
+		return Reservation{}, err
 	}
 	record, err := s.directory.find(ctx, call, key)
 	if err = cmp.Or(err, mayUse(call, record), mayAct(call, record)); err != nil {
-		return Place{}, err
+		return Reservation{}, err
 	}
 	switch {
 	case record.State.Browser == nil:
-		return Place{}, errNoBrowser(key)
+		return Reservation{}, errNoBrowser(key)
 	case s.queue.Len(record) >= s.queue.Room:
-		return Place{}, errFull(s.queue)
+		return Reservation{}, errFull(s.queue)
 	}
 	settings := record.State.Cascade.Settings
 	longest := time.Duration(max(settings.PageLoadSeconds(), settings.ScriptSeconds())) * time.Second
-	return Place{Ticket: ticket, Generation: record.Generation, Longest: longest, Recording: record.State.Browser.Recording}, nil
+	return Reservation{Ticket: ticket, Generation: record.Generation, Longest: longest, Recording: record.State.Browser.Recording}, nil
 }
 
 // Queue joins the queue for a run, or takes up its parked entry. The Turn's Park or Settle must follow.
-func (s *Service) Queue(ctx context.Context, call capability.Call, reserved Place) (*Turn, error) {
+func (s *Service) Queue(ctx context.Context, call capability.Call, reserved Reservation) (*Turn, error) {
 	key, err := keyOf(call)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (s *Service) Queue(ctx context.Context, call capability.Call, reserved Plac
 }
 
 // Leave gives up the entry of a run that this process has not queued for.
-func (s *Service) Leave(ctx context.Context, call capability.Call, reserved Place) {
+func (s *Service) Leave(ctx context.Context, call capability.Call, reserved Reservation) {
 	lease := turn.Lease{Queue: s.queue, Ticket: store.Ticket{SessionKey: store.KeyOf(call.Caller), Call: reserved.Ticket}}
 	lease.Leave(ctx)
 }
