@@ -56,10 +56,10 @@ func (s *Store) IsReferenced(ctx context.Context, object string) (bool, error) {
 	}
 	items, err := query[naming](ctx, s, startingWith(workspace, prefix))
 	if err == nil && folder == topology.KeptFolder {
-		// A file that is between two names has only its mark.
-		var marks []naming
-		marks, err = query[naming](ctx, s, startingWith(workspace, pendingPrefix))
-		items = append(items, marks...)
+		// A file that is between two names has only its PendingFile.
+		var pending []naming
+		pending, err = query[naming](ctx, s, startingWith(workspace, pendingPrefix))
+		items = append(items, pending...)
 	}
 	return slices.ContainsFunc(items, func(i naming) bool {
 		return i.Object == object || i.Plan.SiteData == object || i.Source.Object == object

@@ -29,7 +29,7 @@ type PendingFile struct {
 
 func (a PendingFile) item() item { return inWorkspace(a.Workspace, pendingPrefix+a.ID) }
 
-// AddPendingFile returns the mark as it is stored, which may be an earlier one's.
+// AddPendingFile returns it as it is stored, which may be an earlier one's.
 func (s *Store) AddPendingFile(ctx context.Context, a PendingFile) (PendingFile, error) {
 	err := s.write(ctx, a.item(), change{
 		set: attrs{
@@ -43,7 +43,7 @@ func (s *Store) AddPendingFile(ctx context.Context, a PendingFile) (PendingFile,
 
 const uploadsPrefix = "uploads#"
 
-// NoteUploadIn records that a key has an upload in a workspace. The index of marks cannot
+// NoteUploadIn records that a key has an upload in a workspace. The index of pending files cannot
 // serve a revocation, since it may miss the last moments.
 func (s *Store) NoteUploadIn(ctx context.Context, workspace string, k KeyRef, expires time.Time) error {
 	return s.write(ctx, key(ofKey(k.ID), uploadsPrefix+workspace), change{set: attrs{"v": format, "workspace": workspace, "expires": expiry(expires)}})
@@ -60,8 +60,8 @@ func (s *Store) UploadWorkspaces(ctx context.Context, k KeyRef) (workspaces []st
 	return workspaces, err
 }
 
-// RetargetPendingFile gives a mark another name to try, unless someone else has. It returns the
-// mark as it then is, which has no ID once the job is done.
+// RetargetPendingFile gives it another name to try, unless someone else has. It returns the
+// record as it then is, which has no ID once the job is done.
 func (s *Store) RetargetPendingFile(ctx context.Context, a PendingFile, name string) (now PendingFile, err error) {
 	if err = s.write(ctx, a.item(), change{set: attrs{"target": name}, when: is("target", a.Target)}); err == nil {
 		err = s.get(ctx, a.item(), &now)
@@ -69,7 +69,7 @@ func (s *Store) RetargetPendingFile(ctx context.Context, a PendingFile, name str
 	return now, err
 }
 
-// PendingFile reads one mark, which has no ID once the job is done.
+// PendingFile reads one, which has no ID once the job is done.
 func (s *Store) PendingFile(ctx context.Context, workspace, id string) (a PendingFile, err error) {
 	err = s.get(ctx, PendingFile{Workspace: workspace, ID: id}.item(), &a)
 	return a, err
@@ -81,12 +81,12 @@ func (s *Store) RemovePendingFile(ctx context.Context, a PendingFile) error {
 	return err
 }
 
-// PendingFiles lists a workspace's marks.
+// PendingFiles lists a workspace's.
 func (s *Store) PendingFiles(ctx context.Context, workspace string) ([]PendingFile, error) {
 	return query[PendingFile](ctx, s, startingWith(workspace, pendingPrefix))
 }
 
-// AllPendingFiles lists every workspace's marks, as the index has them.
+// AllPendingFiles lists every workspace's, as the index has them.
 func (s *Store) AllPendingFiles(ctx context.Context) ([]PendingFile, error) {
 	return query[PendingFile](ctx, s, inIndex(allPending))
 }
