@@ -12,64 +12,189 @@ linters:
       require-specific: true
     depguard:
       rules:
+        # Rule packages do no I/O, so any package may import them.
         rule-packages:
           files:
-            - "**/shared/caller/**"
-            - "**/shared/capability/**"
-            - "**/shared/capture/**"
-            - "**/shared/cascade/**"
-            - "**/shared/charset/**"
-            - "**/shared/egress/**"
+            - "**/shared/access/caller/**"
+            - "**/shared/api/guide/**"
+            - "**/shared/api/httpjson/**"
+            - "**/shared/api/registry/**"
+            - "**/shared/aws/diskfault/**"
+            - "**/shared/browsing/capture/**"
+            - "**/shared/browsing/options/**"
+            - "**/shared/browsing/sitedata/**"
+            - "**/shared/browsing/tabs/**"
+            - "**/shared/config/egress/**"
+            - "**/shared/config/overrides/**"
+            - "**/shared/config/settings/**"
+            - "**/shared/config/topology/**"
             - "**/shared/fault/**"
-            - "**/shared/flow/**"
-            - "**/shared/hosts/**"
-            - "**/shared/interpolate/**"
-            - "**/shared/sitedata/**"
-            - "**/shared/names/**"
-            - "**/shared/pageurl/**"
-            - "**/shared/pasted/**"
-            - "**/shared/scrub/**"
-            - "**/shared/secret/**"
-            - "**/shared/settings/**"
-            - "**/shared/when/**"
-            - "**/shared/topology/**"
-            - "**/shared/yamltree/**"
-            # A flow's tests check it against the real tools.
-            - "!**/shared/flow/*_test.go"
-          # An allow-list for our own packages, so that none of the others can
-          # bring a denied one in behind it.
+            - "**/shared/flows/flow/**"
+            - "**/shared/flows/migrate/**"
+            - "**/shared/flows/when/**"
+            - "**/shared/logs/**"
+            - "**/shared/secrets/scrub/**"
+            - "**/shared/secrets/secret/**"
+            - "**/shared/text/**"
+            - "**/shared/wait/**"
+            - "**/shared/web/**"
+            # Their tests check them against the real tools and the store.
+            - "!$test"
+          # An allow-list, so that no other package of ours can bring a denied one in behind it.
           list-mode: lax
           allow:
-            - selenium-flow/shared/caller
-            - selenium-flow/shared/capability
-            - selenium-flow/shared/cascade
-            - selenium-flow/shared/charset
-            - selenium-flow/shared/egress
+            - selenium-flow/shared/access/caller
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+            - selenium-flow/shared/aws/diskfault
+            - selenium-flow/shared/browsing/capture
+            - selenium-flow/shared/browsing/options
+            - selenium-flow/shared/browsing/sitedata
+            - selenium-flow/shared/browsing/tabs
+            - selenium-flow/shared/config/egress
+            - selenium-flow/shared/config/overrides
+            - selenium-flow/shared/config/settings
+            - selenium-flow/shared/config/topology
             - selenium-flow/shared/fault
-            - selenium-flow/shared/flow
-            - selenium-flow/shared/hosts
-            - selenium-flow/shared/interpolate
-            - selenium-flow/shared/sitedata
-            - selenium-flow/shared/names
-            - selenium-flow/shared/pageurl
-            - selenium-flow/shared/capture
-            - selenium-flow/shared/pasted
-            - selenium-flow/shared/scrub
-            - selenium-flow/shared/secret
-            - selenium-flow/shared/settings
-            - selenium-flow/shared/when
-            - selenium-flow/shared/topology
-            - selenium-flow/shared/yamltree
+            - selenium-flow/shared/flows/flow
+            - selenium-flow/shared/flows/migrate
+            - selenium-flow/shared/flows/when
+            - selenium-flow/shared/logs
+            - selenium-flow/shared/secrets/scrub
+            - selenium-flow/shared/secrets/secret
+            - selenium-flow/shared/text
+            - selenium-flow/shared/wait
+            - selenium-flow/shared/web
           deny:
             - { pkg: selenium-flow/, desc: a rule package imports only other rule packages }
             - { pkg: github.com/aws/, desc: rule packages know nothing of AWS }
             - { pkg: github.com/mark3labs/mcp-go, desc: rule packages know nothing of MCP }
             - { pkg: github.com/modelcontextprotocol/, desc: rule packages know nothing of MCP }
             - { pkg: github.com/tebeka/selenium, desc: rule packages know nothing of WebDriver }
-        webdriver:
-          files: ["$all", "!**/shared/grid/**"]
+        # Otherwise a folder imports only those after it: app, api, flows, browsing, files, secrets, access, aws.
+        api:
+          files: ["**/shared/api/**", "!$test"]
+          list-mode: lax
           deny:
-            - { pkg: github.com/tebeka/selenium, desc: only shared/grid speaks WebDriver }
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+        flows:
+          files: ["**/shared/flows/**", "!$test"]
+          list-mode: lax
+          allow:
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+        browsing:
+          files: ["**/shared/browsing/**", "!$test"]
+          list-mode: lax
+          allow:
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+            - selenium-flow/shared/flows/flow
+            - selenium-flow/shared/flows/migrate
+            - selenium-flow/shared/flows/when
+            - selenium-flow/shared/flows/library # a result offers the flows for its page
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+        files:
+          files: ["**/shared/files/**", "!$test"]
+          list-mode: lax
+          allow:
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+            - selenium-flow/shared/browsing/capture
+            - selenium-flow/shared/browsing/options
+            - selenium-flow/shared/browsing/sitedata
+            - selenium-flow/shared/browsing/tabs
+            - selenium-flow/shared/flows/flow
+            - selenium-flow/shared/flows/migrate
+            - selenium-flow/shared/flows/when
+            - selenium-flow/shared/browsing/grid # downloads stay on the Grid
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+            - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
+        secrets:
+          files: ["**/shared/secrets/**", "!$test"]
+          list-mode: lax
+          allow:
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+            - selenium-flow/shared/browsing/capture
+            - selenium-flow/shared/browsing/options
+            - selenium-flow/shared/browsing/sitedata
+            - selenium-flow/shared/browsing/tabs
+            - selenium-flow/shared/flows/flow
+            - selenium-flow/shared/flows/migrate
+            - selenium-flow/shared/flows/when
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+            - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
+            - { pkg: selenium-flow/shared/files, desc: imports go inward }
+        access:
+          files: ["**/shared/access/**", "!$test"]
+          list-mode: lax
+          allow:
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+            - selenium-flow/shared/browsing/capture
+            - selenium-flow/shared/browsing/options
+            - selenium-flow/shared/browsing/sitedata
+            - selenium-flow/shared/browsing/tabs
+            - selenium-flow/shared/flows/flow
+            - selenium-flow/shared/flows/migrate
+            - selenium-flow/shared/flows/when
+            - selenium-flow/shared/secrets/scrub
+            - selenium-flow/shared/secrets/secret
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+            - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
+            - { pkg: selenium-flow/shared/files, desc: imports go inward }
+            - { pkg: selenium-flow/shared/secrets, desc: imports go inward }
+        aws:
+          files: ["**/shared/aws/**", "!$test"]
+          list-mode: lax
+          allow:
+            - selenium-flow/shared/access/caller
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+            - selenium-flow/shared/browsing/capture
+            - selenium-flow/shared/browsing/options
+            - selenium-flow/shared/browsing/sitedata
+            - selenium-flow/shared/browsing/tabs
+            - selenium-flow/shared/flows/flow
+            - selenium-flow/shared/flows/migrate
+            - selenium-flow/shared/flows/when
+            - selenium-flow/shared/secrets/scrub
+            - selenium-flow/shared/secrets/secret
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+            - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
+            - { pkg: selenium-flow/shared/files, desc: imports go inward }
+            - { pkg: selenium-flow/shared/secrets, desc: imports go inward }
+            - { pkg: selenium-flow/shared/access, desc: imports go inward }
+        webdriver:
+          files: ["$all", "!**/shared/browsing/grid/**"]
+          deny:
+            - { pkg: github.com/tebeka/selenium, desc: only shared/browsing/grid speaks WebDriver }
         cdk:
           files: ["$all", "!**/infra/**"]
           deny:

@@ -95,6 +95,7 @@ lint: lint-go lint-web ## Check the Go and TypeScript code, and that generated f
 
 lint-go: linter
 	"$(LINTER_DIR)/bin/golangci-lint" run ./...
+	go vet ./...
 	GOOS=darwin GOARCH=arm64 go build $$(go list -f '{{if .GoFiles}}{{.ImportPath}}{{end}}' ./... | grep -v '^selenium-flow/infra')
 
 lint-web: npm-packages site-packages

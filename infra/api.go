@@ -10,7 +10,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"selenium-flow/infra/template"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // routes maps each resource path to the function that its method invokes.

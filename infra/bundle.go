@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 func TestTheVariantsSetEveryOption(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsroute53"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 // newDomain serves the API at the root of stack.domain. With no hosted zone to

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 func TestFunctionsFollowTheTopology(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/egress"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/egress"
+	"selenium-flow/shared/config/topology"
 )
 
 func (a assembly) taskEnv(name string) map[string]string {

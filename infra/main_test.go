@@ -19,8 +19,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"selenium-flow/infra/template"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 const certificateARN = "arn:aws:acm:us-east-1:111122223333:certificate/01234567-89ab-cdef-0123-456789abcdef"

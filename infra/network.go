@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 // vpcRange avoids the 10.0.0.0/16 that most VPCs have, so that they can be peered.

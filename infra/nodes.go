@@ -10,8 +10,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"selenium-flow/shared/egress"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/egress"
+	"selenium-flow/shared/config/topology"
 )
 
 // gridLogLevel leaves out the Grid's routine lines, which name session ids.

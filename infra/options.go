@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 func ownGrid(cfg settings.Values) bool { return cfg.Grid.URL == "" && cfg.Stack.GridSecret == "" }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 func TestABadOptionIsNamedWithWhatItAccepts(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // addOutputs states what run-cdk prints.

@@ -10,7 +10,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 //go:embed recorder.sh

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudfront"

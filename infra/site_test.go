@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 func (a assembly) page() string {

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/cdklabs/cdk-nag-go/cdknag/v2"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 // Options are what a cloud assembly is made from.

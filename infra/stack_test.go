@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/metrics"
+	"selenium-flow/shared/logs/metrics"
 )
 
 func TestPrivateSubnetsGoOutThroughOneNATWithAFixedAddress(t *testing.T) {

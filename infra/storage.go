@@ -10,8 +10,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 type storage struct {

@@ -4,8 +4,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssecretsmanager"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 // tokens holds the secrets by their names in the topology.

@@ -4,9 +4,9 @@ package main
 import (
 	"github.com/aws/aws-lambda-go/lambda"
 
+	"selenium-flow/shared/api/fileserver"
 	"selenium-flow/shared/app"
-	"selenium-flow/shared/fileserver"
-	"selenium-flow/shared/lambdahttp"
+	"selenium-flow/shared/aws/lambdahttp"
 )
 
 func main() {

@@ -6,12 +6,12 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambda"
 
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/api/mcpserver"
+	"selenium-flow/shared/api/tools"
 	"selenium-flow/shared/app"
-	"selenium-flow/shared/auth"
-	"selenium-flow/shared/lambdahttp"
-	"selenium-flow/shared/mcpserver"
-	"selenium-flow/shared/tools"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/aws/lambdahttp"
+	"selenium-flow/shared/config/topology"
 )
 
 func main() {

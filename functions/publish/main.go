@@ -4,7 +4,7 @@ package main
 import (
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"selenium-flow/shared/push"
+	"selenium-flow/shared/api/push"
 )
 
 func main() {

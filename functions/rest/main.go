@@ -5,12 +5,12 @@ package main
 import (
 	"github.com/aws/aws-lambda-go/lambda"
 
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/api/rest"
+	"selenium-flow/shared/api/tools"
 	"selenium-flow/shared/app"
-	"selenium-flow/shared/auth"
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/lambdahttp"
-	"selenium-flow/shared/rest"
-	"selenium-flow/shared/tools"
+	"selenium-flow/shared/aws/lambdahttp"
 )
 
 func main() {
@@ -18,7 +18,7 @@ func main() {
 	a.Guard.Keys = a.Keys
 	lambda.Start(lambdahttp.Adapt(rest.New(rest.Options{
 		Registry:      tools.Registry(a.Services),
-		Unlisted:      capability.NewRegistry(a.Files.RecorderRoutes(), auth.Metadata(a.Settings)),
+		Unlisted:      registry.NewRegistry(a.Files.RecorderRoutes(), auth.Metadata(a.Settings)),
 		Guard:         a.Guard,
 		Grid:          a.Grid,
 		RoutePrefix:   a.Settings.RoutePrefix,

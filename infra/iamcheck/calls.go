@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"selenium-flow/infra/template"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // Call is a line of the emulator's record, with the emulator's names for resources.

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"selenium-flow/infra/template"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 //go:embed evaluate.js

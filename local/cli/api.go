@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"selenium-flow/local/cli/clients"
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/diskfault"
-	"selenium-flow/shared/httpjson"
+	"selenium-flow/shared/api/httpjson"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/diskfault"
 )
 
 // api calls a server's REST routes.
@@ -59,7 +59,7 @@ func (a api) call(ctx context.Context, method, path string, in, out any) error {
 	kind := "application/yaml"
 	if !verbatim && in != nil {
 		kind = "application/json"
-		encoded, err := capability.Encode(in)
+		encoded, err := registry.Encode(in)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"selenium-flow/local/setup"
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 func doctorCommand() *cobra.Command {

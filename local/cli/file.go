@@ -19,8 +19,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/text/names"
 )
 
 func fileCommand() *cobra.Command {

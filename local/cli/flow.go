@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"selenium-flow/shared/charset"
-	"selenium-flow/shared/flow"
-	"selenium-flow/shared/library"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/tools"
+	"selenium-flow/shared/api/tools"
+	"selenium-flow/shared/flows/flow"
+	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/text/charset"
+	"selenium-flow/shared/text/names"
 )
 
 func flowCommand() *cobra.Command {

@@ -17,10 +17,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"selenium-flow/shared/cascade"
+	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/text/names"
 )
 
 // outage is how long a server may be away before a run is left to itself.
@@ -54,7 +54,7 @@ A FILE is pushed first, under its name. Ctrl-C cancels the run.`,
 			if err != nil {
 				return err
 			}
-			if browser = strings.ToLower(browser); browser != "" && browser != cascade.Chrome && browser != cascade.Firefox {
+			if browser = strings.ToLower(browser); browser != "" && browser != options.Chrome && browser != options.Firefox {
 				return errors.New("--browser accepts chrome or firefox")
 			}
 			var report run.Report

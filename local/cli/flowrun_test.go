@@ -15,7 +15,7 @@ import (
 
 	"selenium-flow/local/cli/clients"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
 )
 
 func terminal(t *testing.T) (*cobra.Command, *strings.Builder) {

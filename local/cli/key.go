@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/keys"
-	"selenium-flow/shared/names"
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/text/names"
 )
 
 func keyCommand() *cobra.Command {
@@ -100,7 +100,7 @@ func keyRevokeCommand() *cobra.Command {
 			if !answer.Revoked {
 				return fmt.Errorf("there is no key named %s: selenium-flow key list shows them", name)
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Revoked %s. It stops working within %.0f s.\n", name, keys.TrustFor.Seconds())
+			fmt.Fprintf(cmd.OutOrStdout(), "Revoked %s. It stops working within %.0f s.\n", name, auth.TrustKeyFor.Seconds())
 			return nil
 		}),
 	}

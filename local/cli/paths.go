@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 const envDataDir = "SF_DATA_DIR"

@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/secret"
-	"selenium-flow/shared/vault"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/secrets/secret"
+	"selenium-flow/shared/secrets/vault"
+	"selenium-flow/shared/text/names"
 )
 
 func secretCommand() *cobra.Command {
@@ -145,7 +145,7 @@ func typedValues(cmd *cobra.Command, keys []string) (values []string, err error)
 }
 
 func pipedValues(cmd *cobra.Command, keys []string) ([]string, error) {
-	data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), capability.MaxBody))
+	data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), registry.MaxBody))
 	if err != nil {
 		return nil, err
 	}

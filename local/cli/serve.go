@@ -16,7 +16,7 @@ import (
 	"selenium-flow/local/cli/clients"
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/setup"
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 func serveCommand() *cobra.Command {

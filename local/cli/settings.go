@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 func settingsCommand() *cobra.Command {

@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"selenium-flow/local/cli/clients"
-	"selenium-flow/shared/charset"
-	"selenium-flow/shared/httpjson"
+	"selenium-flow/shared/api/httpjson"
+	"selenium-flow/shared/text/charset"
 )
 
 func stdioCommand() *cobra.Command {

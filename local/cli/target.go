@@ -12,7 +12,7 @@ import (
 
 	"selenium-flow/local/cli/clients"
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/names"
+	"selenium-flow/shared/text/names"
 )
 
 // role is whose token a command sends.

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"selenium-flow/shared/names"
+	"selenium-flow/shared/text/names"
 )
 
 // onClash is what happens when a path has a file with other bytes.

@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // expireEvery is how often items and objects past their time are deleted.

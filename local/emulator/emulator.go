@@ -26,8 +26,8 @@ import (
 	"selenium-flow/local/emulator/localgrid"
 	"selenium-flow/local/emulator/recorder"
 	"selenium-flow/local/setup"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 // Options say what to run.

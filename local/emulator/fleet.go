@@ -10,7 +10,7 @@ import (
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/cluster"
 	"selenium-flow/local/emulator/localgrid"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // planFleet makes the cluster whose tasks are the hub's nodes. It offers the

@@ -14,7 +14,7 @@ import (
 	"selenium-flow/local/emulator/gateway"
 	"selenium-flow/local/emulator/lambda"
 	"selenium-flow/local/emulator/process"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // ownSecrets starts the names of the server's own secrets.

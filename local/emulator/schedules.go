@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"time"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // startScheduler connects the schedules to the worker, and runs their clock unless it is stopped.

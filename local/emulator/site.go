@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"selenium-flow/local/emulator/stream"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // socketPath stands for the WebSocket API's own address.

@@ -14,19 +14,18 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"golang.org/x/sync/errgroup"
 
-	"selenium-flow/shared/auth"
-	"selenium-flow/shared/awsenv"
-	"selenium-flow/shared/calllog"
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/api/tools"
+	"selenium-flow/shared/aws/awsenv"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/fleet"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/config/overrides"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/fleet"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/keys"
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/tools"
-	"selenium-flow/shared/topology"
-	"selenium-flow/shared/tuning"
+	"selenium-flow/shared/logs/calllog"
 )
 
 // Version is the product's version.
@@ -46,9 +45,9 @@ type App struct {
 	Log      *slog.Logger
 	Guard    auth.Guard
 	Grid     *grid.Grid
-	Keys     *keys.Service
+	Keys     *auth.Keys
 	// Tuning has the settings as the admin site has changed them.
-	Tuning *tuning.Source
+	Tuning *overrides.Source
 
 	tools.Services
 
@@ -104,7 +103,7 @@ func start(log *slog.Logger, callers bool) (*App, error) {
 		return nil, err
 	}
 	a.records = store.New(dynamodb.NewFromConfig(a.cloud), os.Getenv(topology.EnvTable))
-	a.Tuning = tuning.New(a.records, document)
+	a.Tuning = overrides.New(a.records, document)
 	a.objects = objects.New(a.cloud, os.Getenv(topology.EnvBucket))
 	if a.fleet, err = a.newFleet(a.cloud, a.records); err != nil {
 		return nil, err

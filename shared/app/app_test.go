@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 )
 
 // lambdaEnvironment points the SDK at a server that has one table and two

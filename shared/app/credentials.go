@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 	"golang.org/x/sync/errgroup"
 
-	"selenium-flow/shared/auth"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/config/topology"
 )
 
 // readCredentials reads the function's token, if it has callers, and the link key,

@@ -12,13 +12,13 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 
-	"selenium-flow/shared/calllog"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/fleet"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/fleet"
-	"selenium-flow/shared/metrics"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/strays"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/logs/calllog"
+	"selenium-flow/shared/logs/metrics"
 )
 
 const (
@@ -61,7 +61,7 @@ func (a *App) Reconcile(ctx context.Context) error {
 	failures = append(failures, a.Runs.Reconcile(ctx), a.Files.Reconcile(ctx), a.Schedules.RestoreTimers(ctx))
 	briefer, cancel := context.WithTimeout(ctx, sweepWithin)
 	defer cancel()
-	failures = append(failures, strays.Tracker{Store: a.records, Objects: a.objects}.Sweep(briefer, time.Now()))
+	failures = append(failures, objects.OrphanTracker{Store: a.records, Objects: a.objects}.Sweep(briefer, time.Now()))
 	err := errors.Join(failures...)
 	if err == nil {
 		return nil

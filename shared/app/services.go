@@ -6,19 +6,18 @@ import (
 	"os"
 	"time"
 
-	"selenium-flow/shared/audit"
-	"selenium-flow/shared/events"
+	"selenium-flow/shared/access/audit"
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/api/tools"
+	"selenium-flow/shared/aws/awsenv"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/keys"
-	"selenium-flow/shared/library"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
-	"selenium-flow/shared/session"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/tools"
-	"selenium-flow/shared/topology"
-	"selenium-flow/shared/vault"
-	"selenium-flow/shared/worker"
+	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/secrets/vault"
 )
 
 // usualMaxDelay allows for Scheduler's own retries.
@@ -28,7 +27,7 @@ const usualMaxDelay = 15 * time.Minute
 // service makes its clients when first used.
 func (a *App) wireServices(ctx context.Context) {
 	values := a.Settings
-	a.Keys, a.Audit = keys.New(a.records), audit.Log{Records: a.records}
+	a.Keys, a.Audit = auth.NewKeys(a.records), audit.Log{Records: a.records}
 
 	for _, dir := range values.Secrets.Dirs {
 		if _, err := os.ReadDir(dir); err != nil {
@@ -39,7 +38,7 @@ func (a *App) wireServices(ctx context.Context) {
 
 	maxDelay, _ := time.ParseDuration(os.Getenv(topology.EnvScheduleMaxDelay)) // Unset, it is zero.
 	schedules := schedule.NewRepository(schedule.Parts{
-		Tuning: a.Tuning, Store: a.records, Objects: a.objects, Keys: a.Keys, Bus: events.New(a.cloud), StepRules: tools.StepRules, Now: time.Now,
+		Tuning: a.Tuning, Store: a.records, Objects: a.objects, Keys: a.Keys, Bus: awsenv.NewBus(a.cloud), StepRules: tools.StepRules, Now: time.Now,
 		Timers: schedule.NewTimers(a.cloud, schedule.TimerConfig{
 			Group: os.Getenv(topology.EnvScheduleGroup), Role: os.Getenv(topology.EnvScheduleRole), Worker: os.Getenv(topology.EnvWorker),
 			MaxDelay: cmp.Or(maxDelay, usualMaxDelay),
@@ -61,7 +60,7 @@ func (a *App) wireServices(ctx context.Context) {
 	a.Runs = run.New(run.Parts{
 		Store: a.records, Objects: a.objects, Keys: a.Keys, Schedules: schedules, Library: a.Library, Files: a.Files,
 		Sessions: a.Sessions, Shield: a.Vault.Shield, Steps: tools.Steps(a.Services),
-		Worker: worker.New(a.cloud, os.Getenv(topology.EnvWorker)), Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
+		Worker: awsenv.NewWorker(a.cloud, os.Getenv(topology.EnvWorker)), Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
 	})
 	a.Schedules = schedule.New(schedules, a.Library, a.Runs)
 }

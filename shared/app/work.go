@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"selenium-flow/shared/calllog"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/logs/calllog"
 )
 
 // WorkerEvent is a run to go on with, or a schedule's firing.

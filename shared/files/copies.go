@@ -7,7 +7,7 @@ import (
 	"path"
 	"time"
 
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/store"
 )
 
 // idOf is the part of an object's key that stays when its file is moved or renamed.

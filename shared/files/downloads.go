@@ -12,18 +12,18 @@ import (
 	"strings"
 	"time"
 
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/diskfault"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/diskfault"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/text/names"
 	"selenium-flow/shared/wait"
 )
 
 // DownloadName is the name that a download goes by here. The page chose its own,
 // which may hold a secret.
-func DownloadName(call capability.Call, d grid.Download) string {
+func DownloadName(call registry.Call, d grid.Download) string {
 	return names.FitFile(call.Scrub(d.Name))
 }
 
@@ -42,12 +42,12 @@ func downloadToken(session string, b *store.Browser, d grid.Download) string {
 }
 
 // DownloadEntry describes a finished download of the caller's browser.
-func (s *Service) DownloadEntry(call capability.Call, b *store.Browser, d grid.Download) Entry {
+func (s *Service) DownloadEntry(call registry.Call, b *store.Browser, d grid.Download) Entry {
 	return s.entry(call.Caller, Ref{Downloads, DownloadName(call, d)}, Target{Within: downloadToken(call.Caller.SessionName(), b, d)}, d.Size, d.Created)
 }
 
 // downloads lists the downloads of the caller's browser, which is nil if there is none.
-func (s *Service) downloads(ctx context.Context, call capability.Call) (*store.Browser, []grid.Download, error) {
+func (s *Service) downloads(ctx context.Context, call registry.Call) (*store.Browser, []grid.Download, error) {
 	b, err := s.Browsers.LiveBrowser(ctx, call)
 	if b == nil || err != nil {
 		return nil, nil, err
@@ -60,7 +60,7 @@ func (s *Service) downloads(ctx context.Context, call capability.Call) (*store.B
 }
 
 // ListDownloads gives the newest page of finished downloads. Browser says whether there is one.
-func (s *Service) ListDownloads(ctx context.Context, call capability.Call, before string) (Listing, error) {
+func (s *Service) ListDownloads(ctx context.Context, call registry.Call, before string) (Listing, error) {
 	if !cursor.MatchString(before) {
 		return Listing{}, errCursor
 	}
@@ -92,7 +92,7 @@ func (s *Service) ListDownloads(ctx context.Context, call capability.Call, befor
 var ErrNoBrowser = fault.New(fault.Invalid,
 	"No browser is open, and downloads go with their browser. Call open_session (POST /browser) and download again; keep_file keeps one for good.")
 
-func (s *Service) findDownload(ctx context.Context, call capability.Call, name string) (*store.Browser, grid.Download, error) {
+func (s *Service) findDownload(ctx context.Context, call registry.Call, name string) (*store.Browser, grid.Download, error) {
 	b, all, err := s.downloads(ctx, call)
 	i := slices.IndexFunc(all, func(d grid.Download) bool { return DownloadName(call, d) == name })
 	switch {
@@ -132,7 +132,7 @@ func (s *Service) fetch(ctx context.Context, b *store.Browser, d grid.Download) 
 	return spool, size, nil
 }
 
-func (s *Service) copyDownload(ctx context.Context, call capability.Call, name, id string) (store.File, error) {
+func (s *Service) copyDownload(ctx context.Context, call registry.Call, name, id string) (store.File, error) {
 	workspace := call.Caller.Workspace
 	b, d, err := s.findDownload(ctx, call, name)
 	if err == nil {
@@ -163,7 +163,7 @@ func (s *Service) copyDownload(ctx context.Context, call capability.Call, name, 
 }
 
 // storeWithRun picks the same object and tries the same names each time, so a repeat adds nothing.
-func (s *Service) storeWithRun(ctx context.Context, call capability.Call, b *store.Browser, d grid.Download) error {
+func (s *Service) storeWithRun(ctx context.Context, call registry.Call, b *store.Browser, d grid.Download) error {
 	spool, size, err := s.fetch(ctx, b, d)
 	if err != nil {
 		return err
@@ -189,7 +189,7 @@ const MaxRunDownloads = 100
 // KeepDownloads stores the downloads of a run's own browser with the run, after
 // waiting that long for unfinished ones. It says what it could not keep, and whether
 // a finished download may be among that. It is safe to repeat.
-func (s *Service) KeepDownloads(ctx context.Context, call capability.Call, patience time.Duration) (problems []string, lost bool) {
+func (s *Service) KeepDownloads(ctx context.Context, call registry.Call, patience time.Duration) (problems []string, lost bool) {
 	var b *store.Browser
 	var all []grid.Download
 	_, err := wait.Until(ctx, patience, func() (done bool, err error) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"selenium-flow/shared/caller"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/aws/store"
 )
 
 // Entry describes a file. A name that a page chose has been scrubbed before it gets here.

@@ -8,14 +8,13 @@ import (
 	"regexp"
 	"time"
 
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/strays"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/text/names"
 )
 
 // MaxSize is the limit on one file, in bytes.
@@ -34,7 +33,7 @@ type Parts struct {
 
 // Store is the part of the table that names files, and tracks those on their way in.
 type Store interface {
-	strays.Store
+	objects.OrphanStore
 	File(ctx context.Context, folder store.Folder, name string) (store.File, error)
 	AllFiles(ctx context.Context, folder store.Folder, limit int) (files []store.File, more bool, err error)
 	EveryFile(ctx context.Context, folder store.Folder) ([]store.File, error)
@@ -66,7 +65,7 @@ type Store interface {
 // Browsers finds a caller's browser, which is nil if it has none. It also readies
 // the call's scrub.
 type Browsers interface {
-	LiveBrowser(context.Context, capability.Call) (*store.Browser, error)
+	LiveBrowser(context.Context, registry.Call) (*store.Browser, error)
 }
 
 // Service is safe for concurrent use.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/shared/caller"
+	"selenium-flow/shared/access/caller"
 )
 
 func FuzzURI(f *testing.F) {

@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"selenium-flow/shared/caller"
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/diskfault"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/diskfault"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/store"
 )
 
 // KeptFile is where a keep left a file.
@@ -28,7 +28,7 @@ type KeptFile struct {
 
 // Keep puts a file in Files under its own name, and gives an earlier file of that name a
 // numbered one. It moves a screenshot or a recording, and copies a download or a run's file.
-func (s *Service) Keep(ctx context.Context, call capability.Call, ref Ref) (KeptFile, error) {
+func (s *Service) Keep(ctx context.Context, call registry.Call, ref Ref) (KeptFile, error) {
 	var f store.File
 	var err error
 	// id is the kept file's, unless one with the same bytes was there.

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"selenium-flow/shared/caller"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/text/names"
 )
 
 // Links makes and checks signed links.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/shared/caller"
+	"selenium-flow/shared/access/caller"
 )
 
 func checkLink(t *testing.T, link string) (Target, time.Duration, error) {

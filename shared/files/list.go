@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"selenium-flow/shared/caller"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/store"
 )
 
 // PageSize is how many files a listing gives at once.

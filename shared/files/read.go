@@ -7,11 +7,11 @@ import (
 	"io"
 	"strings"
 
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/charset"
-	"selenium-flow/shared/diskfault"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/diskfault"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/text/charset"
 )
 
 // maxInline is the most of a file that a resource's read gives.
@@ -40,7 +40,7 @@ func (s *Service) find(ctx context.Context, workspace string, ref Ref) (store.Fi
 }
 
 // Describe finds a file.
-func (s *Service) Describe(ctx context.Context, call capability.Call, ref Ref) (Entry, error) {
+func (s *Service) Describe(ctx context.Context, call registry.Call, ref Ref) (Entry, error) {
 	entry, _, err := s.Open(ctx, call, ref)
 	return entry, err
 }
@@ -49,7 +49,7 @@ func (s *Service) Describe(ctx context.Context, call capability.Call, ref Ref) (
 type Opener func() (io.ReadCloser, error)
 
 // Open finds a file, and leaves the reading for later.
-func (s *Service) Open(ctx context.Context, call capability.Call, ref Ref) (Entry, Opener, error) {
+func (s *Service) Open(ctx context.Context, call registry.Call, ref Ref) (Entry, Opener, error) {
 	if ref.Folder != Downloads {
 		f, err := s.find(ctx, call.Caller.Workspace, ref)
 		return s.stored(call.Caller, ref.Folder, f), func() (io.ReadCloser, error) { return s.Objects.Open(ctx, f.Object, f.Size) }, err
@@ -64,13 +64,13 @@ func (s *Service) Open(ctx context.Context, call capability.Call, ref Ref) (Entr
 	}, nil
 }
 
-// Read gives a file as a resource: a capability.Blob, or for a video its Entry.
-func (s *Service) Read(ctx context.Context, call capability.Call, ref Ref) (any, error) {
+// Read gives a file as a resource: a registry.Blob, or for a video its Entry.
+func (s *Service) Read(ctx context.Context, call registry.Call, ref Ref) (any, error) {
 	entry, open, err := s.Open(ctx, call, ref)
 	if err != nil || strings.HasPrefix(entry.ContentType, "video/") {
 		return entry, err
 	}
-	blob := capability.Blob{URI: entry.URI, MIME: entry.ContentType, Bytes: entry.Size, Binary: !IsText(entry.ContentType), Read: "Fetch " + entry.URL}
+	blob := registry.Blob{URI: entry.URI, MIME: entry.ContentType, Bytes: entry.Size, Binary: !IsText(entry.ContentType), Read: "Fetch " + entry.URL}
 	if entry.Size > maxInline {
 		return blob, nil
 	}

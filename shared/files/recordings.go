@@ -11,12 +11,12 @@ import (
 	"path"
 	"time"
 
-	"selenium-flow/shared/caller"
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/topology"
 )
 
 // tokenLasts covers the longest video, and the longest recording.wait after it.
@@ -61,10 +61,10 @@ type recorderAnswer struct {
 }
 
 // RecorderRoutes are how a recorder hands a video in: it asks where to PUT it, and then says that it has.
-func (s *Service) RecorderRoutes() []capability.Row {
-	route := func(path string, handle func(ctx context.Context, in recorderRequest, upload store.RecordingUpload, staged string) (recorderAnswer, error)) capability.Row {
-		spec := capability.Spec{Name: "POST " + path, Public: true, Route: capability.Route{Method: http.MethodPost, Path: path}}
-		return capability.Define(spec, func(ctx context.Context, _ capability.Call, in recorderRequest) (recorderAnswer, error) {
+func (s *Service) RecorderRoutes() []registry.Row {
+	route := func(path string, handle func(ctx context.Context, in recorderRequest, upload store.RecordingUpload, staged string) (recorderAnswer, error)) registry.Row {
+		spec := registry.Spec{Name: "POST " + path, Public: true, Route: registry.Route{Method: http.MethodPost, Path: path}}
+		return registry.Define(spec, func(ctx context.Context, _ registry.Call, in recorderRequest) (recorderAnswer, error) {
 			upload, err := s.Store.RecordingUpload(ctx, digestOf(in.Pass))
 			if err != nil || upload.Workspace == "" {
 				return recorderAnswer{}, cmp.Or[error](err, fault.New(fault.Unauthorized, "unauthorized"))
@@ -72,7 +72,7 @@ func (s *Service) RecorderRoutes() []capability.Row {
 			return handle(ctx, in, upload, stagingKey(upload))
 		})
 	}
-	return []capability.Row{
+	return []registry.Row{
 		route(topology.RecorderUpload, func(ctx context.Context, in recorderRequest, _ store.RecordingUpload, staged string) (out recorderAnswer, err error) {
 			out.URL, err = s.Objects.WriteURL(ctx, staged, int64(in.Size), uploadStartsWithin)
 			return out, err

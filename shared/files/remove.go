@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/store"
 )
 
 // Remove deletes a stored file, and reports whether there was one. It refuses one that
@@ -65,7 +65,7 @@ func (s *Service) dropKept(ctx context.Context, workspace string, f store.File) 
 
 // Clear empties a folder, and says how many files went. It spares those created after
 // upTo, unless that is 0.
-func (s *Service) Clear(ctx context.Context, call capability.Call, folder Folder, upTo int64) (cleared int, err error) {
+func (s *Service) Clear(ctx context.Context, call registry.Call, folder Folder, upTo int64) (cleared int, err error) {
 	if folder == Downloads {
 		b, all, err := s.downloads(ctx, call)
 		if b == nil || err != nil {

@@ -7,11 +7,11 @@ import (
 	"regexp"
 	"time"
 
-	"selenium-flow/shared/caller"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/names"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/strays"
+	"selenium-flow/shared/text/names"
 )
 
 // maxClashes bounds the names that one save tries.
@@ -36,8 +36,8 @@ func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content 
 	return s.stored(who, ref.Folder, f), err
 }
 
-func (s *Service) orphans() strays.Tracker {
-	return strays.Tracker{Store: s.Store, Objects: s.Objects}
+func (s *Service) orphans() objects.OrphanTracker {
+	return objects.OrphanTracker{Store: s.Store, Objects: s.Objects}
 }
 
 var unsafeInKey = regexp.MustCompile(`[^A-Za-z0-9._-]+`)

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/keys"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/topology"
 )
 
 // Served is what a link leads to: content that is small, or where to fetch the rest.
@@ -42,7 +42,7 @@ func (s *Service) Serve(ctx context.Context, t Target, disposition string, left 
 			return Served{}, fault.New(fault.Forbidden, "This link was made for a key that has been revoked or has expired. Ask for a new one with another credential.")
 		}
 		// Nothing recalls a redirect or a cached copy. Both are rounded to whole seconds.
-		left = min(left, keys.TrustFor-time.Second)
+		left = min(left, auth.TrustKeyFor-time.Second)
 	}
 	var f store.File
 	var err error

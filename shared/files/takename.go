@@ -9,8 +9,8 @@ import (
 	"io"
 	"time"
 
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
 )
 
 // A kept file takes its name from an earlier one in three writes: a pending record that holds the

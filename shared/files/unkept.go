@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/store"
 )
 
 // listWithin keeps a silent node from holding up the end of its browser.
@@ -24,7 +24,7 @@ type Unkept struct {
 
 // UnkeptDownloads never fails: a download whose copy cannot be looked up counts as not
 // kept. armScrub is called before the first name is read.
-func (s *Service) UnkeptDownloads(ctx context.Context, call capability.Call, b *store.Browser, armScrub func() error) Unkept {
+func (s *Service) UnkeptDownloads(ctx context.Context, call registry.Call, b *store.Browser, armScrub func() error) Unkept {
 	var all []grid.Download
 	err := grid.ErrGone
 	if !b.Reaped {

@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"selenium-flow/shared/caller"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/topology"
 )
 
 const (

@@ -15,17 +15,17 @@ import (
 	"slices"
 	"strings"
 
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/capture"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/browsing/capture"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/flow"
-	"selenium-flow/shared/library"
-	"selenium-flow/shared/live"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
-	"selenium-flow/shared/session"
-	"selenium-flow/shared/sitedata"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/flows/flow"
+	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/browsing/live"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/browsing/sitedata"
+	"selenium-flow/shared/aws/store"
 )
 
 // exported are the types that the site imports. Any other struct is written where it is used.

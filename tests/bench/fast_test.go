@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/shared/grid"
+	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/tests/fixture"
 )
 

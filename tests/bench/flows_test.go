@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/library"
+	"selenium-flow/shared/flows/library"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/sitedata"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/scrub"
-	"selenium-flow/shared/sitedata"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/secrets/scrub"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/shared/live"
+	"selenium-flow/shared/browsing/live"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/operator"
 )

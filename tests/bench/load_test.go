@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/tests/operator"
 )
 

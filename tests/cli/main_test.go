@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"selenium-flow/local/setup"
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 	"selenium-flow/tests/harness"
 )
 

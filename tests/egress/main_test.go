@@ -11,7 +11,7 @@ import (
 
 	"selenium-flow/local/emulator/localgrid"
 	"selenium-flow/local/emulator/process"
-	"selenium-flow/shared/egress"
+	"selenium-flow/shared/config/egress"
 	"selenium-flow/tests/harness"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"selenium-flow/local/emulator/process"
 	"selenium-flow/local/setup"
-	"selenium-flow/shared/egress"
+	"selenium-flow/shared/config/egress"
 	"selenium-flow/shared/wait"
 	"selenium-flow/tests/harness"
 )

@@ -14,8 +14,8 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/tests/harness"
 )
 

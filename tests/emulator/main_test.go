@@ -14,8 +14,8 @@ import (
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/localgrid"
 	"selenium-flow/local/emulator/process"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/tests/harness"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/cluster"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -18,9 +18,9 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cluster"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/tests/harness"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/httpjson"
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/api/httpjson"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

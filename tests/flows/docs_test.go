@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

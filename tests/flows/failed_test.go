@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/library"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -8,8 +8,8 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/localgrid"
-	"selenium-flow/shared/hosts"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/web/hosts"
 	"selenium-flow/tests/harness"
 )
 

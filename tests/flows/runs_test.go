@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -14,8 +14,8 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

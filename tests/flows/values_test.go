@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

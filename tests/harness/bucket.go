@@ -2,7 +2,7 @@ package harness
 
 import (
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/objects"
+	"selenium-flow/shared/aws/objects"
 )
 
 // Objects is the bucket, as the product uses it.

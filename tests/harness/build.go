@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 var moduleRoot = sync.OnceValues(func() (string, error) {

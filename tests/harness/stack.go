@@ -17,7 +17,7 @@ import (
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/localgrid"
 	"selenium-flow/local/emulator/process"
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 // Options say what a test package needs. The zero value is the default server.

@@ -20,21 +20,21 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"selenium-flow/shared/caller"
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/config/overrides"
+	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/keys"
-	"selenium-flow/shared/library"
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
-	"selenium-flow/shared/session"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/tuning"
-	"selenium-flow/shared/vault"
+	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/secrets/vault"
 	"selenium-flow/tests/harness"
 )
 
@@ -118,13 +118,13 @@ func New(t *testing.T, steps ...time.Duration) (*Workspace, *Process) {
 	return w, p
 }
 
-func (w *Workspace) tools() *capability.Registry {
+func (w *Workspace) tools() *registry.Registry {
 	type work struct {
 		Step    int `json:"step"`
 		Seconds int `json:"seconds"`
 	}
-	return capability.NewRegistry([]capability.Row{capability.Define(capability.Spec{Name: "work", Step: true},
-		func(_ context.Context, _ capability.Call, in work) (struct{}, error) {
+	return registry.NewRegistry([]registry.Row{registry.Define(registry.Spec{Name: "work", Step: true},
+		func(_ context.Context, _ registry.Call, in work) (struct{}, error) {
 			w.locked(func() { w.steps = append(w.steps, in.Step) })
 			time.Sleep(time.Duration(in.Seconds) * time.Second)
 			return struct{}{}, nil
@@ -138,8 +138,8 @@ func (w *Workspace) locked(do func()) {
 }
 
 // Call is the workspace's caller, wanting an answer within that time.
-func (w *Workspace) Call(within time.Duration) capability.Call {
-	return capability.Call{Caller: w.Caller, AnswerBy: time.Now().Add(within), Progress: func(string) {}, Scrub: func(text string) string { return text }}
+func (w *Workspace) Call(within time.Duration) registry.Call {
+	return registry.Call{Caller: w.Caller, AnswerBy: time.Now().Add(within), Progress: func(string) {}, Scrub: func(text string) string { return text }}
 }
 
 // Steps lists the number of each step that has begun.
@@ -236,7 +236,7 @@ func (w *Workspace) NewProcess() *Process {
 
 	document := settings.Defaults()
 	values, records, bucket := document.Values, store.New(dynamodb.NewFromConfig(config), stores.Table), objects.New(s3Config, "bucket")
-	table, overrides, apiKeys := &Table{Store: records, workspace: w.Caller.Workspace}, tuning.New(records, document), keys.New(records)
+	table, overrides, apiKeys := &Table{Store: records, workspace: w.Caller.Workspace}, overrides.New(records, document), auth.NewKeys(records)
 	secrets := vault.New(values.Secrets, vault.NewManager(config, "test/", records), "key")
 	repository := schedule.NewRepository(schedule.Parts{
 		Tuning: overrides, Store: table, Objects: bucket, Keys: apiKeys, StepRules: w.tools, Now: time.Now,

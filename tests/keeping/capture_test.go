@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/capture"
-	"selenium-flow/shared/session"
+	"selenium-flow/shared/browsing/capture"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

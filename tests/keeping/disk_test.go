@@ -11,8 +11,8 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/disk"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/store"
 	"selenium-flow/tests/harness"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/session"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

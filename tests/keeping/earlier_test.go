@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/admin"
+	"selenium-flow/shared/api/admin"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

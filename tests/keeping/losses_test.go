@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/session"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/tests/harness"
 )
 

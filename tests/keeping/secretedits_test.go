@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -17,10 +17,10 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/capture"
-	"selenium-flow/shared/secret"
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/browsing/capture"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/secrets/secret"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

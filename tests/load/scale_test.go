@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/harness"
 )
 

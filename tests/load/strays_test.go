@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/strays"
+	"selenium-flow/shared/aws/objects"
 	"selenium-flow/tests/harness"
 )
 
@@ -24,7 +24,7 @@ func unnamed(t *testing.T, s *harness.Stack) []string {
 			fmt.Fprint(&items, item)
 		}
 	}
-	return slices.DeleteFunc(s.ObjectKeys(t), func(key string) bool { return !strays.Lasts(key) || strings.Contains(items.String(), key) })
+	return slices.DeleteFunc(s.ObjectKeys(t), func(key string) bool { return !objects.Lasts(key) || strings.Contains(items.String(), key) })
 }
 
 // wantNoStrayObject makes every note a day older, and has reconcile see to them.

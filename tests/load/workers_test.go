@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/harness"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/tests/harness"
 )
 

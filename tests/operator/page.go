@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/capture"
+	"selenium-flow/shared/browsing/capture"
 	"selenium-flow/shared/files"
 	"selenium-flow/tests/harness"
 )

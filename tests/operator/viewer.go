@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"testing"
 
-	"selenium-flow/shared/live"
+	"selenium-flow/shared/browsing/live"
 	"selenium-flow/tests/harness"
 )
 

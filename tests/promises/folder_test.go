@@ -14,9 +14,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

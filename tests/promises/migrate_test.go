@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/library"
-	"selenium-flow/shared/objects"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

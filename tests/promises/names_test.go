@@ -15,16 +15,16 @@ import (
 	"github.com/spf13/pflag"
 
 	"selenium-flow/local/cli"
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/auth"
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/flow"
-	"selenium-flow/shared/guide"
-	"selenium-flow/shared/mcpserver"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/tools"
-	"selenium-flow/shared/topology"
-	"selenium-flow/shared/tuning"
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/api/guide"
+	"selenium-flow/shared/api/mcpserver"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/api/tools"
+	"selenium-flow/shared/config/overrides"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
+	"selenium-flow/shared/flows/flow"
 	"selenium-flow/tests/harness"
 )
 
@@ -66,8 +66,8 @@ func untyped(schema *jsonschema.Schema, path string) []string {
 	return nil
 }
 
-func (n names) addRegistry(registry *capability.Registry) {
-	for _, row := range registry.Rows() {
+func (n names) addRegistry(table *registry.Registry) {
+	for _, row := range table.Rows() {
 		route := row.Route.Method + " " + row.Route.Path
 		thing := "tool " + row.Name
 		if strings.HasPrefix(row.Route.Path, "/admin") || row.HTTPOnly {
@@ -81,7 +81,7 @@ func (n names) addRegistry(registry *capability.Registry) {
 			n.add("flow steps", row.Name)
 		}
 	}
-	for _, resource := range registry.Resources() {
+	for _, resource := range table.Resources() {
 		thing := resource.Route.Method + " " + resource.Route.Path
 		if resource.Route.Path != "" {
 			n.add(thing, resource.Query...)
@@ -108,7 +108,7 @@ func (n names) addCommand(cmd *cobra.Command) {
 // addLiterals lists the headers and variables that the source names outside any table.
 func (n names) addLiterals(t *testing.T) {
 	literal, root := regexp.MustCompile(`"((?:Sf|X-MCP|X-Window)-[A-Za-z-]+|SF_[A-Z_]+[A-Z])"`), os.DirFS(harness.InModule(t, "."))
-	for _, pattern := range []string{"shared/caller/*.go", "shared/mcpserver/*.go", "local/cli/*.go", "local/setup/*.go"} {
+	for _, pattern := range []string{"shared/access/caller/*.go", "shared/api/mcpserver/*.go", "local/cli/*.go", "local/setup/*.go"} {
 		sources, err := fs.Glob(root, pattern)
 		must(t, err)
 		for _, source := range slices.DeleteFunc(sources, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
@@ -124,9 +124,9 @@ func (n names) addLiterals(t *testing.T) {
 func served(t *testing.T) names {
 	n, callers := names{}, mcpserver.WithGuide(tools.Registry(tools.Services{}))
 	n.addRegistry(callers)
-	n.addRegistry(capability.NewRegistry(append(mcpserver.Tools(callers), tools.Show(callers)), nil))
-	n.addRegistry(admin.Registry(admin.Parts{Tuning: tuning.New(nil, settings.Defaults())}))
-	n.addRegistry(capability.NewRegistry(nil, auth.Metadata(settings.Defaults().Values)))
+	n.addRegistry(registry.NewRegistry(append(mcpserver.Tools(callers), tools.Show(callers)), nil))
+	n.addRegistry(admin.Registry(admin.Parts{Tuning: overrides.New(nil, settings.Defaults())}))
+	n.addRegistry(registry.NewRegistry(nil, auth.Metadata(settings.Defaults().Values)))
 	n.add("flow document", fields(flow.Schema(callers), "", true)...)
 	n.addCommand(cli.Command())
 	n.addLiterals(t)

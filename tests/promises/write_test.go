@@ -16,11 +16,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"selenium-flow/local/emulator"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/hosts"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/web/hosts"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

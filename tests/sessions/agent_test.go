@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/tools"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/api/tools"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -116,7 +116,7 @@ func (a agent) call(tool string, arguments args) answer {
 	if a.mcp {
 		return a.callMCP(tool, arguments)
 	}
-	route := rows[slices.IndexFunc(rows, func(row capability.Row) bool { return row.Name == tool })].Route
+	route := rows[slices.IndexFunc(rows, func(row registry.Row) bool { return row.Name == tool })].Route
 	body := args{}
 	maps.Copy(body, arguments)
 	if start, found := strings.CutSuffix(route.Path, "{action}"); found {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/tests/harness"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/store"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/tests/harness"
 )
 

@@ -13,11 +13,11 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/cascade"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/library"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/flows/library"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
 )
@@ -199,7 +199,7 @@ func TestAChangeToAnOwnFlowNeverLandsOnTheSharedOne(t *testing.T) {
 
 func TestTheOperatorsChangesSpareWhatTheyDidNotSee(t *testing.T) {
 	s := newScene(t, func(o *emulator.Options) {
-		o.Settings.Values.Session.Defaults.Capabilities = cascade.Capabilities{"vendor:key": []byte(`"a password"`)}
+		o.Settings.Values.Session.Defaults.Capabilities = options.Capabilities{"vendor:key": []byte(`"a password"`)}
 	})
 	c := s.agent("a")
 	if row := string(s.admin.OK(http.MethodGet, ofA+"session", nil).Raw); !strings.Contains(row, "vendor:key") || strings.Contains(row, "a password") {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
 )

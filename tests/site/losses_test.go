@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/harness"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/admin"
+	"selenium-flow/shared/api/admin"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/shared/run"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"

@@ -16,8 +16,8 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/metrics"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
+	"selenium-flow/shared/logs/metrics"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"selenium-flow/shared/tools"
+	"selenium-flow/shared/api/tools"
 	"selenium-flow/tests/harness"
 )
 

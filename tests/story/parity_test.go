@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"selenium-flow/shared/tools"
+	"selenium-flow/shared/api/tools"
 	"selenium-flow/tests/fixture"
 )
 

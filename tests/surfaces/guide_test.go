@@ -10,12 +10,12 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/flow"
-	"selenium-flow/shared/guide"
-	"selenium-flow/shared/mcpserver"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/tools"
+	"selenium-flow/shared/api/guide"
+	"selenium-flow/shared/api/mcpserver"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/api/tools"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/flows/flow"
 	"selenium-flow/tests/harness"
 )
 
@@ -47,14 +47,14 @@ func TestTheGuidanceNamesOnlyWhatExists(t *testing.T) {
 		texts = append(texts, read(page.URI))
 	}
 
-	registry := mcpserver.WithGuide(tools.Registry(tools.Services{}))
-	rows := append(mcpserver.Tools(registry), tools.Show(registry))
+	table := mcpserver.WithGuide(tools.Registry(tools.Services{}))
+	rows := append(mcpserver.Tools(table), tools.Show(table))
 	// A word in code is a tool, a setting, or in some schema.
-	schemas := []any{flow.Schema(registry), "totp"}
+	schemas := []any{flow.Schema(table), "totp"}
 	for _, row := range rows {
 		texts, schemas = append(texts, row.Description), append(schemas, row.Name, row.InputSchema(), row.ResultSchema())
 	}
-	for _, resource := range registry.Resources() {
+	for _, resource := range table.Resources() {
 		schemas = append(schemas, resource.ResultSchema())
 	}
 	for _, key := range settings.Keys() {
@@ -70,13 +70,13 @@ func TestTheGuidanceNamesOnlyWhatExists(t *testing.T) {
 		t.Errorf("only %d calls were found", len(calls))
 	}
 	for _, call := range calls {
-		i := slices.IndexFunc(rows, func(row capability.Row) bool { return row.Name == call[1] })
+		i := slices.IndexFunc(rows, func(row registry.Row) bool { return row.Name == call[1] })
 		if i < 0 || slices.ContainsFunc(strings.Fields(strings.ReplaceAll(call[2], ",", "")), func(name string) bool { return rows[i].InputSchema().Properties[name] == nil }) {
 			t.Errorf("there is no %s", call[0])
 		}
 	}
 	for _, uri := range namedURI.FindAllString(all, -1) {
-		if _, _, err := registry.Resolve(uri); err != nil {
+		if _, _, err := table.Resolve(uri); err != nil {
 			t.Errorf("there is no %s", uri)
 		}
 	}

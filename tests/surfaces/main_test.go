@@ -12,14 +12,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"selenium-flow/shared/tools"
+	"selenium-flow/shared/api/tools"
 	"selenium-flow/tests/harness"
 )
 
 var (
-	update   = flag.Bool("update", false, "rewrite the goldens and docs/tools.md")
-	stack    *harness.Stack
-	registry = tools.Registry(tools.Services{})
+	update = flag.Bool("update", false, "rewrite the goldens and docs/tools.md")
+	stack  *harness.Stack
+	table  = tools.Registry(tools.Services{})
 )
 
 func TestMain(m *testing.M) { harness.Main(m, &stack, harness.Options{}) }

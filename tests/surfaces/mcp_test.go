@@ -18,7 +18,7 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/setup"
-	"selenium-flow/shared/mcpserver"
+	"selenium-flow/shared/api/mcpserver"
 )
 
 func TestTheOfficialSDKInEveryProtocolVersion(t *testing.T) {
@@ -31,7 +31,7 @@ func TestTheOfficialSDKInEveryProtocolVersion(t *testing.T) {
 			if got := session.InitializeResult(); got.ServerInfo.Name != "selenium-flow" || !strings.Contains(got.Instructions, "open_session") {
 				t.Errorf("the server introduced itself as %+v", got)
 			}
-			if list, err := session.ListTools(ctx, nil); err != nil || len(list.Tools) != len(mcpserver.Tools(registry)) {
+			if list, err := session.ListTools(ctx, nil); err != nil || len(list.Tools) != len(mcpserver.Tools(table)) {
 				t.Fatalf("listed %v, %v", list, err)
 			}
 			if list, err := session.ListResourceTemplates(ctx, nil); err != nil || len(list.ResourceTemplates) == 0 {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"selenium-flow/shared/capability"
-	"selenium-flow/shared/mcpserver"
+	"selenium-flow/shared/api/mcpserver"
+	"selenium-flow/shared/api/registry"
 )
 
 const referenceHead = `# Tools
@@ -22,7 +22,7 @@ Each tool takes the same arguments and gives the same result over MCP and over i
 
 func TestGoldenToolReference(t *testing.T) {
 	var page strings.Builder
-	rows := mcpserver.Tools(registry)
+	rows := mcpserver.Tools(table)
 	page.WriteString(referenceHead + "\n| Tool | Route | Purpose |\n|---|---|---|\n")
 	for _, row := range rows {
 		fmt.Fprintf(&page, "| [`%[1]s`](#%[1]s) | %s | %s |\n", row.Name, routeText(row.Route), row.Title)
@@ -47,7 +47,7 @@ func TestGoldenToolReference(t *testing.T) {
 	}
 
 	page.WriteString("\n# Resources\n")
-	for _, resource := range registry.Resources() {
+	for _, resource := range table.Resources() {
 		fmt.Fprintf(&page, "\n## `%s`\n\n%s", resource.URI, routeText(resource.Route))
 		fmt.Fprintf(&page, "\n\n%s\n", resource.Description)
 		writeResult(&page, resource.ResultSchema(), nil)
@@ -56,22 +56,22 @@ func TestGoldenToolReference(t *testing.T) {
 }
 
 // commonFields is the result of navigate, which has no field of its own.
-func commonFields(rows []capability.Row) *jsonschema.Schema {
-	return rows[slices.IndexFunc(rows, func(row capability.Row) bool { return row.Name == "navigate" })].ResultSchema()
+func commonFields(rows []registry.Row) *jsonschema.Schema {
+	return rows[slices.IndexFunc(rows, func(row registry.Row) bool { return row.Name == "navigate" })].ResultSchema()
 }
 
 func hasAll(result, common *jsonschema.Schema) bool {
 	return !slices.ContainsFunc(common.PropertyOrder, func(name string) bool { return result.Properties[name] == nil })
 }
 
-func routeText(route capability.Route) string {
-	if route == (capability.Route{}) {
+func routeText(route registry.Route) string {
+	if route == (registry.Route{}) {
 		return "MCP only"
 	}
 	return "`" + route.Method + " " + route.Path + "`"
 }
 
-func hintText(hints capability.Hints) (text string) {
+func hintText(hints registry.Hints) (text string) {
 	if hints.ReadOnly {
 		text += " · read-only"
 	}

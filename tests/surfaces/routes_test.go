@@ -14,25 +14,25 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/api/registry"
 	"selenium-flow/tests/harness"
 )
 
 var opsRoutes = []string{"/health", "/started", "/ready", "/info"}
 
 func TestEveryRouteButTheOpsOnesNeedsTheToken(t *testing.T) {
-	routes := []capability.Route{{Method: http.MethodPost, Path: "/mcp"}, {Method: http.MethodGet, Path: "/mcp"}}
-	for _, row := range registry.Rows() {
+	routes := []registry.Route{{Method: http.MethodPost, Path: "/mcp"}, {Method: http.MethodGet, Path: "/mcp"}}
+	for _, row := range table.Rows() {
 		routes = append(routes, row.Route)
 	}
-	for _, resource := range registry.Resources() {
+	for _, resource := range table.Resources() {
 		routes = append(routes, resource.Route)
 	}
 	c := stack.Client(t)
 	for _, credential := range []string{"", "Bearer " + stack.Token() + "x"} {
 		stranger := c.With("Authorization", credential)
 		for _, route := range routes {
-			if route == (capability.Route{}) {
+			if route == (registry.Route{}) {
 				continue
 			}
 			got := stranger.Do(route.Method, strings.ReplaceAll(route.Path, "{action}", "click"), nil)
@@ -134,8 +134,8 @@ func TestReadyAsksTheHubAndShowsNoCredentials(t *testing.T) {
 
 func TestEveryToolAndItsRouteRefuseAlike(t *testing.T) {
 	c := stack.Client(t)
-	for _, row := range registry.Rows() {
-		if row.Route == (capability.Route{}) || row.HTTPOnly {
+	for _, row := range table.Rows() {
+		if row.Route == (registry.Route{}) || row.HTTPOnly {
 			continue
 		}
 		arguments, path := `{"no_such_argument":1}`, row.Route.Path
@@ -194,7 +194,7 @@ func TestAToolAndItsRouteGiveTheResultThatOpenAPIDescribes(t *testing.T) {
 
 func TestBodyCaps(t *testing.T) {
 	c := withBrowser(t)
-	script := `{"script":"//` + strings.Repeat("x", capability.MaxBody) + `"}`
+	script := `{"script":"//` + strings.Repeat("x", registry.MaxBody) + `"}`
 	text := c.Post("/browser/script", script).Want(t, http.StatusRequestEntityTooLarge).Text("error")
 	if tool := callTool(t, c, "execute_script", script); !tool.IsError || tool.Content[0].Text != text || !strings.Contains(text, "1 MiB") {
 		t.Errorf("the tool gave %+v and the route %s", tool, text)
@@ -217,11 +217,11 @@ func TestBodyCaps(t *testing.T) {
 		_ = form.Close()
 		return c.With("Content-Type", form.FormDataContentType()).Post("/browser/upload", body.Bytes())
 	}
-	upload(capability.MaxUpload).Want(t, http.StatusOK)
-	if text := upload(capability.MaxUpload+1).Want(t, http.StatusRequestEntityTooLarge).Text("error"); !strings.Contains(text, "4 MiB") {
+	upload(registry.MaxUpload).Want(t, http.StatusOK)
+	if text := upload(registry.MaxUpload+1).Want(t, http.StatusRequestEntityTooLarge).Text("error"); !strings.Contains(text, "4 MiB") {
 		t.Errorf("got %s", text)
 	}
-	wantFile(capability.MaxUpload)
+	wantFile(registry.MaxUpload)
 
 	// The gateway encodes every body again, which leaves room for this much base64.
 	const inline = 3_500_000

@@ -12,15 +12,15 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/admin"
-	"selenium-flow/shared/auth"
-	"selenium-flow/shared/capability"
+	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/api/mcpserver"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/api/tools"
+	"selenium-flow/shared/config/overrides"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/mcpserver"
-	"selenium-flow/shared/settings"
-	"selenium-flow/shared/tools"
-	"selenium-flow/shared/topology"
-	"selenium-flow/shared/tuning"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
 )
@@ -28,14 +28,14 @@ import (
 // doors lists every way in, from the tables that the functions serve.
 func doors() (all []string) {
 	callers := mcpserver.WithGuide(tools.Registry(tools.Services{}))
-	for _, registry := range []*capability.Registry{
-		callers, admin.Registry(admin.Parts{Tuning: tuning.New(nil, settings.Defaults())}),
-		capability.NewRegistry(new(files.Service).RecorderRoutes(), auth.Metadata(settings.Defaults().Values)),
+	for _, table := range []*registry.Registry{
+		callers, admin.Registry(admin.Parts{Tuning: overrides.New(nil, settings.Defaults())}),
+		registry.NewRegistry(new(files.Service).RecorderRoutes(), auth.Metadata(settings.Defaults().Values)),
 	} {
-		for _, row := range registry.Rows() {
+		for _, row := range table.Rows() {
 			all = append(all, row.Route.Method+" "+row.Route.Path)
 		}
-		for _, resource := range registry.Resources() {
+		for _, resource := range table.Resources() {
 			all = append(all, resource.Route.Method+" "+resource.Route.Path)
 		}
 	}

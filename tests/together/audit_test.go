@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"selenium-flow/shared/admin"
+	"selenium-flow/shared/api/admin"
 	"selenium-flow/tests/harness"
 )
 

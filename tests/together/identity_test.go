@@ -17,12 +17,12 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/admin"
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/hosts"
-	"selenium-flow/shared/run"
-	"selenium-flow/shared/session"
-	"selenium-flow/shared/store"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/web/hosts"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/go-jose/go-jose/v4/jwt"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

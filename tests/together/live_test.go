@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/live"
-	"selenium-flow/shared/session"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/browsing/live"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"

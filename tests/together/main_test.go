@@ -9,7 +9,7 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/localgrid"
-	"selenium-flow/shared/audit"
+	"selenium-flow/shared/access/audit"
 	"selenium-flow/tests/harness"
 )
 

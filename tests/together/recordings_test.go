@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"selenium-flow/local/emulator"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/topology"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/schedule"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/shared/session"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"

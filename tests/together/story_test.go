@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"selenium-flow/shared/session"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"

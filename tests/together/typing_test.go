@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/capture"
+	"selenium-flow/shared/browsing/capture"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/shared/browser"
+	"selenium-flow/shared/browsing/browser"
 )
 
 func TestExtract(t *testing.T) {

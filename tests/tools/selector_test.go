@@ -3,7 +3,7 @@ package tools
 import (
 	"testing"
 
-	"selenium-flow/shared/browser"
+	"selenium-flow/shared/browsing/browser"
 )
 
 func named(role, name string) args { return args{"role": role, "name": name} }

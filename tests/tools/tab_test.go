@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"selenium-flow/shared/browser"
+	"selenium-flow/shared/browsing/browser"
 )
 
 func (u *user) tabs() []browser.ListedTab {

@@ -10,7 +10,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"selenium-flow/infra"
-	"selenium-flow/shared/settings"
+	"selenium-flow/shared/config/settings"
 )
 
 func main() {

@@ -20,7 +20,7 @@ import (
 	"github.com/johannesboyne/gofakes3"
 
 	"selenium-flow/local/emulator/disk"
-	"selenium-flow/shared/diskfault"
+	"selenium-flow/shared/aws/diskfault"
 )
 
 // folder keeps each object as a file that is named by its key's hash: a line of JSON,

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"selenium-flow/local/emulator/cluster"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // Access is one permission that a call needs, as IAM would be asked for it.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"selenium-flow/local/emulator/disk"
-	"selenium-flow/shared/diskfault"
+	"selenium-flow/shared/aws/diskfault"
 )
 
 var recordWrites = []string{

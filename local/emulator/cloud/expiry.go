@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // housekeeper is the name under which the emulator does AWS's own work.

@@ -10,7 +10,7 @@ import (
 
 	"selenium-flow/local/emulator/dynamo"
 	"selenium-flow/local/emulator/sockets"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // Connections is the name that API Gateway's management requests are signed for.

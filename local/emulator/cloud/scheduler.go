@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"selenium-flow/local/emulator/scheduler"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 // Scheduler is the name that EventBridge Scheduler's requests are signed for.

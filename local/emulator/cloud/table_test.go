@@ -12,7 +12,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/tests/harness"
 )
 

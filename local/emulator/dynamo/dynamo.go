@@ -20,7 +20,7 @@ import (
 
 	"selenium-flow/local/emulator/disk"
 	"selenium-flow/local/emulator/process"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 //go:embed server.cjs

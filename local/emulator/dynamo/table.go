@@ -1,6 +1,6 @@
 package dynamo
 
-import "selenium-flow/shared/topology"
+import "selenium-flow/shared/config/topology"
 
 // tableDefinition is the body of a CreateTable request.
 type tableDefinition struct {

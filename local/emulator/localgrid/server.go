@@ -16,7 +16,7 @@ import (
 
 	"selenium-flow/local/emulator/process"
 	"selenium-flow/local/setup"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 const startTimeout = 2 * time.Minute

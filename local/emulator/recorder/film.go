@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator/process"
-	"selenium-flow/shared/grid"
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/config/topology"
 )
 
 // fit keeps one size of picture, however the window changes.

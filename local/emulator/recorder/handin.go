@@ -12,7 +12,7 @@ import (
 	"os"
 	"time"
 
-	"selenium-flow/shared/topology"
+	"selenium-flow/shared/config/topology"
 )
 
 var errTokenSpent = errors.New("the server does not know the upload token")

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator/process"
+	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/grid"
 )
 
 // Config says what to watch, and where the videos go.

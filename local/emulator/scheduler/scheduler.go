@@ -13,7 +13,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"selenium-flow/shared/when"
+	"selenium-flow/shared/flows/when"
 )
 
 // mostAtOnce bounds the firings of one schedule that are delivered after a long

@@ -1,0 +1,127 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"regexp"
+	"sync"
+	"time"
+
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/fault"
+)
+
+const (
+	// KeyPrefix starts every key. Its name, an underscore and 128 random bits follow.
+	KeyPrefix = "sfk_"
+	// TrustKeyFor is how long a process goes on admitting a key that has been revoked.
+	TrustKeyFor = 20 * time.Second
+	maxKeys     = 500
+)
+
+// Store is the part of the table that holds keys.
+type Store interface {
+	Key(ctx context.Context, name string) (store.Key, error)
+	Keys(ctx context.Context) ([]store.Key, error)
+	AddKey(ctx context.Context, k store.Key) (bool, error)
+	RemoveKey(ctx context.Context, k store.Key) error
+}
+
+// Keys makes, checks and revokes scoped keys. It is safe for concurrent use.
+type Keys struct {
+	records Store
+	// seen has a trusted for each name.
+	seen sync.Map
+}
+
+type trusted struct {
+	key store.Key
+	// until is by the wall clock, since the monotonic one may stand still in a frozen Lambda.
+	until int64
+}
+
+// NewKeys sends no request.
+func NewKeys(records Store) *Keys { return &Keys{records: records} }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}
+
+// Create stores a key, and returns its text, which cannot be had again.
+func (s *Keys) Create(ctx context.Context, k store.Key) (_ store.Key, text string, err error) {
+	others, err := s.records.Keys(ctx)
+	if err != nil {
+		return k, "", err
+	}
+	if len(others) >= maxKeys {
+		return k, "", fault.New(fault.Invalid, "The server holds at most %d keys. Revoke one first.", maxKeys)
+	}
+	text = KeyPrefix + k.Key + "_" + rand.Text()
+	k.ID, k.Digest, k.Created = rand.Text(), digest(text), time.Now().UnixMilli()
+	added, err := s.records.AddKey(ctx, k)
+	if err == nil && !added {
+		err = fault.New(fault.Conflict, "There is a key named %s. Choose another name, or revoke that one first.", k.Key)
+	}
+	return k, text, err
+}
+
+// Revoke reports whether there was such a key.
+func (s *Keys) Revoke(ctx context.Context, name string) (bool, error) {
+	k, err := s.records.Key(ctx, name)
+	if err != nil || k.ID == "" {
+		return false, err
+	}
+	defer s.seen.Delete(name)
+	return true, s.records.RemoveKey(ctx, k)
+}
+
+// find returns the key of that name if it is the one meant and has not expired.
+func (s *Keys) find(ctx context.Context, name string, meant func(store.Key) bool) (_ *store.Key, err error) {
+	now := time.Now()
+	cached, _ := s.seen.Load(name)
+	t, _ := cached.(trusted)
+	if t.until <= now.UnixMilli() || !meant(t.key) {
+		t.until = now.Add(TrustKeyFor).UnixMilli()
+		if t.key, err = s.records.Key(ctx, name); err != nil || !meant(t.key) {
+			return nil, err
+		}
+		s.seen.Store(name, t)
+	}
+	if t.key.Expired(now) {
+		return nil, nil
+	}
+	return &t.key, nil
+}
+
+var form = regexp.MustCompile(`^` + KeyPrefix + `([A-Za-z0-9._-]{1,64})_[A-Z2-7]{26}$`)
+
+// Admit returns the principal of a key's text, or nil if it is no good key.
+func (s *Keys) Admit(ctx context.Context, text string) (*caller.Principal, error) {
+	parts := form.FindStringSubmatch(text)
+	if parts == nil {
+		return nil, nil
+	}
+	given := []byte(digest(text))
+	k, err := s.find(ctx, parts[1], func(k store.Key) bool { return subtle.ConstantTimeCompare(given, []byte(k.Digest)) == 1 })
+	if k == nil {
+		return nil, err
+	}
+	return k.Principal(), nil
+}
+
+// Check refuses work that goes on for a key which has since been revoked, or has expired.
+func (s *Keys) Check(ctx context.Context, grant *caller.Grant) error {
+	if grant == nil {
+		return nil
+	}
+	found, err := s.find(ctx, grant.Key, func(k store.Key) bool { return k.ID == grant.ID })
+	if found == nil && err == nil {
+		return fault.New(fault.Forbidden, "The key %s has been revoked or has expired. Start the run, or save its schedule, with another credential.", grant.Key)
+	}
+	return err
+}

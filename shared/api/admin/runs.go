@@ -1,0 +1,94 @@
+package admin
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/text/names"
+)
+
+func (p Parts) runRoutes() routes {
+	return routes{
+		reads: []registry.Resource{
+			read("/runs", p.board, "workspace", "status", "before", "limit"),
+			read("/activity", p.activity),
+			readIn(p, "/runs/{run}", func(ctx context.Context, call registry.Call, vars variables) (run.Report, error) {
+				return p.Runs.Get(ctx, call, vars["run"], 0)
+			}),
+			readIn(p, "/runs/{run}/card", func(ctx context.Context, call registry.Call, vars variables) (run.Card, error) {
+				return p.Runs.Card(ctx, call.Caller.Workspace, vars["run"])
+			}),
+		},
+		changes: []registry.Row{
+			change(http.MethodPost, one+"/flows/{name}/runs", unaudited, func(ctx context.Context, call registry.Call, in startArgs) (run.Report, error) {
+				call.Caller.Client.Browser = in.Browser
+				return p.Runs.Start(ctx, p.as(call, in.Key), run.Request{Flow: in.Name, Revision: in.Revision, Params: in.Params, OwnBrowser: true, Key: call.Caller.IdempotencyKey})
+			}),
+			change(http.MethodDelete, one+"/runs/{run}", "run.cancel", func(ctx context.Context, call registry.Call, in oneRun) (run.Report, error) {
+				return p.Runs.Cancel(ctx, p.as(call, in.Key), in.Run)
+			}),
+			change(http.MethodPost, one+"/runs/{run}/again", unaudited, p.runAgain),
+		},
+	}
+}
+
+type startArgs struct {
+	inWorkspace
+	Name     string                     `json:"name" required:"true"`
+	Params   map[string]json.RawMessage `json:"params"`
+	Revision string                     `json:"revision" max:"64"`
+	Browser  *string                    `json:"browser" enum:"chrome,firefox"`
+}
+
+type oneRun struct {
+	inWorkspace
+	Run string `json:"run" required:"true"`
+}
+
+func (p Parts) board(ctx context.Context, _ registry.Call, vars variables) (run.Board, error) {
+	workspace := vars["workspace"]
+	limit, err := limitOf(vars)
+	if err == nil && workspace != "" {
+		workspace, err = names.Workspace(workspace)
+	}
+	if err != nil {
+		return run.Board{}, err
+	}
+	return p.Runs.Board(ctx, workspace, store.RunPage{Statuses: run.Statuses(vars["status"]), Before: vars["before"], Limit: limit})
+}
+
+func (p Parts) runAgain(ctx context.Context, call registry.Call, in oneRun) (run.Summary, error) {
+	card, err := p.Runs.Card(ctx, in.Key, in.Run)
+	if err != nil {
+		return run.Summary{}, err
+	}
+	if summary, fired, err := p.Schedules.Again(ctx, p.as(call, in.Key).Caller, card); fired || err != nil {
+		return summary, err
+	}
+	report, err := p.Runs.Again(ctx, p.as(call, in.Key), in.Run)
+	return report.Summary, err
+}
+
+// Activity has the last 24 hours, oldest first.
+type Activity struct {
+	Hours [24]store.Hour `json:"hours"`
+}
+
+func (p Parts) activity(ctx context.Context, _ registry.Call, _ variables) (a Activity, err error) {
+	first := time.Now().Truncate(time.Hour).Add(-23 * time.Hour)
+	counted, err := p.Records.Hours(ctx, first)
+	for i := range a.Hours {
+		a.Hours[i].At = first.Add(time.Duration(i) * time.Hour).UnixMilli()
+		for _, hour := range counted {
+			if hour.At == a.Hours[i].At {
+				a.Hours[i] = hour
+			}
+		}
+	}
+	return a, err
+}

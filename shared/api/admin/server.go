@@ -1,0 +1,140 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/fault"
+)
+
+// serverRoutes are about the server as a whole: its settings and its Grid.
+func (p Parts) serverRoutes() routes {
+	return routes{
+		reads: []registry.Resource{
+			read("/settings", func(ctx context.Context, _ registry.Call, _ variables) (Settings, error) { return p.settings(ctx) }),
+			read("/grid", p.grid),
+		},
+		changes: []registry.Row{
+			change(http.MethodPut, "/settings/{key}", "setting.change", func(ctx context.Context, _ registry.Call, in putSettingArgs) (Settings, error) {
+				return p.tune(ctx, in.oneSetting, in.Value)
+			}),
+			change(http.MethodDelete, "/settings/{key}", "setting.reset", func(ctx context.Context, _ registry.Call, in oneSetting) (Settings, error) {
+				return p.tune(ctx, in, "")
+			}),
+		},
+	}
+}
+
+type oneSetting struct {
+	Key      string `json:"key" required:"true" max:"100"`
+	Revision string `json:"revision" max:"64"`
+}
+
+type putSettingArgs struct {
+	oneSetting
+	Value string `json:"value" required:"true" max:"16384"`
+}
+
+// Settings has every key, by the first part of its name.
+type Settings struct {
+	Sections []Section `json:"sections"`
+	// Changed is in the answer to a change, and false if the setting was so already.
+	Changed *bool `json:"changed,omitempty"`
+}
+
+// Section is a part of Settings.
+type Section struct {
+	Name     string    `json:"name"`
+	Settings []Setting `json:"settings"`
+}
+
+// Setting has no Value if it is unset or sensitive. A sensitive one has Set.
+type Setting struct {
+	Key      string          `json:"key"`
+	Value    *string         `json:"value"`
+	Source   settings.Source `json:"source"`
+	Set      *bool           `json:"set,omitempty"`
+	Doc      string          `json:"doc"`
+	Editable bool            `json:"editable"`
+	Revision string          `json:"revision"`
+}
+
+func (p Parts) settings(ctx context.Context) (all Settings, err error) {
+	document, revision, err := p.Tuning.ReadRevisions(ctx)
+	if err != nil {
+		return all, err
+	}
+	for _, key := range settings.Keys() {
+		shown := Setting{Key: key.Name, Value: ifSet(document.Shown(key)), Source: document.Sources[key.Name], Doc: key.Doc, Editable: key.Tunable(), Revision: revision(key)}
+		section, _, nested := strings.Cut(key.Name, ".")
+		if !nested {
+			section = "server"
+		}
+		// Capabilities may hold a proxy's password. The tokens reach no function as settings.
+		if key.Sensitive || key.Name == "session.capabilities" {
+			shown.Value, shown.Set = nil, new(shown.Value != nil || section == "auth" && !document.Values.Auth.Off)
+		}
+		i := slices.IndexFunc(all.Sections, func(s Section) bool { return s.Name == section })
+		if i < 0 {
+			i, all.Sections = len(all.Sections), append(all.Sections, Section{Name: section})
+		}
+		all.Sections[i].Settings = append(all.Sections[i].Settings, shown)
+	}
+	return all, nil
+}
+
+func (p Parts) tune(ctx context.Context, in oneSetting, text string) (Settings, error) {
+	changed, err := p.Tuning.Change(ctx, in.Key, text, in.Revision)
+	if err != nil {
+		return Settings{}, err
+	}
+	all, err := p.settings(ctx)
+	all.Changed = &changed
+	return all, err
+}
+
+// Grid is the hub's view of its nodes, and the fleet's of its own.
+type Grid struct {
+	Address string `json:"address"`
+	// Error is why the hub's part is missing.
+	Error string            `json:"error,omitempty"`
+	Nodes []grid.NodeStatus `json:"nodes"`
+	// Queued is nil if the hub did not say.
+	Queued *int        `json:"queued"`
+	Fleet  []FleetNode `json:"fleet"`
+	// MaxNodes is the fleet's limit.
+	MaxNodes int `json:"max_nodes"`
+}
+
+// FleetNode is a task that the server has asked for.
+type FleetNode struct {
+	Slot      int         `json:"slot"`
+	Phase     store.Phase `json:"phase"`
+	Workspace string      `json:"workspace"`
+	Since     int64       `json:"since"`
+}
+
+func (p Parts) grid(ctx context.Context, _ registry.Call, _ variables) (Grid, error) {
+	g := Grid{Address: p.Grid.Address(), Nodes: []grid.NodeStatus{}, Fleet: []FleetNode{}, MaxNodes: p.Tuning.Deployed().Values.Stack.MaxNodes}
+	if status, err := p.Grid.Status(ctx); err != nil {
+		g.Error = fault.From(err).Text
+	} else {
+		g.Nodes = append(g.Nodes, status.Nodes...)
+		if queued, err := p.Grid.Queued(ctx); err == nil {
+			g.Queued = &queued
+		}
+	}
+	slots, err := p.Records.Slots(ctx)
+	for _, slot := range slots {
+		if node := slot.Node; node.ID != "" {
+			g.Fleet = append(g.Fleet, FleetNode{slot.Number, node.Phase, node.Workspace, node.Claimed})
+		}
+	}
+	return g, err
+}

@@ -1,0 +1,131 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/flows/library"
+)
+
+// Workspaces is a page of rows.
+type Workspaces struct {
+	Workspaces []Row  `json:"workspaces"`
+	Next       string `json:"next,omitempty"`
+}
+
+func (p Parts) workspaceRoutes() routes {
+	return routes{
+		reads: []registry.Resource{
+			read("/workspaces", p.listWorkspaces, "prefix", "after", "limit", "archived"),
+			read("/workspace-names", p.workspaceNames, "prefix"),
+			readSession(p, "/session", func(ctx context.Context, call registry.Call, _ variables) (Row, error) { return p.rowOf(ctx, call) }),
+			readIn(p, "/losses", p.losses),
+			readIn(p, "/config", func(ctx context.Context, call registry.Call, _ variables) (library.ConfigView, error) {
+				return p.Library.Config(ctx, call.Caller.Workspace)
+			}),
+		},
+		changes: []registry.Row{
+			changeSession(http.MethodDelete, one+"/session", "browser.end", p.endBrowser),
+			changeSession(http.MethodPut, one+"/archived", "workspace.archive", p.archive(true)),
+			changeSession(http.MethodDelete, one+"/archived", "workspace.restore", p.archive(false)),
+			change(http.MethodPut, one+"/config", "config.save", func(ctx context.Context, _ registry.Call, in configArgs) (library.ConfigView, error) {
+				return p.Library.SetConfig(ctx, in.Key, in.Text, in.request())
+			}),
+			change(http.MethodDelete, one+"/config", "config.delete", func(ctx context.Context, _ registry.Call, in configChange) (library.ConfigView, error) {
+				return p.Library.SetConfig(ctx, in.Key, "", in.request())
+			}),
+		},
+	}
+}
+
+type configChange struct {
+	inWorkspace
+	libraryChange
+}
+
+type configArgs struct {
+	configChange
+	Text string `json:"text" required:"true"`
+}
+
+func (p Parts) listWorkspaces(ctx context.Context, _ registry.Call, vars variables) (list Workspaces, err error) {
+	var page store.WorkspacePage
+	if page.Prefix, page.After, page.Limit, err = searchOf(vars); err != nil {
+		return list, err
+	}
+	page.Archived, _ = strconv.ParseBool(vars["archived"])
+	found, next, err := p.Records.Workspaces(ctx, page)
+	list = Workspaces{make([]Row, len(found)), next}
+	status := p.askGrid(ctx)
+	var reads errgroup.Group
+	reads.SetLimit(8)
+	for i, w := range found {
+		reads.Go(func() (err error) {
+			list.Workspaces[i], err = p.row(ctx, store.SessionKey{Workspace: w.Name, Session: p.mainOf(w)}, status)
+			return err
+		})
+	}
+	if err != nil {
+		return list, err
+	}
+	return list, reads.Wait()
+}
+
+type someNames struct {
+	Names []string `json:"names"`
+}
+
+// workspaceNames suggests names, at the cost of one request.
+func (p Parts) workspaceNames(ctx context.Context, _ registry.Call, vars variables) (some someNames, err error) {
+	var page store.WorkspacePage
+	if page.Prefix, _, page.Limit, err = searchOf(vars); err != nil {
+		return some, err
+	}
+	found, _, err := p.Records.Workspaces(ctx, page)
+	some.Names = []string{}
+	for _, w := range found {
+		some.Names = append(some.Names, w.Name)
+	}
+	return some, err
+}
+
+type endedBrowser struct {
+	Success   bool    `json:"success"`
+	Key       string  `json:"key"`
+	SessionID *string `json:"session_id"`
+	Note      string  `json:"note,omitempty"`
+}
+
+func (p Parts) endBrowser(ctx context.Context, call registry.Call, in inWorkspace) (endedBrowser, error) {
+	record, err := p.Records.Session(ctx, store.SessionKey{Workspace: in.Key, Session: call.Caller.SessionName()})
+	if err != nil {
+		return endedBrowser{}, err
+	}
+	ended, err := p.Sessions.End(ctx, p.as(call, in.Key))
+	return endedBrowser{ended.Success, in.Key, ifSet(record.State.BrowserID()), ended.Note}, err
+}
+
+// archive ends the browsers first, since nothing looks after one in the archive.
+func (p Parts) archive(away bool) func(context.Context, registry.Call, inWorkspace) (Row, error) {
+	return func(ctx context.Context, call registry.Call, in inWorkspace) (Row, error) {
+		call = p.as(call, in.Key)
+		if away {
+			if _, err := p.endAll(ctx, call, in); err != nil {
+				return Row{}, err
+			}
+		}
+		switch exists, err := p.Records.Archive(ctx, in.Key, away); {
+		case err != nil:
+			return Row{}, err
+		case !exists:
+			return Row{}, fault.New(fault.NotFound, "There is no workspace named %s, or it has expired.", in.Key)
+		}
+		return p.rowOf(ctx, call)
+	}
+}

@@ -1,0 +1,26 @@
+package push
+
+import (
+	"log/slog"
+	"os"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"selenium-flow/shared/aws/awsenv"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/config/topology"
+	"selenium-flow/shared/logs/calllog"
+)
+
+// MustStart wires the two functions of the push, which need the table and nothing
+// else of the product. If it cannot, it logs the reason and ends the process.
+func MustStart() (Socket, Publisher) {
+	slog.SetDefault(calllog.NewLogger(os.Stdout, &slog.LevelVar{}))
+	cloud, err := awsenv.Config()
+	if err != nil {
+		slog.Error("cannot start", "reason", err.Error())
+		os.Exit(1)
+	}
+	records := store.New(dynamodb.NewFromConfig(cloud), os.Getenv(topology.EnvTable))
+	return Socket{records}, Publisher{records, Connections{os.Getenv(topology.EnvConnectionsURL), cloud}}
+}

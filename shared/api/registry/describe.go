@@ -1,0 +1,65 @@
+package registry
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	"selenium-flow/shared/text/interpolate"
+)
+
+// Either is an argument that is a T or some scalar, as its type tag says. Like a
+// json.RawMessage it is handed over as written.
+type Either[T any] json.RawMessage
+
+func (Either[T]) objectType() reflect.Type { return reflect.TypeFor[T]() }
+
+type either interface{ objectType() reflect.Type }
+
+// Argument describes one place in a row's arguments. The zero Argument is one that the row does not take.
+type Argument struct {
+	// Text is set if it takes a string as such, and Scalar if it takes a number or a boolean as its text too.
+	Text, Scalar bool
+	// Language is the syntax of that text.
+	Language interpolate.Language
+	// KeepsEmpty is set if an empty text is not the same as leaving it out.
+	KeepsEmpty bool
+
+	members *object
+	item    *field
+}
+
+// Arguments describes the object that holds the row's arguments.
+func (r Row) Arguments() Argument { return Argument{members: r.arguments} }
+
+// Object reports whether it takes an object with known members.
+func (a Argument) Object() bool { return a.members != nil }
+
+// Member describes a member of an object.
+func (a Argument) Member(name string) Argument {
+	if a.members == nil {
+		return Argument{}
+	}
+	return a.members.field(name).argument()
+}
+
+// Item describes the items of a list.
+func (a Argument) Item() Argument { return a.item.argument() }
+
+func (f *field) argument() Argument {
+	if f == nil {
+		return Argument{}
+	}
+	a := Argument{Scalar: strings.HasPrefix(f.free, "string|"), Language: f.language, members: f.nested, item: f.item}
+	if f.either != nil {
+		a.members = f.either
+	}
+	a.Text = a.Scalar || f.of.Kind() == reflect.String
+	a.KeepsEmpty = a.Text && f.enum == nil && (a.Scalar || f.required || f.pointer)
+	return a
+}
+
+// Refusals has a sentence for each thing that Run would refuse in the arguments.
+func (r Row) Refusals(given Arguments) []string {
+	return r.arguments.refusals("", given, reflect.New(r.arguments.of).Elem())
+}

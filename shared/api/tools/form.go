@@ -1,0 +1,89 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/browser"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/secrets/secret"
+)
+
+type formField struct {
+	Selector browser.Selector `json:"selector" required:"true"`
+	Value    json.RawMessage  `json:"value" type:"string|number|boolean" doc:"true or false for a checkbox or radio; an option's label; YYYY-MM-DD."`
+	Secret   *secret.Ref      `json:"secret"`
+}
+
+func (f formField) Validate() error {
+	switch {
+	case (f.Value == nil) == (f.Secret == nil):
+		return errors.New(`give value or secret, not both; a value of "" empties the field`)
+	case f.Value != nil && strings.ContainsAny(string(f.Value[:1]), "[{"):
+		return errors.New("value must be a string, a number, or true or false")
+	}
+	return nil
+}
+
+// text is a string's content, and a number as it was written.
+func (f formField) text() (text string) {
+	if json.Unmarshal(f.Value, &text) != nil {
+		return string(f.Value)
+	}
+	return text
+}
+
+type fillFormArgs struct {
+	Fields []formField                       `json:"fields" required:"true" min:"1" max:"200"`
+	Submit registry.Either[browser.Selector] `json:"submit" type:"object|boolean" doc:"The selector of the button to press, or true for Enter."`
+	waiting
+	onPage
+
+	form browser.Form
+}
+
+func (a *fillFormArgs) Validate() error {
+	a.form = browser.Form{Wait: a.limit()}
+	var err error
+	switch word := strings.ToLower(strings.Trim(string(a.Submit), `"`)); word {
+	case "", "false", "true":
+		a.form.Enter = word == "true"
+	default:
+		var submit struct {
+			Selector browser.Selector `json:"submit"`
+		}
+		err, a.form.Press = registry.Fill(registry.Arguments{"submit": json.RawMessage(a.Submit)}, &submit), &submit.Selector
+	}
+	return all(err, a.onPage.Validate())
+}
+
+type fillFormResult struct {
+	browser.Filled
+	outcome
+}
+
+func fillForm(s *session.Service) registry.Row {
+	return sessionAction(s, registry.Spec{
+		Name:  "fill_form",
+		Title: "Fill in a form",
+		Description: "Fill several fields of any kind in one call, read them back, and submit only if all took their values. " +
+			"A password goes in secret, from secret://secrets.",
+		Route: post("fill-form"),
+		Step:  true,
+		Hints: registry.Hints{Destructive: true},
+		Core:  true,
+	}, func(ctx context.Context, r *session.Running, in fillFormArgs, out *fillFormResult) (err error) {
+		for _, given := range in.Fields {
+			field := browser.Field{Selector: given.Selector, Value: given.text()}
+			if given.Secret != nil {
+				field.Secret = func(t browser.Target) error { return r.WriteSecret(ctx, *given.Secret, t, true, false) }
+			}
+			in.form.Fields = append(in.form.Fields, field)
+		}
+		out.Filled, err = r.Browser().Fill(ctx, in.form)
+		return err
+	})
+}

@@ -1,0 +1,84 @@
+package tools
+
+import (
+	"context"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/browser"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/secrets/secret"
+)
+
+type writeArgs struct {
+	onElement
+	Text   *string     `json:"text" doc:"An empty text empties the field."`
+	Secret *secret.Ref `json:"secret" doc:"In place of text: one of secret://secrets, which you never see."`
+	Clear  bool        `json:"clear" default:"true" doc:"Replace what is there; false appends."`
+	Submit bool        `json:"submit" default:"false" doc:"Press Enter afterwards."`
+	onPage
+}
+
+func (a writeArgs) Validate() error {
+	return all(a.needed(), a.onPage.Validate(),
+		unless(a.Text != nil || a.Secret != nil, `text or secret is required; a text of "" empties the field`),
+		unless(a.Text == nil || a.Secret == nil, "give text or secret, not both"),
+		unless(a.Secret == nil || a.page() == "", "secret cannot go with url; navigate first"))
+}
+
+type writeResult struct {
+	Value    *string `json:"value" doc:"What the field held before any submit; null for a password or a secret."`
+	TextFrom string  `json:"text_from,omitempty" scrub:"-" doc:"secret, if one was typed."`
+	outcome
+}
+
+func write(s *session.Service) registry.Row {
+	return sessionAction(s, registry.Spec{
+		Name:  "write",
+		Title: "Type into a field",
+		Description: "Type text or a secret into an input, textarea or editable element, and read back its value. " +
+			"For a select, give an option's label or value; for a date input, YYYY-MM-DD.",
+		Route: post("write"),
+		Step:  true,
+		Needs: []string{"selector"},
+		Core:  true,
+	}, func(ctx context.Context, r *session.Running, in writeArgs, out *writeResult) (err error) {
+		if in.Secret != nil {
+			out.TextFrom = "secret"
+			return r.WriteSecret(ctx, *in.Secret, *in.target(), in.Clear, in.Submit)
+		}
+		out.Value, err = r.Browser().Write(ctx, *in.target(), *in.Text, in.Clear, in.Submit)
+		return err
+	})
+}
+
+type pressKeyArgs struct {
+	Key string `json:"key" required:"true" language:"keys" doc:"A character, a name such as Enter, Escape or ArrowDown, or a combination such as Control+a."`
+	onElement
+	onPage
+	chord browser.Chord
+}
+
+func (a *pressKeyArgs) Validate() (err error) {
+	a.chord, err = browser.ParseChord(a.Key)
+	return all(err, a.onPage.Validate())
+}
+
+type pressKeyResult struct {
+	Key string `json:"key" scrub:"-"`
+	outcome
+}
+
+func pressKey(s *session.Service) registry.Row {
+	return action(s, registry.Spec{
+		Name:        "press_key",
+		Title:       "Press a key",
+		Description: "Press one key or combination in an element, or without a selector, wherever the focus is.",
+		Route:       post("press-key"),
+		Step:        true,
+		Hints:       registry.Hints{Destructive: true},
+		Core:        true,
+	}, func(ctx context.Context, b *browser.Browser, in pressKeyArgs, out *pressKeyResult) error {
+		out.Key = in.Key
+		return b.PressKey(ctx, in.target(), in.chord)
+	})
+}

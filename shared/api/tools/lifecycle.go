@@ -1,0 +1,66 @@
+package tools
+
+import (
+	"context"
+	"net/http"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/options"
+	"selenium-flow/shared/browsing/session"
+)
+
+type openArgs struct {
+	URL     string `json:"url" doc:"The first page. Default: the last one."`
+	Fresh   bool   `json:"fresh" default:"false" doc:"A new, blank browser with the same settings."`
+	Restore bool   `json:"restore_site_data" default:"true" doc:"false deletes the saved sign-ins; with a browser open, add fresh."`
+	Capture *bool  `json:"capture" doc:"Keep workspace://console and workspace://network."`
+	Record  *bool  `json:"record" doc:"Film it, into workspace://files/recordings."`
+	options.Settings
+}
+
+func (a openArgs) Validate() error { return onPage{a.URL}.Validate() }
+
+func openSession(s *session.Service) registry.Row {
+	return registry.Define(registry.Spec{
+		Name:  "open_session",
+		Title: "Open a browser",
+		Description: "Call this first. It gives your workspace a browser, which stays where you leave it between calls and connections. " +
+			"An open one is kept (joined: true) unless you ask for other settings or fresh; then it is replaced, and unsaved sign-ins go. Settings are remembered. " +
+			"For a second browser, pass a name as session, here and in later calls.",
+		Route:     registry.Route{Method: http.MethodPost, Path: "/browser"},
+		Hints:     registry.Hints{Destructive: true},
+		InSession: true,
+		Core:      true,
+	}, func(ctx context.Context, call registry.Call, in openArgs) (session.Opened, error) {
+		opened, err := s.Open(ctx, call, session.OpenRequest{URL: onPage{in.URL}.page(), Fresh: in.Fresh, Forget: !in.Restore, Capture: in.Capture, Record: in.Record, Settings: in.Settings})
+		opened.Ignored = append(opened.Ignored, call.Caller.ClientIgnored...)
+		return opened, err
+	})
+}
+
+func endBrowser(s *session.Service) registry.Row {
+	return registry.Define(registry.Spec{
+		Name:        "end_browser",
+		Title:       "End the browser",
+		Description: "Quit the browser and stop any call that is using it. Its last page and settings are kept.",
+		Route:       registry.Route{Method: http.MethodDelete, Path: "/browser"},
+		Hints:       registry.Hints{Destructive: true, Idempotent: true},
+		InSession:   true,
+		Core:        true,
+	}, func(ctx context.Context, call registry.Call, _ struct{}) (session.Ended, error) {
+		return s.End(ctx, call)
+	})
+}
+
+func awaitControl(s *session.Service) registry.Row {
+	return registry.Define(registry.Spec{
+		Name:        "await_control",
+		Title:       "Wait for a person",
+		Description: "While a person has taken control (say, for a CAPTCHA), wait until they hand back. Says where they went.",
+		Route:       post("await-control"),
+		Hints:       registry.Hints{ReadOnly: true},
+		InSession:   true,
+	}, func(ctx context.Context, call registry.Call, _ struct{}) (session.Handover, error) {
+		return s.AwaitControl(ctx, call)
+	})
+}

@@ -1,0 +1,173 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"image/png"
+	"strings"
+	"time"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/browser"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/files"
+)
+
+type outlineArgs struct {
+	onElement
+	Text        string `json:"text" max:"1000" doc:"Only elements whose name holds this, in any case."`
+	Limit       int    `json:"limit" default:"50" min:"1" max:"1000"`
+	Interactive bool   `json:"interactive" default:"true" doc:"false adds headings and text."`
+	onPage
+}
+
+type outlineResult struct {
+	browser.Outline
+	outcome
+}
+
+func outline(s *session.Service) registry.Row {
+	return action(s, registry.Spec{
+		Name:  "outline",
+		Title: "List what is on the page",
+		Description: "List the controls and frames of the page, or of the part at selector: role, name, and a css or xpath for just that one. " +
+			"One that cannot be used says why, and what reveals it.",
+		Route:     post("outline"),
+		Hints:     registry.Hints{ReadOnly: true, Idempotent: true},
+		InSession: true,
+		Looks:     true,
+		Core:      true,
+	}, func(ctx context.Context, b *browser.Browser, in outlineArgs, out *outlineResult) (err error) {
+		out.Outline, err = b.Outline(ctx, in.target(), in.Text, in.Limit, in.Interactive)
+		return err
+	})
+}
+
+type readPageArgs struct {
+	onElement
+	Find     string `json:"find" max:"1000" doc:"Only the rows or paragraphs that hold this, in any case."`
+	Cursor   string `json:"cursor" doc:"From the last read, for the rest."`
+	MaxBytes int    `json:"max_bytes" default:"10000" min:"1000" max:"1000000"`
+	onPage
+}
+
+func (a readPageArgs) Validate() error {
+	return all(browser.CheckCursor(a.Cursor), a.onPage.Validate())
+}
+
+type readPageResult struct {
+	browser.Part
+	outcome
+}
+
+func readPage(s *session.Service) registry.Row {
+	return action(s, registry.Spec{
+		Name:        "read_page",
+		Title:       "Read the page",
+		Description: "What the page, or the part at selector, shows, as Markdown with the main content first. The cheapest way to read.",
+		Route:       post("read-page"),
+		Step:        true,
+		Hints:       registry.Hints{ReadOnly: true, Idempotent: true},
+		Looks:       true,
+		Core:        true,
+	}, func(ctx context.Context, b *browser.Browser, in readPageArgs, out *readPageResult) (err error) {
+		out.Part, err = b.Read(ctx, in.target(), browser.PartRequest{Find: strings.TrimSpace(in.Find), Cursor: in.Cursor, MaxBytes: in.MaxBytes})
+		return err
+	})
+}
+
+type extractArgs struct {
+	onElement
+	onPage
+}
+
+func (a extractArgs) Validate() error { return all(a.needed(), a.onPage.Validate()) }
+
+type extractResult struct {
+	browser.Extracted
+	outcome
+}
+
+func extract(s *session.Service) registry.Row {
+	return action(s, registry.Spec{
+		Name:        "extract",
+		Title:       "Read an element",
+		Description: "The visible text and inner HTML of one element, once it exists. For more than a small part, use read_page.",
+		Route:       post("extract"),
+		Step:        true,
+		Needs:       []string{"selector"},
+		Hints:       registry.Hints{ReadOnly: true, Idempotent: true},
+		Looks:       true,
+	}, func(ctx context.Context, b *browser.Browser, in extractArgs, out *extractResult) (err error) {
+		out.Extracted, err = b.Extract(ctx, *in.target())
+		return err
+	})
+}
+
+type screenshotArgs struct {
+	onElement
+	FullPage bool `json:"full_page" default:"false"`
+	windowSize
+	Save bool `json:"save" default:"true" doc:"Also store it, in workspace://files/screenshots."`
+	fileNamed
+	onPage
+}
+
+func (a screenshotArgs) Validate() error { return all(a.fileNamed.Validate(), a.onPage.Validate()) }
+
+type screenshotResult struct {
+	Image     string       `json:"image" scrub:"-" doc:"A PNG, as base64."`
+	Width     int          `json:"width"`
+	Height    int          `json:"height"`
+	Bytes     int          `json:"bytes"`
+	File      *files.Entry `json:"file,omitempty"`
+	FileError string       `json:"file_error,omitempty" scrub:"-" doc:"Why it was not saved."`
+	outcome
+}
+
+// ImagePNG makes the picture an image block over MCP.
+func (r screenshotResult) ImagePNG() string { return r.Image }
+
+func screenshot(s *session.Service, f *files.Service) registry.Row {
+	return sessionAction(s, registry.Spec{
+		Name:        "screenshot",
+		Title:       "Take a screenshot",
+		Description: "A PNG of the element at selector, else the whole page (full_page), else the viewport. width and height resize the window first, and it stays so.",
+		Route:       post("screenshot"),
+		Step:        true,
+		Looks:       true,
+		Core:        true,
+	}, func(ctx context.Context, r *session.Running, in screenshotArgs, out *screenshotResult) error {
+		b := r.Browser()
+		if in.Width != 0 || in.Height != 0 {
+			if _, err := b.Resize(ctx, in.size()); err != nil {
+				return err
+			}
+		}
+		picture, err := b.Screenshot(ctx, in.target(), in.FullPage)
+		if err != nil {
+			return err
+		}
+		size, err := png.DecodeConfig(bytes.NewReader(picture))
+		if err != nil {
+			return fmt.Errorf("read the screenshot: %w", err)
+		}
+		out.Image, out.Width, out.Height, out.Bytes = base64.StdEncoding.EncodeToString(picture), size.Width, size.Height, len(picture)
+		if !in.Save {
+			return nil
+		}
+		// A store that hangs must leave the time to answer with the picture.
+		deadline, _ := ctx.Deadline()
+		ctx, cancel := context.WithTimeout(ctx, min(15*time.Second, time.Until(deadline)/2))
+		defer cancel()
+		if file, err := f.Save(ctx, r.Call().Caller, files.Ref{Folder: files.Screenshots, File: in.or("screenshot.png")}, picture); err != nil {
+			out.FileError = fault.From(err).Text
+		} else {
+			out.File = &file
+		}
+		return nil
+	})
+}

@@ -1,0 +1,170 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/files"
+	"selenium-flow/shared/flows/run"
+)
+
+func runGroup(s Services) group {
+	return group{
+		rows:      []registry.Row{runFlow(s.Runs), getRun(s.Runs), cancelRun(s.Runs)},
+		resources: []registry.Resource{runList(s.Runs), runReport(s.Runs), runFile(s.Files)},
+	}
+}
+
+type runFlowArgs struct {
+	Name       string                     `json:"name" required:"true"`
+	Params     map[string]json.RawMessage `json:"params"`
+	Verbose    bool                       `json:"verbose" default:"false" doc:"Include every step's result."`
+	Wait       bool                       `json:"wait" default:"true" doc:"false answers at once."`
+	OwnBrowser bool                       `json:"own_browser" default:"false" doc:"Use a clean browser, ended afterwards."`
+	Record     bool                       `json:"record" doc:"Film that browser."`
+	Key        string                     `json:"idempotency_key" doc:"A repeat with this key gets the first run."`
+	Revision   string                     `json:"revision" max:"64" doc:"As you read it. Lets another's flow use your sign-ins."`
+}
+
+func (a runFlowArgs) Validate() error {
+	return unless(a.OwnBrowser || !a.Record, "record needs own_browser; to film your open browser, call open_session(record=true)")
+}
+
+const maxIdempotencyKey = 255
+
+// startedRun is the report with which a run's start is answered.
+type startedRun struct{ run.Report }
+
+// AcceptedAt is where a run that has not ended goes on.
+func (r startedRun) AcceptedAt() string {
+	if r.Status.Final() {
+		return ""
+	}
+	return "/runs/" + r.Run
+}
+
+func runFlow(runs *run.Service) registry.Row {
+	return registry.Define(registry.Spec{
+		Name:  "run_flow",
+		Title: "Run a saved flow",
+		Description: "Run a saved flow in your open browser and report on each step. A failed run is a normal result: read status. " +
+			"If it is queued or running, call get_run; do not run it again.",
+		Route:     registry.Route{Method: http.MethodPost, Path: "/flows/{name}/runs"},
+		Accepts:   true,
+		Hints:     registry.Hints{Destructive: true},
+		InSession: true,
+	}, func(ctx context.Context, call registry.Call, in runFlowArgs) (startedRun, error) {
+		argument, header := strings.TrimSpace(in.Key), call.Caller.IdempotencyKey
+		key := cmp.Or(argument, header)
+		switch {
+		case header != "" && header != key:
+			return startedRun{}, fault.New(fault.Invalid, "The Idempotency-Key header and idempotency_key differ. Send only one of them.")
+		case len(key) > maxIdempotencyKey:
+			return startedRun{}, fault.New(fault.Invalid, "An idempotency key is at most %d bytes. Use a shorter one, such as a UUID.", maxIdempotencyKey)
+		}
+		report, err := runs.Start(ctx, call, run.Request{
+			Flow: strings.TrimSpace(in.Name), Revision: strings.TrimSpace(in.Revision), Params: in.Params, Verbose: in.Verbose, OwnBrowser: in.OwnBrowser, Record: in.Record, Wait: in.Wait, Key: key,
+		})
+		return startedRun{report}, err
+	})
+}
+
+type namedRun struct {
+	Run string `json:"run" required:"true" doc:"Its id."`
+}
+
+type getRunArgs struct {
+	namedRun
+	waiting
+}
+
+func getRun(runs *run.Service) registry.Row {
+	return registry.Define(registry.Spec{
+		Name:        "get_run",
+		Title:       "Get a run's report",
+		Description: "A run's report, once it has ended or wait_timeout has passed.",
+		Hints:       registry.Hints{ReadOnly: true, Idempotent: true, ClosedWorld: true},
+	}, func(ctx context.Context, call registry.Call, in getRunArgs) (run.Report, error) {
+		return runs.Get(ctx, call, in.Run, in.limit())
+	})
+}
+
+func cancelRun(runs *run.Service) registry.Row {
+	return registry.Define(registry.Spec{
+		Name:        "cancel_run",
+		Title:       "Cancel a run",
+		Description: "Stop a run. What its steps have done stays done.",
+		Route:       registry.Route{Method: http.MethodDelete, Path: "/runs/{run}"},
+		Hints:       registry.Hints{Destructive: true, Idempotent: true, ClosedWorld: true},
+	}, func(ctx context.Context, call registry.Call, in namedRun) (run.Report, error) {
+		return runs.Cancel(ctx, call, in.Run)
+	})
+}
+
+func runList(runs *run.Service) registry.Resource {
+	return registry.DefineResource(registry.Resource{
+		URI:         "run://runs",
+		Name:        "Runs",
+		Description: "Your workspace's runs of flows, newest first. The query may have flow, status, limit and before.",
+		Query:       []string{"flow", "status", "limit", "before"},
+		Route:       registry.Route{Method: http.MethodGet, Path: "/runs"},
+		Component:   "runs",
+	}, func(ctx context.Context, call registry.Call, vars map[string]string) (run.List, error) {
+		limit, err := wholeVariable(vars, "limit", run.UsualPage, 1, run.MaxPage)
+		if err != nil {
+			return run.List{}, err
+		}
+		return runs.List(ctx, call, store.RunPage{Flow: vars["flow"], Statuses: run.Statuses(vars["status"]), Before: vars["before"], Limit: limit})
+	})
+}
+
+func runReport(runs *run.Service) registry.Resource {
+	return registry.DefineResource(registry.Resource{
+		URI:         "run://runs/{id}",
+		Name:        "A run's report",
+		Description: "How one run stands, step by step. With ?wait= it waits up to that many seconds for the run to end.",
+		Query:       []string{"wait"},
+		Route:       registry.Route{Method: http.MethodGet, Path: "/runs/{run}"},
+		Component:   "run",
+	}, func(ctx context.Context, call registry.Call, vars map[string]string) (run.Report, error) {
+		seconds, err := wholeVariable(vars, "wait", 0, 0, 3600)
+		if err != nil {
+			return run.Report{}, err
+		}
+		return runs.Get(ctx, call, cmp.Or(vars["id"], vars["run"]), time.Duration(seconds)*time.Second)
+	})
+}
+
+func runFile(f *files.Service) registry.Resource {
+	return registry.DefineResource(registry.Resource{
+		URI: "run://runs/{id}/files/{name}", Name: "A run's file", MIME: fileContent,
+		Description: "The content of a file in a run's report, up to 4 MiB.",
+	}, inWorkspace(func(ctx context.Context, call registry.Call, vars variables) (any, error) {
+		ref, err := files.ParseURI("run://runs/" + vars["id"] + "/files/" + url.PathEscape(vars["name"]))
+		if err != nil {
+			return nil, err
+		}
+		return readFile(ctx, f, call, ref, vars)
+	}))
+}
+
+// wholeVariable reads a number in a resource's query.
+func wholeVariable(vars map[string]string, name string, usual, least, most int) (int, error) {
+	if vars[name] == "" {
+		return usual, nil
+	}
+	n, err := strconv.Atoi(vars[name])
+	if err != nil || n < least || n > most {
+		return 0, fault.New(fault.Invalid, "%s is a whole number from %d to %d. Correct it or leave it out.", name, least, most)
+	}
+	return n, nil
+}

@@ -1,0 +1,84 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/browser"
+	"selenium-flow/shared/browsing/session"
+)
+
+type scripted struct {
+	Script string `json:"script" required:"true" language:"javascript" doc:"A JavaScript function body; use return."`
+}
+
+func (s scripted) written() error {
+	return unless(strings.TrimSpace(s.Script) != "", "script is empty; give a function body such as: return document.title")
+}
+
+type scriptArgs struct {
+	scripted
+	onPage
+}
+
+func (a scriptArgs) Validate() error { return all(a.written(), a.onPage.Validate()) }
+
+type scriptResult struct {
+	Result json.RawMessage `json:"result" doc:"What the script returned."`
+	outcome
+}
+
+func executeScript(s *session.Service) registry.Row {
+	return action(s, registry.Spec{
+		Name:        "execute_script",
+		Title:       "Run JavaScript",
+		Description: "Run a script once in the page and return its result as JSON. It may use await, and a promise that it returns is awaited.",
+		Route:       post("script"),
+		Step:        true,
+		Hints:       registry.Hints{Destructive: true},
+	}, func(ctx context.Context, b *browser.Browser, in scriptArgs, out *scriptResult) (err error) {
+		out.Result, err = b.Execute(ctx, in.Script)
+		return err
+	})
+}
+
+type assertArgs struct {
+	scripted
+	Message   string  `json:"message" max:"2000" doc:"The error's text if it stays false."`
+	StableFor float64 `json:"stable_for" default:"0" min:"0" max:"3600" doc:"Seconds that it must stay true without a break."`
+	waiting
+	onPage
+}
+
+func (a assertArgs) Validate() error {
+	return all(a.written(), a.onPage.Validate(),
+		unless(a.StableFor == 0 || a.StableFor < float64(a.WaitTimeout), "stable_for must be less than wait_timeout"))
+}
+
+type assertResult struct {
+	Asserted  bool    `json:"asserted"`
+	Script    string  `json:"script" scrub:"-"`
+	StableFor float64 `json:"stable_for,omitempty"`
+	outcome
+}
+
+func assert(s *session.Service) registry.Row {
+	return action(s, registry.Spec{
+		Name:        "assert",
+		Title:       "Wait until something is true",
+		Description: "Run a script that returns true or false until it is true, and fail if it is not within wait_timeout (0 asks once). Use it to wait, or to check that a step worked.",
+		Route:       post("assert"),
+		Step:        true,
+		Hints:       registry.Hints{Destructive: true},
+	}, func(ctx context.Context, b *browser.Browser, in assertArgs, out *assertResult) error {
+		err := b.Assert(ctx, browser.Assertion{
+			Script: in.Script, Message: strings.TrimSpace(in.Message), Wait: in.limit(),
+			StableFor: time.Duration(in.StableFor * float64(time.Second)),
+		})
+		out.Asserted, out.Script, out.StableFor = err == nil, in.Script, in.StableFor
+		return err
+	})
+}

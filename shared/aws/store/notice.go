@@ -1,0 +1,61 @@
+package store
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"selenium-flow/shared/config/topology"
+)
+
+// Notice says what a write changed, and holds none of its content.
+type Notice struct {
+	// Kind is session, files, flows, run, schedule, secrets, settings, keys, audit, grid or activity.
+	Kind      string `json:"kind"`
+	Workspace string `json:"workspace,omitempty"`
+	// Name is the folder's, the run's or the schedule's.
+	Name string `json:"name,omitempty"`
+}
+
+// NoticeOf reads a record of the table's stream. shown is false for a write that
+// changes nothing on the admin site, such as taking a turn or renewing a lease.
+func NoticeOf(change events.DynamoDBStreamRecord) (n Notice, shown bool) {
+	partition, sort := change.Keys[topology.PartitionKey].String(), change.Keys[topology.SortKey].String()
+	changed := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return !reflect.DeepEqual(change.OldImage[name], change.NewImage[name]) })
+	}
+	switch partition {
+	case inUse:
+		return Notice{Kind: "session", Workspace: sort}, true
+	case fleetPartition:
+		return Notice{Kind: "grid"}, true
+	case activityPartition, "settings", "secrets", keysPartition, auditPartition:
+		return Notice{Kind: partition}, !strings.HasPrefix(sort, "lock#")
+	}
+	workspace, owned := strings.CutPrefix(partition, "workspace#")
+	kind, name, _ := strings.Cut(sort, "#")
+	n = Notice{Kind: kind, Workspace: workspace, Name: name}
+	switch {
+	case !owned:
+	case kind == "session" && strings.HasPrefix(name, "run:"):
+		return Notice{Kind: "grid"}, changed("generation")
+	case kind == "session", kind == "site-data", kind == "history" && !strings.HasPrefix(name, "run:"):
+		return Notice{Kind: "session", Workspace: workspace}, changed("state", "site_data", "captured", "visits", "control")
+	case kind == "file":
+		n.Kind = "files"
+		n.Name, _, _ = strings.Cut(name, "#")
+		return n, !strings.HasPrefix(name, "run:")
+	case sort == "library":
+		return Notice{Kind: "flows", Workspace: workspace}, true
+	case kind == "run":
+		return n, changed("body")
+	case kind == "schedule":
+		return n, changed("plan", "last_run")
+	case kind == "delivery":
+		n.Kind = "run"
+		return n, true
+	}
+	return Notice{}, false
+}

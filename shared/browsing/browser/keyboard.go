@@ -1,0 +1,192 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"selenium-flow/shared/browsing/browser/page"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/fault"
+)
+
+// maxTyped is the longest text that is typed key by key, at several
+// milliseconds a key. Longer text is put in at once.
+const maxTyped = 500
+
+// byKeys reports whether keys would type exactly this text. A tab would move the
+// focus, a line break would press Enter, WebDriver's own codes lie in the private
+// use area, and Chrome's driver cannot send what lies beyond U+FFFF.
+func byKeys(text string) bool {
+	return utf8.RuneCountInString(text) <= maxTyped && !strings.ContainsFunc(text, func(r rune) bool {
+		return unicode.IsControl(r) || unicode.Is(unicode.Co, r) || r > lastKey
+	})
+}
+
+var errNoOption = errors.New("the select has no such option")
+
+// writing is the answer of the startWriting script.
+type writing struct {
+	Refused, Detail    string
+	Field              grid.Element
+	Erase, ToEnd, Type bool
+	Unheard            bool
+
+	// admit, if set, must pass before any other document is shown the text.
+	admit func() error
+}
+
+// Write puts text in a field, and returns what the field then holds. That is nil
+// for a password, and for a field that the page took away in answer.
+func (b *Browser) Write(ctx context.Context, t Target, text string, replace, submit bool) (value *string, err error) {
+	b.hurry(ctx)
+	err = b.on(ctx, t, typeable, func(found *located) (err error) {
+		value, err = b.write(ctx, t, found, text, replace, submit)
+		return err
+	})
+	return value, err
+}
+
+func (b *Browser) write(ctx context.Context, t Target, found *located, text string, replace, submit bool) (*string, error) {
+	w, err := b.startWriting(ctx, t, found, text, replace)
+	if err != nil {
+		return nil, err
+	}
+	return b.finishWriting(ctx, found, w, text, submit)
+}
+
+// startWriting readies a field, and puts in a text that keys cannot type.
+func (b *Browser) startWriting(ctx context.Context, t Target, found *located, text string, replace bool) (w writing, err error) {
+	switch err := b.run(ctx, page.StartWriting, &w, found.Element, text, replace, byKeys(text)); {
+	case err != nil:
+		return w, err
+	case w.Refused == "no_option":
+		return w, fault.New(fault.Invalid, "Nothing was written: the element at %s %s", t.Selector, w.why()).Because(errNoOption)
+	case w.Refused != "":
+		return w, fault.New(fault.Invalid, "Nothing was written: the element at %s %s", t.Selector, w.why())
+	case w.Field.ID == "":
+		// The script answers null when the page meets the focus with a dialog.
+		return w, grid.ErrDialogOpen
+	}
+	return w, nil
+}
+
+func (b *Browser) finishWriting(ctx context.Context, found *located, w writing, text string, submit bool) (value *string, err error) {
+	b.expectTab = submit && found.OpensTab
+	_, err = b.act(ctx, submit && found.Navigates, func() (err error) {
+		value, err = b.fill(ctx, w, text, submit)
+		return err
+	})
+	return value, err
+}
+
+// fill writes to a field that is ready. It fails as stale only if it wrote nothing.
+func (b *Browser) fill(ctx context.Context, w writing, text string, submit bool) (*string, error) {
+	if err := b.typeIn(ctx, w, text); err != nil {
+		return nil, err
+	}
+	var held struct{ Value *string }
+	switch err := b.run(ctx, page.FinishWriting, &held, w.Field, !w.Type); {
+	case grid.CodeOf(err) == grid.DialogOpen && !submit:
+		return nil, nil
+	case stale(err) && w.Type:
+		if w.admit != nil && w.admit() != nil {
+			return nil, nil // The page has answered the text by leaving its site.
+		}
+		return b.fillSuccessor(ctx, text, submit)
+	case err != nil || !submit:
+		return held.Value, err
+	}
+	return held.Value, b.tap(ctx, keyEnter)
+}
+
+func (b *Browser) typeIn(ctx context.Context, w writing, text string) error {
+	var keys []rune
+	switch {
+	case b.fast != nil && w.Unheard && !w.ToEnd && text != "":
+		return b.fast.Insert(ctx, text)
+	case w.Erase:
+		keys = append(keys, keyBackspace)
+	case w.ToEnd:
+		keys = append(keys, keyEnd)
+	}
+	if w.Type {
+		keys = append(keys, []rune(text)...)
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	return b.tap(ctx, keys...)
+}
+
+// fillSuccessor finishes a write whose field the page took away as it was typed in.
+func (b *Browser) fillSuccessor(ctx context.Context, text string, submit bool) (*string, error) {
+	var after struct {
+		Left, Holds bool
+		Value       *string
+	}
+	switch err := b.run(ctx, page.Successor, &after, text); {
+	case err != nil || after.Left:
+		// The page has answered the text by itself; Enter would land elsewhere.
+		return nil, err
+	case after.Holds && submit:
+		return after.Value, b.tap(ctx, keyEnter)
+	case submit:
+		return nil, fault.New(fault.Invalid,
+			"The text was typed but not submitted: the page took the field away meanwhile. Read the page to see whether it took the text.")
+	case !after.Holds:
+		b.result.Hint = "The page took the field away during the typing. Read the page to see whether it took the text."
+	}
+	return after.Value, nil
+}
+
+// why completes "the element ..." with the cause and the remedy.
+func (w writing) why() fault.Phrase {
+	switch w.Refused {
+	case "file":
+		return fault.Phrasef("is a file input. Use upload_file.")
+	case "read_only":
+		return fault.Phrasef("is read-only. Click it to see whether it opens a picker.")
+	case "no_focus":
+		return fault.Phrasef("would not take the focus. Close any modal dialog in front of it, and call again.")
+	case "one_line":
+		return fault.Phrasef("holds a single line, and the text has a line break. Remove it; submit=true presses Enter.")
+	case "format":
+		return fault.Phrasef("does not take that value. Write it as %s.", w.Detail)
+	case "no_option":
+		return fault.Phrasef("has no such option. Write one of: %s.", w.Detail)
+	}
+	return fault.Phrasef("is %s, which takes no text. Aim at an input, textarea, select or editable element, or use interact to click it; for a custom list, click it and then the option.", w.Detail)
+}
+
+// PressKey presses keys in an element, or if that is nil, where the focus is.
+func (b *Browser) PressKey(ctx context.Context, t *Target, chord Chord) error {
+	var focus *struct{ Focused, Navigates bool }
+	var err error
+	if t == nil {
+		err = b.run(ctx, page.FocusOn, &focus, nil)
+	} else {
+		err = b.on(ctx, *t, typeable, func(found *located) error { return b.run(ctx, page.FocusOn, &focus, found.Element) })
+	}
+	switch {
+	case err != nil:
+		return err
+	case focus == nil:
+		return grid.ErrDialogOpen
+	case !focus.Focused:
+		return fault.New(fault.Invalid, "No key was pressed: the element at %s %s", t.Selector, writing{Refused: "no_focus"}.why())
+	}
+
+	var steps []grid.Action
+	for _, key := range chord {
+		steps = append(steps, grid.KeyDown(key))
+	}
+	for _, key := range slices.Backward(chord) {
+		steps = append(steps, grid.KeyUp(key))
+	}
+	_, err = b.act(ctx, focus.Navigates && slices.Contains(chord, keyEnter), func() error { return b.driver.Keyboard(ctx, steps) })
+	return err
+}

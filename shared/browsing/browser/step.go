@@ -1,0 +1,34 @@
+package browser
+
+import (
+	"context"
+
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/fault"
+)
+
+// Visible reports, without waiting, whether an element at the selector is shown.
+func (b *Browser) Visible(ctx context.Context, selector Selector) (bool, error) {
+	var found *located
+	switch err := b.run(ctx, selector.script(), &found, selector, shown, nil); {
+	case grid.CodeOf(err) == grid.Unloaded || stale(err) || err == nil && found == nil:
+		return false, nil
+	case err != nil:
+		return false, err
+	case found.Invalid != "":
+		return false, fault.New(fault.Invalid, "The selector of the step's if is not valid: %s", selectorProblem(found.Invalid))
+	}
+	return found.Matched > 0 && found.Problem == nil, nil
+}
+
+// These waits follow something that was sent, so they cannot be begun again.
+const (
+	forLoad    = "the page to load"
+	forPromise = "the script's promise"
+)
+
+// Pausable reports whether the call is in a wait that can be left now and begun
+// again later, with nothing sent twice.
+func (b *Browser) Pausable() bool {
+	return !b.trail.Acted && b.trail.WaitingFor != forLoad && b.trail.WaitingFor != forPromise
+}

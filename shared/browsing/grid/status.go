@@ -1,0 +1,111 @@
+package grid
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"selenium-flow/shared/web/pageurl"
+)
+
+// Status is what the Grid says of itself. Asking touches no browser, so it
+// neither waits behind a command nor keeps a browser alive.
+type Status struct {
+	// Ready is the Grid's own flag, which is false while every node is busy.
+	Ready    bool
+	Sessions int
+	Nodes    []NodeStatus
+	// Filmed has the browsers that a recorder is to film, by its pass.
+	Filmed map[string]Session
+	// idleLimits holds each session's idle timeout.
+	idleLimits map[string]time.Duration
+	// nodes holds the address of each session's node.
+	nodes map[string]string
+}
+
+// RecorderPass is the capability in which a recorder finds its pass. The Grid keeps it, and no page can read it.
+const RecorderPass = "se:recorderPass"
+
+// NodeStatus is one node, as the operator sees it.
+type NodeStatus struct {
+	// Address holds no credentials.
+	Address string `json:"address"`
+	// Availability is UP, DRAINING or DOWN.
+	Availability string `json:"availability"`
+	Version      string `json:"version"`
+	// Most is how many browsers it runs at once, whatever its slots add up to.
+	Most  int          `json:"most"`
+	Slots []SlotStatus `json:"slots"`
+}
+
+// SlotStatus is room for one browser.
+type SlotStatus struct {
+	Browser string `json:"browser"`
+	Version string `json:"version"`
+	// Since is when its browser started, and empty while it is free.
+	Since string `json:"since,omitempty"`
+}
+
+// NodeOf is the address of a session's node, without credentials, or empty.
+func (s Status) NodeOf(id string) string { return pageurl.Origin(s.nodes[id]) }
+
+// Queued counts the opens that wait for a slot.
+func (g *Grid) Queued(ctx context.Context) (int, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, 3*time.Second, notAnswering)
+	defer cancel()
+	var waiting []json.RawMessage
+	err := g.command(ctx, http.MethodGet, "/se/grid/newsessionqueue/queue", nil, &waiting)
+	return len(waiting), err
+}
+
+// Lists reports whether the Grid has the session, and after how much idle time
+// it will reap it (0 if it does not say).
+func (s Status) Lists(id string) (idleLimit time.Duration, listed bool) {
+	idleLimit, listed = s.idleLimits[id]
+	return idleLimit, listed
+}
+
+// Status asks the hub, and gives it three seconds.
+func (g *Grid) Status(ctx context.Context) (Status, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, 3*time.Second, notAnswering)
+	defer cancel()
+	var answer struct {
+		Ready bool
+		Nodes []struct {
+			URI, Availability, Version string
+			MaxSessions                int
+			SessionTimeout             int64
+			Slots                      []struct {
+				Stereotype struct{ BrowserName, BrowserVersion string }
+				Session    *struct {
+					SessionID, Start string
+					Capabilities     struct {
+						Pass string `json:"se:recorderPass"`
+					}
+				}
+			}
+		}
+	}
+	if err := g.command(ctx, http.MethodGet, "/status", nil, &answer); err != nil {
+		return Status{}, err
+	}
+	status := Status{Ready: answer.Ready, Filmed: map[string]Session{}, idleLimits: map[string]time.Duration{}, nodes: map[string]string{}}
+	for _, node := range answer.Nodes {
+		shown := NodeStatus{Address: pageurl.Origin(node.URI), Availability: node.Availability, Version: node.Version, Most: node.MaxSessions, Slots: make([]SlotStatus, len(node.Slots))}
+		for i, slot := range node.Slots {
+			shown.Slots[i] = SlotStatus{Browser: slot.Stereotype.BrowserName, Version: slot.Stereotype.BrowserVersion}
+			if slot.Session != nil {
+				shown.Slots[i].Since = slot.Session.Start
+				status.Sessions++
+				if pass := slot.Session.Capabilities.Pass; pass != "" {
+					status.Filmed[pass] = Session{ID: slot.Session.SessionID, Browser: slot.Stereotype.BrowserName}
+				}
+				status.nodes[slot.Session.SessionID] = node.URI
+				status.idleLimits[slot.Session.SessionID] = time.Duration(node.SessionTimeout) * time.Millisecond
+			}
+		}
+		status.Nodes = append(status.Nodes, shown)
+	}
+	return status, nil
+}

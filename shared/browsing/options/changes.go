@@ -1,0 +1,78 @@
+package options
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+)
+
+// Change is a setting in which two browsers differ.
+type Change struct {
+	Setting string `json:"setting"`
+	// From and To are empty for capabilities, since the config's are never shown.
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+	SetBy Source `json:"set_by" doc:"config (the server's default), client (a header or query) or caller."`
+}
+
+// effects gives, by setting, the value that a browser is opened with.
+func (r Resolved) effects() map[string]string {
+	s := r.Settings
+	width, height := s.window()
+	return map[string]string{
+		"browser": s.BrowserName(), "version": or(s.Version, Latest), "width": strconv.Itoa(width), "height": strconv.Itoa(height),
+		"page_load_timeout": strconv.Itoa(s.PageLoadSeconds()), "script_timeout": strconv.Itoa(s.ScriptSeconds()),
+		"insecure": strconv.FormatBool(or(s.Insecure, false)), "headless": strconv.FormatBool(or(s.Headless, false)),
+		"capabilities": s.Capabilities.digest(),
+	}
+}
+
+// ChangesFrom lists where r, which was resolved with client and passed, differs from a
+// live browser's settings. What nobody asks for now counts as the config's.
+func (r Resolved) ChangesFrom(live Resolved, client, passed Settings) (changes []Change) {
+	from, to := live.effects(), r.effects()
+	for _, s := range all {
+		if from[s.name] == to[s.name] {
+			continue
+		}
+		change := Change{Setting: s.name, From: from[s.name], To: to[s.name], SetBy: r.SetBy[s.name]}
+		// A layer that clears a setting leaves it no source.
+		switch {
+		case change.SetBy != "":
+		case s.name == "capabilities", s.name == "version" && or(passed.Version, "") != "":
+			change.SetBy = FromCaller
+		case s.name == "version" && or(client.Version, "") == Latest:
+			change.SetBy = FromClient
+		default:
+			change.SetBy = FromConfig
+		}
+		if s.name == "capabilities" {
+			change.From, change.To = "", ""
+		}
+		changes = append(changes, change)
+	}
+	if r.Configured != live.Configured {
+		changes = append(changes, Change{Setting: "capabilities", SetBy: FromConfig})
+	}
+	return changes
+}
+
+// Asked reports whether a client or a caller asked for one of the changes. The others
+// are no reason to end a browser.
+func Asked(changes []Change) bool {
+	return slices.ContainsFunc(changes, func(c Change) bool { return c.SetBy != FromConfig })
+}
+
+// Joined is a live browser's settings after an open that resolved to next has kept it.
+// Only the sources change, of the values on which the two agree.
+func (r Resolved) Joined(next Resolved) Resolved {
+	have, want := r.effects(), next.effects()
+	r.SetBy = maps.Clone(r.SetBy)
+	for _, s := range all {
+		if source := next.SetBy[s.name]; source != "" && have[s.name] == want[s.name] {
+			s.take(&r.Settings, &next.Settings)
+			r.SetBy[s.name] = source
+		}
+	}
+	return r
+}

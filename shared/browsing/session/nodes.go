@@ -1,0 +1,132 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/grid"
+	"selenium-flow/shared/browsing/options"
+	"selenium-flow/shared/config/topology"
+	"selenium-flow/shared/fault"
+)
+
+// Nodes starts and stops the nodes of a Grid on which each serves one browser.
+type Nodes interface {
+	// Offers lists what a node can run. The first of a name is its default.
+	Offers() []topology.Offer
+	// Take returns a node that is up and is this call's alone, or none if another
+	// call has meanwhile given the session a browser. Keep or Release must follow.
+	Take(ctx context.Context, holder store.SessionKey, offer topology.Offer, progress func(string)) (node string, err error)
+	// Keep says that the node's browser is now on the session's record.
+	Keep(ctx context.Context, node string) error
+	// Release stops the node. One that has gone counts as released.
+	Release(ctx context.Context, node string) error
+	// Forgo gives up a node that was still starting for the session.
+	Forgo(ctx context.Context, holder store.SessionKey) error
+	// Lost reports whether the node is known to have stopped.
+	Lost(ctx context.Context, node string) bool
+}
+
+// pool gives each browser a node and takes it back, where the Grid is ours to scale.
+type pool struct {
+	grid *grid.Grid
+	// nodes is nil on any other Grid.
+	nodes Nodes
+}
+
+// offer finds the node that has the browser, or refuses what none has. Any other
+// Grid is left to answer for itself.
+func (p *pool) offer(resolved options.Resolved, passedVersion bool) (topology.Offer, error) {
+	if p.nodes == nil {
+		return topology.Offer{}, nil
+	}
+	asked, version := resolved.Settings.BrowserName(), resolved.Settings.Version
+	var offered []string
+	// blamed is the setting that no offer meets.
+	blamed := "browser"
+	for _, offer := range p.nodes.Offers() {
+		offered = append(offered, strings.TrimSpace(offer.Browser+" "+offer.Version))
+		if offer.Browser != asked {
+			continue
+		}
+		if resolved.Settings.RunsIn(offer.Version) {
+			return offer, nil
+		}
+		blamed = "version"
+	}
+
+	kind, mend := fault.Invalid, "Pass one of them as browser."
+	switch source := resolved.SetBy[blamed]; {
+	case source != options.FromClient && source != options.FromCaller:
+		kind, mend = fault.Unavailable, "Pass one of them; the operator should mend the server's session."+blamed+" setting."
+		if blamed == "version" {
+			asked += " in the server's default version"
+		}
+	case blamed == "version":
+		asked, mend = asked+" version "+*version, versionRemedy(source, passedVersion)
+	}
+	return topology.Offer{}, fault.New(kind, "No node offers %s. On offer: %s. %s", fault.Own(asked), fault.Own(strings.Join(offered, ", ")), fault.Own(mend))
+}
+
+// takeNode wins a node, if the Grid's nodes are ours, and makes the capabilities
+// match that one alone.
+func (p *pool) takeNode(ctx context.Context, call registry.Call, key store.SessionKey, offer topology.Offer, capabilities options.Capabilities) (string, error) {
+	if p.nodes == nil {
+		return "", nil
+	}
+	node, err := p.nodes.Take(ctx, key, offer, call.Progress)
+	switch {
+	case err != nil:
+		return "", err
+	case node == "":
+		return "", errChanged
+	}
+	// The offer has settled the version, and the hub has rules of its own for matching one.
+	delete(capabilities, "browserVersion")
+	capabilities[topology.NodeCapability], err = json.Marshal(node)
+	return node, err
+}
+
+// keepNode follows the write that put a browser on the record.
+func (p *pool) keepNode(ctx context.Context, call registry.Call, b *store.Browser) {
+	if p.nodes == nil || b.Node == "" {
+		return
+	}
+	ctx, cancel := afterwards(ctx, call)
+	defer cancel()
+	fault.Note(ctx, "could not mark the node as in use", p.nodes.Keep(ctx, b.Node))
+}
+
+// releaseNode reports whether it has stopped a node. If it fails, reconcile will.
+func (p *pool) releaseNode(ctx context.Context, call registry.Call, node string) bool {
+	if p.nodes == nil || node == "" {
+		return false
+	}
+	ctx, cancel := afterwards(ctx, call)
+	defer cancel()
+	err := p.nodes.Release(ctx, node)
+	fault.Note(ctx, "could not stop the node", err)
+	return err == nil
+}
+
+// ifLost turns the Grid's failure into the loss of the browser, if its node has
+// stopped. The hub takes up to a minute to see that.
+func (p *pool) ifLost(ctx context.Context, b *store.Browser, err error) error {
+	if p.nodes != nil && b.Node != "" && fault.Is(err, fault.Unavailable) && p.nodes.Lost(ctx, b.Node) {
+		return grid.ErrGone
+	}
+	return err
+}
+
+// quit reports whether the Grid has let the browser go, or its node has been
+// stopped. If not, the Grid reaps it later.
+func (p *pool) quit(ctx context.Context, call registry.Call, b *store.Browser) bool {
+	ctx, cancel := afterwards(ctx, call)
+	defer cancel()
+	err := p.grid.Quit(ctx, onGrid(b))
+	fault.Note(ctx, "could not quit the browser", err)
+	return p.releaseNode(ctx, call, b.Node) || err == nil
+}

@@ -1,0 +1,263 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/aws/objects"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/sitedata"
+	"selenium-flow/shared/browsing/turn"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/web/pageurl"
+)
+
+// SiteDataNotice reports a restore or a forget.
+type SiteDataNotice struct {
+	SiteData *SiteDataReport `json:"site_data,omitempty" doc:"What a new browser was given of the saved sign-ins."`
+}
+
+// SiteDataReport has Forgotten, Expired, or the rest.
+type SiteDataReport struct {
+	Restored  []string           `json:"restored,omitzero" doc:"Hosts."`
+	Skipped   []sitedata.Skipped `json:"skipped,omitzero"`
+	URI       string             `json:"uri,omitempty" scrub:"-"`
+	Forgotten *int               `json:"forgotten,omitempty" doc:"How many sites' data was deleted."`
+	Expired   string             `json:"expired,omitempty" doc:"Says that the saved sign-ins have expired." scrub:"-"`
+}
+
+// SiteDataSummary is the snapshot's part of a Context.
+type SiteDataSummary struct {
+	SiteData *SavedSites `json:"site_data,omitempty"`
+}
+
+// SavedSites counts a snapshot's hosts.
+type SavedSites struct {
+	Sites int    `json:"sites"`
+	URI   string `json:"uri" scrub:"-"`
+}
+
+func siteDataSummary(who caller.Caller, at *store.SiteData) SiteDataSummary {
+	if at == nil {
+		return SiteDataSummary{}
+	}
+	return SiteDataSummary{&SavedSites{at.Sites, who.URI(sitedata.URI)}}
+}
+
+// SavedData says what a save took, and holds no value.
+type SavedData struct {
+	Cookies int                `json:"cookies"`
+	Sites   []string           `json:"sites" doc:"The origins whose storage was saved."`
+	Skipped []sitedata.Skipped `json:"skipped"`
+}
+
+// maxSkipped is how many a result spells out.
+const maxSkipped = 200
+
+func someOf(skipped []sitedata.Skipped) []sitedata.Skipped {
+	if len(skipped) > maxSkipped {
+		return append(skipped[:maxSkipped], sitedata.Skipped{Reason: fmt.Sprintf("And %d more.", len(skipped)-maxSkipped)})
+	}
+	return append([]sitedata.Skipped{}, skipped...)
+}
+
+func (r *Running) insecure() bool {
+	insecure := r.state.Cascade.Settings.Insecure
+	return insecure != nil && *insecure
+}
+
+// SaveSiteData replaces the session's snapshot with what the browser now holds, and
+// keeps of the last one what the browser cannot speak for.
+func (r *Running) SaveSiteData(ctx context.Context) (SavedData, error) {
+	saved := SavedData{Sites: []string{}}
+	if r.insecure() {
+		saved.Skipped = []sitedata.Skipped{{Reason: "Nothing is saved from an insecure browser, whose pages could be anyone's. Open one with insecure=false."}}
+		return saved, nil
+	}
+	origins, err := r.service.directory.origins(ctx, r.key)
+	if err != nil {
+		return saved, err
+	}
+	// The page that this call left is not in the history yet.
+	if left := pageurl.Origin(r.state.Page); left != "" && !slices.Contains(origins, left) {
+		origins = slices.Insert(origins, 0, left)
+	}
+	old := r.record.SiteData
+	earlier, err := r.earlierSnapshot(ctx)
+	if err != nil {
+		return saved, err
+	}
+	// A site that was restored may have left the history, or never have been in this one.
+	for _, storage := range earlier.Origins {
+		if !slices.Contains(origins, storage.Origin) {
+			origins = append(origins, storage.Origin)
+		}
+	}
+	barred := func(origin string) bool { return r.service.settings().Navigation.Refuses(origin) != "" }
+	snapshot, skipped, err := r.browser.ReadSiteData(ctx, slices.DeleteFunc(origins, barred), earlier.Find)
+	if err != nil {
+		return saved, err
+	}
+	page, err := r.browser.Peek(ctx)
+	if err != nil {
+		return saved, err
+	}
+	blind := sitedata.Blind{Current: pageurl.Origin(*cmp.Or(page.URL, new(""))), Barred: barred, Unrestored: r.state.Browser.Unrestored.Has}
+	// A site that the cap has left out must not come back in part.
+	earlier.Origins = slices.DeleteFunc(earlier.Origins, func(was sitedata.Storage) bool {
+		return slices.Contains(skipped, sitedata.Skipped{Site: was.Origin, Reason: sitedata.OverCap})
+	})
+	skipped = slices.Concat(snapshot.Carry(earlier, blind, time.Now()), skipped, snapshot.Cap())
+	r.call.Shield.Visit("", true)
+	now := time.Now().UnixMilli()
+	next := store.SiteData{ID: rand.Text(), Sites: len(snapshot.Hosts(nil)), Saved: now, Changed: now, Written: now, Used: now}
+	if old != nil {
+		next.ID, next.Changed = old.ID, max(now, old.Changed+1)
+	}
+	if next.Object, err = r.service.signIns.putSnapshot(ctx, r.call, snapshot); err != nil {
+		return saved, err
+	}
+	switch set, err := r.service.signIns.store.SetSiteData(ctx, r.lease.Ticket, r.lease.Generation, next); {
+	case err != nil:
+		return saved, err
+	case !set:
+		discard(ctx, r.service.objects, next.Object)
+		return saved, fault.Append(turn.ErrEnded, "Nothing was saved.")
+	}
+	r.record.SiteData = &next
+	if !hidden(r.key) {
+		if err := r.service.signIns.renew(ctx, r.key, r.state, &next); err != nil {
+			return saved, err
+		}
+	}
+	if old != nil {
+		discard(ctx, r.service.objects, old.Object)
+	}
+	saved.Cookies, saved.Skipped = len(snapshot.Cookies), someOf(skipped)
+	for _, storage := range snapshot.Origins {
+		saved.Sites = append(saved.Sites, storage.Origin)
+	}
+	return saved, nil
+}
+
+// restorable is the session's snapshot, or else its seed, or nil.
+func (r *Running) restorable() *store.SiteData {
+	if r.record.SiteData == nil && r.state.Seed != "" {
+		return &store.SiteData{Object: r.state.Seed}
+	}
+	return r.record.SiteData
+}
+
+// earlierSnapshot is empty if there is none that could ever be read again.
+func (r *Running) earlierSnapshot(ctx context.Context) (snapshot sitedata.Snapshot, err error) {
+	if at := r.restorable(); at != nil {
+		snapshot, _, err = r.service.signIns.getSnapshot(ctx, r.call, *at)
+	}
+	if errors.Is(err, objects.ErrMissing) || fault.Is(err, fault.NotFound) {
+		return sitedata.Snapshot{}, nil
+	}
+	return snapshot, err
+}
+
+// restoreSiteData fills a new browser before its first page. It fails the open only
+// for a seed that may work on another try, since the run would save a signed-out one over it.
+func (r *Running) restoreSiteData(ctx context.Context) error {
+	at := r.restorable()
+	r.state.Browser.Unrestored = nil
+	if at == nil {
+		return nil
+	}
+	if at == r.record.SiteData && r.service.signIns.expired(*at) {
+		r.outcome.SiteData = &SiteDataReport{Expired: fmt.Sprintf(
+			"The saved sign-ins have expired: they were last used on %s, and last %d days from then (retention.days). Sign in and call save_site_data again.",
+			time.UnixMilli(at.Used).UTC().Format(time.DateOnly), r.service.settings().Files.RetentionDays)}
+		return nil
+	}
+	report := &SiteDataReport{Restored: []string{}, URI: r.call.Caller.URI(sitedata.URI)}
+	r.outcome.SiteData = report
+	if r.insecure() {
+		report.Skipped = []sitedata.Skipped{{Reason: "An insecure browser gets no site data. What is saved stays, for the next one that is not."}}
+		return nil
+	}
+	// The first page must have its share of the time.
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)*2/3)
+	defer cancel()
+	snapshot, entered, err := r.service.signIns.getSnapshot(ctx, r.call, *at)
+	r.state.Browser.Entered = entered
+	if err == nil && len(snapshot.Cookies)+len(snapshot.Origins) == 0 {
+		r.outcome.SiteData = nil
+		return nil
+	}
+	if err == nil {
+		snapshot, report.Skipped, err = r.browser.RestoreSiteData(ctx, snapshot)
+		report.Restored = snapshot.Hosts(nil)
+	}
+	if r.state.Seed != "" && fault.Is(err, fault.Unavailable) {
+		return err
+	}
+	if err != nil {
+		fault.Note(ctx, "could not restore the site data", err)
+		report.Skipped = append(report.Skipped, sitedata.Skipped{Reason: "Not all of it could be restored. " + fault.From(err).Scrubbed(r.call.Scrub).Text})
+	}
+	r.state.Browser.Unrestored = unrestored(report.Skipped)
+	report.Skipped = someOf(report.Skipped)
+	return nil
+}
+
+// maxUnrestored keeps the session's item small.
+const maxUnrestored = 64
+
+func unrestored(skipped []sitedata.Skipped) *store.Unrestored {
+	if len(skipped) == 0 {
+		return nil
+	}
+	var marks []string
+	for _, s := range skipped {
+		marks = append(marks, s.Mark())
+	}
+	if len(marks) > maxUnrestored || slices.Contains(marks, "") {
+		return &store.Unrestored{All: true}
+	}
+	return &store.Unrestored{Marks: marks}
+}
+
+// dropExpiredSiteData follows the start of a browser that stays, so that the caller is told once.
+func (r *Running) dropExpiredSiteData(ctx context.Context) {
+	if report := r.outcome.SiteData; report != nil && report.Expired != "" {
+		fault.Note(ctx, "could not delete expired site data", r.service.signIns.drop(ctx, r.key, *r.record.SiteData))
+		r.record.SiteData = nil
+	}
+}
+
+// forgetSiteData deletes the caller's snapshot, once the clean browser is bound.
+func (r *Running) forgetSiteData(ctx context.Context, found *store.SiteData) error {
+	if found == nil {
+		return nil
+	}
+	ctx, cancel := afterwards(ctx, r.call)
+	defer cancel()
+	if err := r.service.signIns.drop(ctx, r.key, *found); err != nil {
+		return fault.Append(err, "The clean browser is open, but the site data is not deleted. Repeat the call with fresh=true.")
+	}
+	r.outcome.SiteData = &SiteDataReport{Forgotten: &found.Sites}
+	return nil
+}
+
+// lostWithBrowser ends the notice of a reopen, or of an open that replaced a browser.
+func (r *Running) lostWithBrowser() string {
+	const rest = "other tabs, downloads and anything typed are gone."
+	switch report := r.outcome.SiteData; {
+	case report != nil && len(report.Restored) > 0:
+		return "Saved sign-ins were restored; unsaved ones, " + rest
+	case report != nil && report.Expired != "":
+		return "The saved sign-ins have expired; unsaved ones, " + rest
+	}
+	return "Sign-ins, " + rest
+}

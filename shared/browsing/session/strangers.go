@@ -1,0 +1,59 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/sitedata"
+	"selenium-flow/shared/fault"
+)
+
+// maxStrangers keeps the session's item small.
+const maxStrangers = 10
+
+// AdmitStranger lets another credential's steps into the browser, unless that may hold a
+// sign-in. They can leave a script behind, so it then takes only secrets that they may type.
+func (t *Turn) AdmitStranger(ctx context.Context, call registry.Call, stranger caller.Rights) (admitted bool, result StepResult, err error) {
+	result, err = t.inspect(ctx, call, func(ctx context.Context, r *Running) error {
+		b := r.state.Browser
+		if signedIn, err := r.signedIn(ctx); signedIn || err != nil {
+			return err
+		}
+		if admitted = slices.ContainsFunc(b.Strangers, stranger.Is); !admitted && len(b.Strangers) < maxStrangers {
+			admitted, b.Strangers = true, append(b.Strangers, stranger)
+		}
+		return nil
+	})
+	return admitted, result, err
+}
+
+// signedIn is true for saved site data, a secret that was typed, any cookie, anything in
+// the web storage of the sites in the history, and a database of the current page's.
+func (r *Running) signedIn(ctx context.Context) (bool, error) {
+	if has := r.restorable() != nil || r.state.Browser.SecretTyped; has || hidden(r.key) {
+		return has, nil
+	}
+	origins, err := r.service.directory.origins(ctx, r.key)
+	if err != nil {
+		return false, err
+	}
+	held, unread, err := r.browser.ReadSiteData(ctx, origins, func(string) sitedata.Storage { return sitedata.Storage{} })
+	if err != nil || len(held.Cookies)+len(held.Origins)+len(unread) > 0 {
+		return true, err
+	}
+	// A blank page has no origin, and may not ask.
+	databases, err := r.browser.Execute(ctx, `return origin === "null" ? 0 : (await indexedDB.databases()).length`)
+	return string(databases) != "0", err
+}
+
+func (r *Running) admitSecret(name string) error {
+	for _, stranger := range r.state.Browser.Strangers {
+		if !stranger.MayType(name) {
+			return fault.New(fault.Forbidden,
+				"A flow that %s wrote has run in this browser, and that key may not use the secret %s. Call open_session(fresh=true) first.", stranger, fault.Own(fault.Clip(name, 80)))
+		}
+	}
+	return nil
+}

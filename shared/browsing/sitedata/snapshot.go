@@ -1,0 +1,148 @@
+// Package sitedata holds the rules for a snapshot of a browser's cookies and storage.
+package sitedata
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+
+	"selenium-flow/shared/web/hosts"
+)
+
+// MaxBytes is the cap on a snapshot.
+const MaxBytes = 1_000_000
+
+// Snapshot is what a new browser is filled with.
+type Snapshot struct {
+	Cookies []Cookie `json:"cookies"`
+	// Origins has the most recently visited first.
+	Origins []Storage `json:"origins"`
+}
+
+// Cookie is one cookie. Its Domain starts with a dot if subdomains get it too.
+type Cookie struct {
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Domain string `json:"domain"`
+	Path   string `json:"path"`
+	// Expiry is in epoch seconds, and nil for one that goes with its browser.
+	Expiry   *int64 `json:"expiry"`
+	HTTPOnly bool   `json:"http_only"`
+	Secure   bool   `json:"secure"`
+	SameSite string `json:"same_site" scrub:"-"`
+	// Base64 is set if Value stands for bytes that are not text.
+	Base64 bool `json:"base64,omitempty"`
+}
+
+// Host is the cookie's domain without its dot.
+func (c Cookie) Host() string { return strings.TrimPrefix(c.Domain, ".") }
+
+// Storage is what one origin has stored.
+type Storage struct {
+	Origin  string            `json:"origin"`
+	Local   map[string]string `json:"local_storage"`
+	Session map[string]string `json:"session_storage"`
+}
+
+// Empty reports whether there is nothing to keep.
+func (s Storage) Empty() bool { return len(s.Local)+len(s.Session) == 0 }
+
+// Skipped is something that was not saved, or not restored.
+type Skipped struct {
+	Cookie string `json:"cookie,omitempty"`
+	Domain string `json:"domain,omitempty"`
+	Site   string `json:"site,omitempty"`
+	Reason string `json:"reason" scrub:"-"`
+}
+
+// Mark is a short name for the cookie or the site, and empty for a Skipped that has neither.
+func (s Skipped) Mark() string {
+	if s.Site == "" && s.Domain == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(s.Site + "\n" + s.Domain + "\n" + s.Cookie))
+	return hex.EncodeToString(sum[:6])
+}
+
+// The bytes that an entry counts for beside its own text.
+const (
+	cookieOverhead = 100
+	itemOverhead   = 6
+)
+
+func (c Cookie) size() int {
+	return len(c.Name) + len(c.Value) + len(c.Domain) + len(c.Path) + cookieOverhead
+}
+
+// Size is what the storage counts for against the cap.
+func (s Storage) Size() int {
+	size := len(s.Origin)
+	for _, items := range []map[string]string{s.Local, s.Session} {
+		for key, value := range items {
+			size += len(key) + len(value) + itemOverhead
+		}
+	}
+	return size
+}
+
+// OverCap is the reason for leaving something out.
+const OverCap = "It does not fit the cap of 1,000,000 bytes."
+
+// Cap drops the storage of the least recently visited origins until the snapshot
+// fits. One that could not fit by itself costs the others nothing.
+func (s *Snapshot) Cap() (skipped []Skipped) {
+	room := MaxBytes
+	s.Cookies = slices.DeleteFunc(s.Cookies, func(c Cookie) bool {
+		if c.size() > room {
+			skipped = append(skipped, Skipped{Cookie: c.Name, Domain: c.Domain, Reason: OverCap})
+			return true
+		}
+		room -= c.size()
+		return false
+	})
+	most := room
+	var kept []Storage
+	for _, storage := range s.Origins {
+		size := storage.Size()
+		if size <= most {
+			room -= size
+		}
+		if size > most || room < 0 {
+			skipped = append(skipped, Skipped{Site: storage.Origin, Reason: OverCap})
+		} else {
+			kept = append(kept, storage)
+		}
+	}
+	s.Origins = kept
+	return skipped
+}
+
+// Find gives an origin's storage, which is empty if the snapshot has none.
+func (s Snapshot) Find(origin string) Storage {
+	if i := slices.IndexFunc(s.Origins, func(storage Storage) bool { return storage.Origin == origin }); i >= 0 {
+		return s.Origins[i]
+	}
+	return Storage{Origin: origin}
+}
+
+// Hosts lists each host that has a cookie or storage: those of the visited origins
+// first, in their order, and then the others by name.
+func (s Snapshot) Hosts(visited []string) []string {
+	has := map[string]bool{}
+	for _, c := range s.Cookies {
+		has[c.Host()] = true
+	}
+	for _, storage := range s.Origins {
+		has[hosts.Of(storage.Origin)] = true
+	}
+	first := []string{}
+	for _, origin := range visited {
+		if host := hosts.Of(origin); has[host] {
+			first = append(first, host)
+			delete(has, host)
+		}
+	}
+	return append(first, slices.Sorted(maps.Keys(has))...)
+}

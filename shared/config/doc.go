@@ -1,0 +1,2 @@
+// Package config holds the settings, and the statement of what is deployed.
+package config

@@ -1,0 +1,2 @@
+// Package flows holds saved flows, their runs and their schedules.
+package flows

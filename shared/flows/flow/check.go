@@ -1,0 +1,217 @@
+package flow
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/interpolate"
+)
+
+// gaps has a sample for each kind of string that a step takes: any text or key,
+// base64, a page and a file.
+var gaps = registry.Gaps{In: interpolate.References, Samples: []string{"a", "AAAA", "https://example.com/", "workspace://files/a"}}
+
+// Check lists all that keeps the document from being saved, and what is only worth
+// a look. The tools are the rows that may be steps; any other row is passed over.
+func (d *Document) Check(tools *registry.Registry) (problems, warnings Problems) {
+	problems = slices.Concat(d.unrunnable(tools), d.flawed, d.checkDefaults())
+	ids := map[string]int{}
+	for _, step := range d.Steps {
+		step = step.asWritten(tools)
+		if first, taken := ids[step.ID]; taken {
+			problems.add(&step, step.root.where("id"), "step %d has this id too. Give each step its own.", first)
+		} else if step.ID != "" {
+			ids[step.ID] = step.N
+		}
+		problems = append(problems, step.checkArguments(tools)...)
+		problems = append(problems, step.checkReferences(d.Parameters)...)
+		// A # that cut a value short explains the problems beside it.
+		warnings = append(warnings, step.comments()...)
+	}
+	if len(problems) > 0 {
+		problems, warnings = append(problems, warnings...), nil
+	}
+	warnings = slices.Concat(warnings, d.warnings(), d.doubtful).inOrder()
+	return problems.inOrder(), warnings[:min(len(warnings), maxProblems)]
+}
+
+// Runnable refuses a stored document that has a bad shape, uses a tool that is no
+// step, breaks a rule about secrets or has a reference where no value is safe.
+func (d *Document) Runnable(tools *registry.Registry) error {
+	return d.unrunnable(tools).inOrder().Err()
+}
+
+func (d *Document) unrunnable(tools *registry.Registry) Problems {
+	problems := slices.Clone(d.misshapen)
+	var names []string
+	for _, row := range tools.Rows() {
+		if row.Step {
+			names = append(names, row.Name)
+		}
+	}
+	for _, step := range d.Steps {
+		if step.Tool != "" && !slices.Contains(names, step.Tool) {
+			problems.add(&step, step.root.where("tool"), "%s is not a tool that a step can use%s. Use one of: %s.",
+				quote(step.Tool), suggest(step.Tool, names), strings.Join(names, ", "))
+		}
+		if step.Tool == "assert" && step.Continue {
+			problems.add(&step, step.root.where("onError"), "an assert cannot have onError: continue, since it would check nothing. Remove one or the other.")
+		}
+		for _, name := range sessionArguments {
+			if step.args.get(name).given() {
+				problems.add(&step, step.args.where(name), "a step takes no %s: the whole run stays in one session. Remove it.", name)
+			}
+		}
+		problems = append(problems, slices.Concat(step.checkSecret(), step.checkFields(), step.checkPlaces(tools, d.Parameters))...)
+	}
+	return problems
+}
+
+var sessionArguments = []string{"session", "session_id"}
+
+func (s Step) checkSecret() (problems Problems) {
+	secret := s.secret()
+	if !secret.given() {
+		return nil
+	}
+	add := func(text string) { problems.add(&s, s.args.where("secret"), "%s", text) }
+	if s.Tool != "write" {
+		add("only write takes a secret, and fill_form in a field.")
+		return problems
+	}
+	if s.args.get("text").given() {
+		add("write takes text or secret, not both.")
+	}
+	if s.args.get("url").given() {
+		add("a secret cannot go with url. Go to the page in a navigate step first.")
+	}
+	name, key := secret.get("name"), secret.get("key")
+	if !name.is(text) || !key.is(text) || len(secret.members) != 2 {
+		add("secret must be {name, key}, both strings, and nothing else.")
+	}
+	if strings.Contains(string(secret.json()), "${") {
+		add(chosenSecret)
+	}
+	return problems
+}
+
+const chosenSecret = "secret cannot hold a ${reference}: a caller must not choose which secret is typed. Write its name and key out."
+
+// checkFields keeps a parameter from bringing a secret into a form.
+func (s Step) checkFields() (problems Problems) {
+	fields := s.args.get("fields")
+	if s.Tool != "fill_form" || !fields.given() {
+		return nil
+	}
+	if !fields.is(list) || slices.ContainsFunc(fields.items, func(field *value) bool { return !field.is(mapping) }) {
+		problems.add(&s, s.args.where("fields"), "fields must be written out as a list of {selector, value}, since a caller must not add a secret to it. Put each ${reference} in a value.")
+		return problems
+	}
+	for _, field := range fields.items {
+		if secret := field.get("secret"); secret.given() && strings.Contains(string(secret.json()), "${") {
+			problems.add(&s, field.where("secret"), "%s", chosenSecret)
+		}
+	}
+	return problems
+}
+
+func (s Step) checkArguments(tools *registry.Registry) (problems Problems) {
+	if extract, ok := tools.Row("extract"); ok && s.condition != nil {
+		if !s.condition.given() {
+			problems.add(&s, s.root.where("if"), `if must be a selector, such as {css: "#banner"}.`)
+		} else {
+			for _, p := range extract.Check(registry.Arguments{"selector": s.condition.json()}, gaps) {
+				p.Path = append([]string{"if"}, p.Path[min(1, len(p.Path)):]...)
+				problems.add(&s, s.root.where(p.Path...), "%s", selectorArgument.ReplaceAllString(p.Text, "${1}if"))
+			}
+		}
+	}
+	row, ok := tools.Row(s.Tool)
+	if !ok || !row.Step || s.args == nil && s.root.get("args").given() {
+		return problems
+	}
+	given := s.args.arguments()
+	// What Runnable has a sentence for is put right first, so that it is said once.
+	for _, name := range sessionArguments {
+		delete(given, name)
+	}
+	if s.checkSecret() != nil {
+		if delete(given, "secret"); s.Tool == "write" && !given.Has("text") {
+			given["text"] = registry.Text("")
+		}
+	}
+	shown := false
+	for _, p := range row.Check(given, gaps) {
+		if len(p.Path) == 1 && !shown && strings.HasSuffix(p.Text, "is unknown.") {
+			p.Text, shown = p.Text+" "+row.Name+" takes "+row.Shape()+".", true
+		}
+		problems.add(&s, s.root.where(append([]string{"args"}, p.Path...)...), "%s", p.Text)
+	}
+	return problems
+}
+
+var selectorArgument = regexp.MustCompile(`(^"?|did you mean )selector`)
+
+func (s Step) checkReferences(p Parameters) (problems Problems) {
+	said := map[string]bool{}
+	s.references(func(name string, in *value) {
+		switch {
+		case said[name] || len(said) == maxProblems || name != "" && p.declared[name]:
+			return
+		case name == "":
+			problems.add(&s, in.Position, "${} names no parameter. Put a name in it, or write $${ for a literal ${.")
+		default:
+			problems.add(&s, in.Position, "${%s} is not in parameters.properties%s. Declare it, or write $${ for a literal ${.",
+				strings.Trim(quote(name), `"`), suggest(name, p.Names))
+		}
+		said[name] = true
+	})
+	return problems
+}
+
+// comments finds a # that was probably meant as part of an unquoted value, as in
+// css: form #save.
+func (s Step) comments() (warnings Problems) {
+	look := func(v *value) {
+		if unquoted := v.kind == null || v.kind == text && v.written != ""; unquoted && len(v.comment) > 1 && !strings.ContainsAny(v.comment[1:2], " \t#") {
+			warnings.add(&s, v.Position, "YAML reads the # here, and the rest of the line, as a comment. If it belongs to the value, put the value in quotes.")
+		}
+	}
+	s.condition.walk(look)
+	s.args.walk(look)
+	return warnings
+}
+
+func (d *Document) warnings() (warnings Problems) {
+	if len(d.Steps) > 0 {
+		if first := d.Steps[0]; first.Tool != "navigate" && first.Tool != "assert" && !first.args.get("url").given() {
+			warnings.add(&first, first.root.Position, "the flow starts on whatever page the browser is on. Begin with navigate, or an assert that checks the page.")
+		}
+	}
+	for _, m := range d.root.members {
+		if !slices.Contains(documentKeys, m.name) && !strings.HasPrefix(m.name, "x-") && len(warnings) < maxProblems {
+			warnings.add(nil, m.Position, "%s is not a key of a flow%s, and does nothing.", quote(m.name), suggest(m.name, documentKeys))
+		}
+	}
+	return warnings
+}
+
+// suggest names what was probably meant, in brackets, or is empty.
+func suggest(given string, names []string) string {
+	given = strings.ToLower(fault.Clip(given, 64))
+	meant, nearest := "", len(given)/3+1
+	for _, name := range names[:min(len(names), 50)] {
+		if distance := levenshtein.ComputeDistance(given, strings.ToLower(fault.Clip(name, 64))); distance < nearest {
+			meant, nearest = name, distance
+		}
+	}
+	if meant == "" {
+		return ""
+	}
+	return " (did you mean " + fault.Clip(meant, 64) + "?)"
+}

@@ -1,0 +1,84 @@
+// Package migrate rewrites what 0.1.0 stored into what this version runs: a file's URI
+// that starts with session://files gets workspace://files. It is applied as a record is
+// read, so an upgrade needs no step of its own, and the next save stores the result.
+package migrate
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/flows/flow"
+)
+
+// inJSON matches a JSON string that starts with a file's URI, or is a pattern for one.
+func inJSON(scheme string) *regexp.Regexp {
+	return regexp.MustCompile(`((?:^|[^\\])"\^?)(` + scheme + `)(:\\?/\\?/files(?:\\?/|"))`)
+}
+
+var (
+	jsonURI     = inJSON(`session`)
+	numberedURI = inJSON(`session\d+`)
+	yamlURI     = regexp.MustCompile(`\bsession:\\?/\\?/files`)
+	prose       = regexp.MustCompile(`"(description|title)":\s*"([^"\\]|\\.)*"`)
+)
+
+// JSON rewrites each string of a value that is an old URI.
+func JSON(value json.RawMessage) json.RawMessage {
+	if !jsonURI.Match(value) {
+		return value
+	}
+	return jsonURI.ReplaceAll(value, []byte("${1}workspace${3}"))
+}
+
+// Params rewrites a schedule's or a run's parameters in place.
+func Params(params map[string]json.RawMessage) {
+	for name, value := range params {
+		params[name] = JSON(value)
+	}
+}
+
+// Arguments rewrites in place those of a step whose run was under way during the upgrade.
+func Arguments(given registry.Arguments) {
+	if given.Has("file") {
+		given["file"] = JSON(given["file"])
+	}
+}
+
+// Flow rewrites the old URIs in a flow's file arguments and parameters, and no other byte:
+// not a comment, and not a text that a step types.
+func Flow(source []byte) []byte {
+	if !yamlURI.Match(source) {
+		return source
+	}
+	// Each is numbered, so that the parser says which is where, through any quoting or alias.
+	replace := func(scheme func(n string) string) []byte {
+		n := 0
+		return yamlURI.ReplaceAllFunc(source, func(uri []byte) []byte {
+			n++
+			return append([]byte(scheme(strconv.Itoa(n))), uri[len("session"):]...)
+		})
+	}
+	numbered, err := flow.Parse(replace(func(n string) string { return "session" + n }))
+	if err != nil {
+		return source
+	}
+	content := numbered.Content(registry.NewRegistry(nil, nil))
+	var steps []struct {
+		Args struct{ File json.RawMessage }
+	}
+	_ = json.Unmarshal(content.Steps, &steps) // A step of another shape does not run.
+	values := prose.ReplaceAll(content.Parameters, nil)
+	for _, step := range steps {
+		values = append(values, step.Args.File...)
+	}
+	found := numberedURI.FindAllSubmatch(values, -1)
+	return replace(func(n string) string {
+		if slices.ContainsFunc(found, func(groups [][]byte) bool { return string(groups[2]) == "session"+n }) {
+			return "workspace"
+		}
+		return "session"
+	})
+}

@@ -1,0 +1,156 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/fault"
+	"selenium-flow/shared/secrets/scrub"
+)
+
+// The limits on what a run keeps, in bytes.
+const (
+	maxError = 4000
+	// maxNotice is for a hint or a warning.
+	maxNotice = 500
+	// maxResults is for all the results of one run.
+	maxResults = 8 << 20
+	// maxTail keeps a step's write small: DynamoDB charges for the whole item.
+	maxTail = 16 << 10
+	// maxShown is for one argument in a summary.
+	maxShown = 200
+)
+
+// shown are the arguments that a summary may give. Any other could be private.
+var shown = []string{"action", "url", "selector", "to", "key", "filename", "index"}
+
+func (s step) heading(n int) Heading {
+	parts := []string{s.Tool}
+	for _, name := range shown {
+		if s.Args.Has(name) {
+			parts = append(parts, name+"="+fault.Clip(plain(s.Args[name]), maxShown))
+		}
+	}
+	switch {
+	case s.Args.Has("secret"):
+		var secret struct{ Name, Key string }
+		_ = json.Unmarshal(s.Args["secret"], &secret) // The tool refuses any other shape.
+		parts = append(parts, "text="+fault.Clip(scrub.Marker(secret.Name, secret.Key), maxShown))
+	case s.Args.Has("fields"):
+		var fields []json.RawMessage
+		_ = json.Unmarshal(s.Args["fields"], &fields) // A flow with any other shape does not run.
+		parts = append(parts, fmt.Sprintf("fields=<%d>", len(fields)))
+	case s.Args.Has("text"):
+		parts = append(parts, fmt.Sprintf("text=<%d characters>", utf8.RuneCountInString(plain(s.Args["text"]))))
+	}
+	return Heading{N: n, Tool: s.Tool, ID: s.ID, Note: fault.Clip(s.Note, maxError), Summary: strings.Join(parts, " ")}
+}
+
+// plain is a string as it is, and any other value as JSON.
+func plain(raw json.RawMessage) string {
+	var text string
+	if json.Unmarshal(raw, &text) != nil {
+		return string(raw)
+	}
+	return text
+}
+
+// recordPage notes where a step left the browser.
+func (x *execution) recordPage(entry *Entry, stepped stepResult) {
+	x.mergeNotices(stepped.Outcome)
+	entry.Hint = fault.Clip(string(stepped.Outcome.Hint), maxNotice)
+	moved := false
+	if stepped.URL != "" {
+		address := fault.Clip(stepped.URL, maxError)
+		moved = address != x.URL
+		x.URL, x.Title, x.URLRedacted = address, stepped.Title, stepped.Redacted
+	}
+	if (moved || !entry.OK) && !x.URLRedacted {
+		entry.URL = x.URL
+	}
+}
+
+// mergeNotices gathers what the report says once for all steps.
+func (x *execution) mergeNotices(outcome session.Outcome) {
+	if outcome.Reopened != nil {
+		x.Reopened = outcome.Reopened
+	}
+	if outcome.SiteData != nil {
+		x.SiteData = outcome.SiteData
+	}
+	if p := outcome.PageErrors; p != nil {
+		x.PageErrors = x.PageErrors.Plus(x.Caller, p.Errors, p.FailedRequests)
+	}
+}
+
+func (x *execution) keepResult(entry *Entry, result any, wanted bool) {
+	if result == nil {
+		return
+	}
+	var fields map[string]json.RawMessage
+	encoded, err := registry.Encode(result)
+	if err == nil {
+		err = json.Unmarshal(encoded, &fields)
+	}
+	entry.keepNotices(fields)
+	if made := fields["file"]; made != nil {
+		err = json.Unmarshal(made, &entry.File)
+		x.AwaitedDownload = x.AwaitedDownload || entry.Tool == "wait_for_download"
+	}
+	if !wanted {
+		return
+	}
+	if _, has := fields["image"]; has {
+		delete(fields, "image")
+		encoded, err = registry.Encode(fields)
+	}
+	switch {
+	case err != nil:
+		entry.ResultOmitted = "The result could not be written as JSON."
+	case x.ResultBytes+len(encoded) > maxResults:
+		entry.ResultOmitted = fmt.Sprintf("A run's results may add up to %d MiB, and this one would pass that. Return less.", maxResults>>20)
+	default:
+		entry.Result = encoded
+		x.ResultBytes += len(encoded)
+	}
+}
+
+// keepNotices keeps what a result, which is scrubbed, says against its own success.
+func (e *Entry) keepNotices(result registry.Arguments) {
+	warnings := []string{result.Text("warning")}
+	if why := result.Text("file_error"); why != "" {
+		warnings = append(warnings, "The file was not saved. "+why)
+	}
+	if status := number(result["status"]); status >= http.StatusBadRequest {
+		warnings = append(warnings, fmt.Sprintf("The site answered with HTTP status %.0f.", status))
+	}
+	e.Hint = cmp.Or(fault.Clip(result.Text("hint"), maxNotice), e.Hint)
+	e.Warning = fault.Clip(strings.TrimSpace(strings.Join(warnings, " ")), maxNotice)
+	e.ReceivedBy = fault.Clip(result.Text("received_by"), maxShown)
+}
+
+// spill moves the entries to the bucket once they would make the record large.
+func (x *execution) spill(ctx context.Context) {
+	encoded, err := registry.Encode(x.Tail)
+	if err != nil || len(encoded) <= maxTail {
+		return
+	}
+	// The step has happened, so its entry is worth keeping even if the run must stop.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpWithin)
+	defer cancel()
+	if err = x.putObject(ctx, x.chunkKey(x.StepsRun), encoded); err == nil {
+		x.Chunks, x.Tail = append(x.Chunks, x.StepsRun), nil
+		return
+	}
+	logFailure(ctx, x.record, "could not store a run's entries", err)
+	if last := &x.Tail[len(x.Tail)-1]; len(last.Result) > maxTail {
+		last.Result, last.ResultOmitted = nil, "The server's store (S3) did not take the result."
+	}
+}

@@ -1,0 +1,158 @@
+package run
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/browsing/options"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/config/topology"
+	"selenium-flow/shared/fault"
+)
+
+// record is a run as it is stored: the item, and its body.
+type record struct {
+	item store.Run
+
+	Summary      `json:"summary"`
+	BrowserState `json:"whereabouts"`
+	Caller       caller.Caller `json:"caller"`
+	// ScheduleOwner is who saved the schedule that fired it. Nil is the server's token.
+	ScheduleOwner *caller.Principal `json:"schedule_owner,omitempty"`
+	// Params is the JSON of what the run was given, or false if that is too large.
+	Params json.RawMessage `json:"params,omitempty"`
+	// Settings are those that a schedule gave the browser, which Again repeats.
+	Settings *options.Settings `json:"browser_settings,omitempty"`
+	// Plan names the stored plan. It is empty until the run first leaves its request.
+	Plan string `json:"plan,omitempty"`
+	// Reservation is nil until the run has a browser.
+	Reservation *session.Reservation `json:"place,omitempty"`
+	// RetryUntil is how long a failure before step 1 is tried again.
+	RetryUntil time.Time `json:"retry_until,omitzero"`
+
+	// Current is the step that was begun last and has no entry, and StepStartedAt is when.
+	Current       *Heading  `json:"current,omitempty"`
+	StepStartedAt time.Time `json:"began,omitzero"`
+	// Acting is set from before that step acts, unless it was paused having sent nothing.
+	Acting bool `json:"acting,omitempty"`
+
+	// Chunks holds the last step of each object of entries. Tail has those since.
+	Chunks      []int   `json:"chunks,omitempty"`
+	Tail        []Entry `json:"tail,omitempty"`
+	ResultBytes int     `json:"result_bytes,omitempty"`
+
+	// Tallied is set once an entry is counted. A run that an earlier release stored has no counts.
+	Tallied bool `json:"tallied,omitempty"`
+	// Worked is set once a step has worked. Until then, FirstFailure is the first that did not.
+	Worked       bool     `json:"worked,omitempty"`
+	FirstFailure *failure `json:"first_failure,omitempty"`
+
+	// HasFiles is set once its folder may hold a file.
+	HasFiles bool `json:"has_files,omitempty"`
+	// AwaitedDownload is set once a step has waited for a download, and DownloadsKept once the
+	// downloads have been seen to.
+	AwaitedDownload bool `json:"awaited,omitempty"`
+	DownloadsKept   bool `json:"collected,omitempty"`
+
+	// Verdict is the final status, from when it is known until the run is cleaned up.
+	Verdict Status `json:"verdict,omitempty"`
+	// FailedStep is the step at which the run failed.
+	FailedStep int `json:"blamed,omitempty"`
+	// BrowserOpen is set while the run's own browser has yet to be ended, and Announced once
+	// Schedules has heard of the run's end.
+	BrowserOpen bool `json:"unended,omitempty"`
+	Announced   bool `json:"told,omitempty"`
+	// Counted is set once the run is in the hourly figures.
+	Counted bool `json:"counted,omitempty"`
+}
+
+var idPattern = regexp.MustCompile(`^[0-9a-z]{19}$`)
+
+// newID starts with the time, so that ids sort by it.
+func newID(at time.Time) string {
+	return fmt.Sprintf("%09s%s", strconv.FormatInt(at.UnixMilli(), 36), strings.ToLower(rand.Text()[:10]))
+}
+
+var errNoRun = fault.New(fault.NotFound, "This workspace has no such run, or it has expired. run://runs (GET /runs) lists its runs.")
+
+func (s *Service) read(ctx context.Context, workspace, id string) (record, error) {
+	if id = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(id), uriPrefix)); !idPattern.MatchString(id) {
+		return record{}, errNoRun
+	}
+	item, err := s.parts.Store.Run(ctx, workspace, id)
+	switch {
+	case err != nil:
+		return record{}, err
+	case item.ID == "":
+		return record{}, errNoRun
+	}
+	return s.decodeCounted(ctx, item)
+}
+
+const uriPrefix = "run://runs/"
+
+func decode(item store.Run) (record, error) {
+	r := record{item: item}
+	if err := json.Unmarshal([]byte(item.Body), &r); err != nil {
+		return record{}, fmt.Errorf("decode a run: %w", err)
+	}
+	return r, nil
+}
+
+// due reports whether the run has waited too long for its owner, or for one.
+func (s *Service) due(item store.Run) bool { return item.Open && item.Due <= s.now().UnixMilli() }
+
+// call is the run as a caller that must have an answer by then.
+func (r record) call(by time.Time) registry.Call {
+	return registry.Call{Caller: r.Caller, AnswerBy: by, Progress: func(string) {}, Scrub: func(text string) string { return text }}
+}
+
+func (r record) sessionKey() store.SessionKey {
+	return store.SessionKey{Workspace: r.item.Workspace, Session: r.Caller.SessionName()}
+}
+
+func (r record) objectKey(name string) string {
+	return topology.RunsFolder + "/" + r.item.Workspace + "/" + r.item.ID + "/" + name + ".json"
+}
+
+func (r record) chunkKey(last int) string { return r.objectKey("steps-" + strconv.Itoa(last)) }
+
+// object is what a run keeps in the bucket.
+type object[T any] struct {
+	Format  int `json:"v"`
+	Content T   `json:"content"`
+}
+
+const objectFormat = 1
+
+func (s *Service) putObject(ctx context.Context, key string, content any) error {
+	encoded, err := registry.Encode(object[any]{objectFormat, content})
+	if err != nil {
+		return err
+	}
+	return s.parts.Objects.Put(ctx, key, encoded)
+}
+
+func (s *Service) getObject(ctx context.Context, key string, into any) error {
+	encoded, err := s.parts.Objects.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	stored := object[any]{Content: into}
+	if err := json.Unmarshal(encoded, &stored); err != nil {
+		return fmt.Errorf("decode a run's object: %w", err)
+	}
+	if stored.Format != objectFormat {
+		return fault.New(fault.Internal, "This run was stored by a newer release of the server. The operator must upgrade it.")
+	}
+	return nil
+}

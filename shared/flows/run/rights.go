@@ -1,0 +1,56 @@
+package run
+
+import (
+	"cmp"
+	"context"
+
+	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/fault"
+)
+
+// Origin is where a run came from, and whose rights it has.
+type Origin struct {
+	Workspace string
+	// Schedule is empty unless one fired it.
+	Schedule string
+	Rights   caller.Rights
+}
+
+func (r record) origin() Origin {
+	return Origin{r.item.Workspace, r.Schedule, caller.RightsOf(cmp.Or(r.ScheduleOwner, r.Caller.Principal), r.Caller.Grant)}
+}
+
+// runBy notes steps that may not have the runner's sign-ins, unless it has approved that revision.
+func (p *plan) runBy(runner caller.Rights, approved string) {
+	if authors := p.saved.Authors; !authors.ActFor(runner) && approved != p.saved.Revision {
+		p.Stranger = &authors[0]
+	}
+}
+
+// admitSteps keeps a stranger's steps out of a browser that may be signed in. Every
+// run passes it, with the turn in hand, so nothing can sign in between this and step 1.
+func (x *execution) admitSteps(ctx context.Context) error {
+	if x.plan.Stranger == nil {
+		return nil
+	}
+	call := x.parts.Shield(x.call(x.by))
+	admitted, result, err := x.turn.AdmitStranger(ctx, call, *x.plan.Stranger)
+	x.mergeNotices(scrubbed(call, result).Outcome)
+	if err != nil || admitted {
+		return err
+	}
+	next := "Read the flow and, if you trust it, pass its revision or save it yourself. Or run it with own_browser."
+	if x.Schedule != "" {
+		next = "Read the flow and save it yourself, unchanged if you trust it."
+	}
+	return fault.New(fault.Forbidden, "The flow %s was written by %s, who does not have this browser's sign-ins. %s", fault.Own(x.Flow), fault.Own(x.plan.Stranger.String()), fault.Own(next))
+}
+
+// admitCancel counts a session's browser, and any schedule's, as signed in.
+func (r record) admitCancel(by caller.Rights) error {
+	owner := r.origin().Rights
+	if by.Covers(owner, !r.OwnBrowser || r.Schedule != "") {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "That run belongs to %s, and has rights that you lack, so you cannot cancel it. Ask the operator.", fault.Own(owner.String()))
+}

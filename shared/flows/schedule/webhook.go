@@ -1,0 +1,159 @@
+package schedule
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+
+	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"selenium-flow/shared/config/egress"
+	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/web/hosts"
+)
+
+const (
+	maxURL = 2048
+	// webhookAnswerWithin is how long a receiver has.
+	webhookAnswerWithin = 15 * time.Second
+)
+
+// newWebhookSecret makes a key to sign with.
+func newWebhookSecret() string {
+	key := make([]byte, 32)
+	_, _ = rand.Read(key) // It never fails.
+	return "whsec_" + base64.StdEncoding.EncodeToString(key)
+}
+
+// webhookSender applies the operator's settings. No error of its quotes an address,
+// whose path or query may be a secret.
+type webhookSender struct{ settings.Webhooks }
+
+// Check says why an address may not be used, without looking its name up.
+func (s webhookSender) Check(address string) error {
+	_, err := s.privateFor(address)
+	return err
+}
+
+// privateFor checks an address, and returns the private ranges that its host may
+// be in. An operator who lists an IP address or localhost has allowed that too.
+func (s webhookSender) privateFor(address string) ([]netip.Prefix, error) {
+	host := hosts.Of(address)
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || len(address) > maxURL || u.Scheme != "https" && u.Scheme != "http" || host == "":
+		return nil, fmt.Errorf("it takes an https or http URL of at most %d characters", maxURL)
+	case u.User != nil:
+		return nil, errors.New("it takes no user or password. Have the receiver check the signature")
+	case host != hosts.Of("http://"+u.Host):
+		return nil, errors.New("its host can be read in two ways. Write it plainly")
+	case !s.AllowHosts.Matches(host):
+		return nil, fmt.Errorf("the server does not allow the host %s. The operator can add it to the setting webhooks.allow_hosts", host)
+	}
+	allowed := slices.Clone(s.AllowPrivate)
+	if host == "localhost" {
+		return append(allowed, netip.MustParsePrefix("127.0.0.1/32"), netip.MustParsePrefix("::1/128")), nil
+	}
+	if addr, err := netip.ParseAddr(host); err == nil {
+		if allowed = append(allowed, netip.PrefixFrom(addr, addr.BitLen())); !egress.Reachable(addr, allowed) {
+			return nil, errors.New("a link-local address is never allowed")
+		}
+	}
+	return allowed, nil
+}
+
+// webhookMessage is one delivery. Its ID is the same at every attempt.
+type webhookMessage struct {
+	URL, Secret, ID string
+	Body            []byte
+}
+
+var errPrivate = errors.New("its host has a private address. The operator can allow that with the setting webhooks.allow_private")
+
+// Send makes one attempt, which succeeds if the answer is a 2xx.
+func (s webhookSender) Send(ctx context.Context, m webhookMessage) error {
+	allowed, err := s.privateFor(m.URL)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, webhookAnswerWithin)
+	defer cancel()
+	request, err := m.request(ctx, time.Now())
+	if err != nil {
+		return errors.New("the request could not be made. Save the schedule again")
+	}
+	// A bare transport follows no redirect and uses no proxy.
+	transport := &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10, DialContext: dialer(allowed).DialContext}
+	answer, err := transport.RoundTrip(request)
+	if err != nil {
+		return explain(ctx, err)
+	}
+	_ = answer.Body.Close()
+	switch answer.StatusCode / 100 {
+	case 2:
+		return nil
+	case 3:
+		return fmt.Errorf("it answered %d, and redirects are not followed. Save the final URL", answer.StatusCode)
+	}
+	return fmt.Errorf("it answered %d", answer.StatusCode)
+}
+
+// dialer judges the address that is about to be connected to, so a name cannot
+// resolve to one for the check and to another for the request.
+func dialer(allowed []netip.Prefix) *net.Dialer {
+	return &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+		if to, err := netip.ParseAddrPort(address); err != nil || !egress.Reachable(to.Addr(), allowed) {
+			return errPrivate
+		}
+		return nil
+	}}
+}
+
+func (m webhookMessage) request(ctx context.Context, now time.Time) (*http.Request, error) {
+	signer, err := standard.NewWebhook(m.Secret)
+	if err != nil {
+		return nil, err
+	}
+	signature, err := signer.Sign(m.ID, now, m.Body)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.URL, bytes.NewReader(m.Body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "selenium-flow")
+	request.Header.Set(standard.HeaderWebhookID, m.ID)
+	request.Header.Set(standard.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standard.HeaderWebhookSignature, signature)
+	return request, nil
+}
+
+func explain(ctx context.Context, err error) error {
+	_, unknown := errors.AsType[*net.DNSError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, errPrivate):
+		return errPrivate
+	case unknown:
+		return errors.New("its host does not resolve")
+	case untrusted:
+		return errors.New("its certificate is not trusted")
+	case ctx.Err() != nil:
+		return fmt.Errorf("it did not answer within %.0f s", webhookAnswerWithin.Seconds())
+	}
+	return errors.New("the connection was refused or broke")
+}

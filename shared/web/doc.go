@@ -1,0 +1,2 @@
+// Package web holds the rules for the addresses of pages, and for their hosts.
+package web
