@@ -19,7 +19,7 @@ func main() {
 	a.Guard.Provider = auth.ForOperators(a.Settings.OIDC)
 	lambda.Start(lambdahttp.Adapt(rest.New(rest.Options{
 		Registry: admin.Registry(admin.Parts{
-			Services: a.Services, Records: a.Records(), Grid: a.Grid, Tuning: a.Tuning, Keys: a.Keys,
+			Services: a.Services, Records: a.Records(), Grid: a.Grid, Overrides: a.Overrides, Keys: a.Keys,
 			SocketURL: os.Getenv(topology.EnvSocketURL), Version: app.Version,
 		}),
 		Guard:        a.Guard,

@@ -44,17 +44,17 @@ func (e *Emulator) planFleet(opts Options) error {
 
 // startGrid starts the Grid's hub, or a standalone Grid, and returns its URL.
 func (e *Emulator) startGrid(ctx context.Context, opts Options) (url string, err error) {
-	tuning := opts.Grid
-	tuning.Headed = tuning.Headed || opts.Headed
+	gridOptions := opts.Grid
+	gridOptions.Headed = gridOptions.Headed || opts.Headed
 	if !opts.Fleet {
-		if e.grid, err = localgrid.Start(ctx, opts.Tools, tuning); err != nil {
+		if e.grid, err = localgrid.Start(ctx, opts.Tools, gridOptions); err != nil {
 			return "", err
 		}
 		e.onClose(e.grid.Close)
 		e.watch(e.grid.Wait)
 		return e.grid.URL(), nil
 	}
-	if e.hub, err = localgrid.StartHub(ctx, opts.Tools, tuning); err != nil {
+	if e.hub, err = localgrid.StartHub(ctx, opts.Tools, gridOptions); err != nil {
 		return "", err
 	}
 	e.onClose(e.hub.Close)

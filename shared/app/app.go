@@ -46,8 +46,8 @@ type App struct {
 	Guard    auth.Guard
 	Grid     *grid.Grid
 	Keys     *auth.Keys
-	// Tuning has the settings as the admin site has changed them.
-	Tuning *overrides.Source
+	// Overrides has the settings as the admin site has changed them.
+	Overrides *overrides.Source
 
 	tools.Services
 
@@ -103,7 +103,7 @@ func start(log *slog.Logger, callers bool) (*App, error) {
 		return nil, err
 	}
 	a.records = store.New(dynamodb.NewFromConfig(a.cloud), os.Getenv(topology.EnvTable))
-	a.Tuning = overrides.New(a.records, document)
+	a.Overrides = overrides.New(a.records, document)
 	a.objects = objects.New(a.cloud, os.Getenv(topology.EnvBucket))
 	if a.fleet, err = a.newFleet(a.cloud, a.records); err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func (a *App) wireServices(ctx context.Context) {
 
 	maxDelay, _ := time.ParseDuration(os.Getenv(topology.EnvScheduleMaxDelay)) // Unset, it is zero.
 	schedules := schedule.NewRepository(schedule.Parts{
-		Tuning: a.Tuning, Store: a.records, Objects: a.objects, Keys: a.Keys, Bus: awsenv.NewBus(a.cloud), StepRules: tools.StepRules, Now: time.Now,
+		Overrides: a.Overrides, Store: a.records, Objects: a.objects, Keys: a.Keys, Bus: awsenv.NewBus(a.cloud), StepRules: tools.StepRules, Now: time.Now,
 		Timers: schedule.NewTimers(a.cloud, schedule.TimerConfig{
 			Group: os.Getenv(topology.EnvScheduleGroup), Role: os.Getenv(topology.EnvScheduleRole), Worker: os.Getenv(topology.EnvWorker),
 			MaxDelay: cmp.Or(maxDelay, usualMaxDelay),
@@ -50,7 +50,7 @@ func (a *App) wireServices(ctx context.Context) {
 	if values.Auth.Off {
 		links.Key = ""
 	}
-	sessions := session.Parts{Store: a.records, Objects: a.objects, Grid: a.Grid, Vault: a.Vault, Tuning: a.Tuning, Audit: a.Audit}
+	sessions := session.Parts{Store: a.records, Objects: a.objects, Grid: a.Grid, Vault: a.Vault, Overrides: a.Overrides, Audit: a.Audit}
 	if a.fleet != nil {
 		sessions.Nodes = a.fleet
 	}

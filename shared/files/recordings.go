@@ -52,8 +52,8 @@ func (s *Service) Recording(ctx context.Context, who caller.Caller, name string)
 }
 
 type recorderRequest struct {
-	Pass string `json:"pass" required:"true" max:"64"`
-	Size int    `json:"size" required:"true" min:"1" max:"268435456"`
+	Token string `json:"pass" required:"true" max:"64"`
+	Size  int    `json:"size" required:"true" min:"1" max:"268435456"`
 }
 
 type recorderAnswer struct {
@@ -65,7 +65,7 @@ func (s *Service) RecorderRoutes() []registry.Row {
 	route := func(path string, handle func(ctx context.Context, in recorderRequest, upload store.RecordingUpload, staged string) (recorderAnswer, error)) registry.Row {
 		spec := registry.Spec{Name: "POST " + path, Public: true, Route: registry.Route{Method: http.MethodPost, Path: path}}
 		return registry.Define(spec, func(ctx context.Context, _ registry.Call, in recorderRequest) (recorderAnswer, error) {
-			upload, err := s.Store.RecordingUpload(ctx, digestOf(in.Pass))
+			upload, err := s.Store.RecordingUpload(ctx, digestOf(in.Token))
 			if err != nil || upload.Workspace == "" {
 				return recorderAnswer{}, cmp.Or[error](err, fault.New(fault.Unauthorized, "unauthorized"))
 			}
@@ -99,7 +99,7 @@ func (s *Service) storeRecording(ctx context.Context, in recorderRequest, upload
 		_, err = s.Store.ClaimFile(ctx, Recordings.in(upload.Workspace), f, "")
 	}
 	if err == nil {
-		fault.Note(ctx, "could not revoke an upload token", s.Store.RemoveRecordingUpload(ctx, digestOf(in.Pass)))
+		fault.Note(ctx, "could not revoke an upload token", s.Store.RemoveRecordingUpload(ctx, digestOf(in.Token)))
 		fault.Note(ctx, "could not delete a finished upload", s.Objects.Delete(ctx, staged))
 	}
 	return recorderAnswer{}, err

@@ -239,12 +239,12 @@ func (w *Workspace) NewProcess() *Process {
 	table, overrides, apiKeys := &Table{Store: records, workspace: w.Caller.Workspace}, overrides.New(records, document), auth.NewKeys(records)
 	secrets := vault.New(values.Secrets, vault.NewManager(config, "test/", records), "key")
 	repository := schedule.NewRepository(schedule.Parts{
-		Tuning: overrides, Store: table, Objects: bucket, Keys: apiKeys, StepRules: w.tools, Now: time.Now,
+		Overrides: overrides, Store: table, Objects: bucket, Keys: apiKeys, StepRules: w.tools, Now: time.Now,
 		Timers: schedule.NewTimers(config, schedule.TimerConfig{MaxDelay: w.MaxDelay}),
 	})
 	flows := library.New(records, bucket, repository.ForLibrary)
 	noGrid := Must(grid.New(stores.URL()))
-	parts := session.Parts{Store: records, Objects: bucket, Grid: noGrid, Vault: secrets, Tuning: overrides}
+	parts := session.Parts{Store: records, Objects: bucket, Grid: noGrid, Vault: secrets, Overrides: overrides}
 	kept := files.New(files.Parts{Store: records, Objects: bucket, Grid: noGrid, Browsers: session.NewDirectory(parts)})
 	sessions := session.New(parts, kept, flows)
 	runs := run.New(run.Parts{

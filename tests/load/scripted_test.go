@@ -51,7 +51,7 @@ func (g *scriptedGrid) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		value = object{"width": 1280, "height": 900}
 	case command == "execute/sync":
 		seen := g.visits[id]
-		value = object{"url": seen[len(seen)-1], "title": "Scripted", "readyState": "complete", "born": len(seen), "status": 200}
+		value = object{"url": seen[len(seen)-1], "title": "Scripted", "readyState": "complete", "timeOrigin": len(seen), "status": 200}
 	case command == "url" && r.Method == http.MethodPost:
 		g.visits[id] = append(g.visits[id], body.URL)
 		gate := g.gates[body.URL[strings.LastIndex(body.URL, "/")+1:]]

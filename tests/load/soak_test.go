@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	soakFor = flag.Duration("soak", 0, "how long the soak lasts; it always deals each fault once")
+	soakFor = flag.Duration("soak", 0, "how long the soak lasts; it always injects each fault once")
 	seed    = flag.Uint64("seed", 1, "chooses the soak's work and faults")
 )
 
@@ -129,11 +129,11 @@ func TestSoak(t *testing.T) {
 		})
 	}
 
-	dice, dealt := rand.New(rand.NewPCG(*seed, 100)), 0
+	dice, injected := rand.New(rand.NewPCG(*seed, 100)), 0
 	light, heavy := s.faults()
-	for until := time.Now().Add(*soakFor); dealt == 0 || time.Now().Before(until); {
+	for until := time.Now().Add(*soakFor); injected == 0 || time.Now().Before(until); {
 		for _, fault := range shuffled(dice, slices.Concat(light, heavy)) {
-			dealt++
+			injected++
 			s.recovered()
 			time.Sleep(time.Duration(dice.IntN(500)) * time.Millisecond)
 			s.noteProcesses()
@@ -146,12 +146,12 @@ func TestSoak(t *testing.T) {
 
 	for _, w := range workers {
 		acknowledged := w.check()
-		if t.Logf("%T: %d acknowledged, through %d faults", w, acknowledged, dealt); acknowledged == 0 {
+		if t.Logf("%T: %d acknowledged, through %d faults", w, acknowledged, injected); acknowledged == 0 {
 			t.Errorf("%T got nothing done", w)
 		}
 	}
 	s.wantNoBrowser()
-	wantNoStrayObject(t, stack)
+	wantNoOrphans(t, stack)
 }
 
 func (s *soak) wantNoBrowser() {

@@ -51,7 +51,7 @@ func TestEveryWriteSurvivesALostAnswerAndASecondDelivery(t *testing.T) {
 			})
 			step("rejoin", func(map[string]*cloud.Switch) {
 				a.ok("open_session", args{"browser": "chrome"}).has(t, args{"joined": true})
-				equal(t, "set_by", a.record().State.Cascade.SetBy, args{"browser": "caller"})
+				equal(t, "set_by", a.record().State.Options.SetBy, args{"browser": "caller"})
 			})
 			step("join settle history evict", func(map[string]*cloud.Switch) {
 				a.leaveDeadCall("dead")

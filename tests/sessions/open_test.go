@@ -74,7 +74,7 @@ func TestConfigAndClientAreReadAfreshAndSourcesAreStored(t *testing.T) {
 	tall := a.with("Sf-Window-Height", "800")
 	setBy := func(want args) {
 		t.Helper()
-		equal(t, "set_by", a.record().State.Cascade.SetBy, want)
+		equal(t, "set_by", a.record().State.Options.SetBy, want)
 	}
 	tall.ok("open_session", args{"script_timeout": 9}).has(t, args{"width": 1100, "height": 800})
 	setBy(args{"width": "config", "height": "client", "script_timeout": "caller"})

@@ -73,7 +73,7 @@ func TestATicketAdmitsOneSocketThatHearsNames(t *testing.T) {
 		viewers, err := store.New(s.DB, s.Table).Viewers(ctx)
 		return err == nil && len(viewers) == 0
 	})
-	if _, pass, _ := strings.Cut(ticket, "="); strings.Contains(s.Log.String(), pass) {
+	if _, issued, _ := strings.Cut(ticket, "="); strings.Contains(s.Log.String(), issued) {
 		t.Error("the ticket was logged")
 	}
 }

@@ -29,7 +29,7 @@ import (
 func doors() (all []string) {
 	callers := mcpserver.WithGuide(tools.Registry(tools.Services{}))
 	for _, table := range []*registry.Registry{
-		callers, admin.Registry(admin.Parts{Tuning: overrides.New(nil, settings.Defaults())}),
+		callers, admin.Registry(admin.Parts{Overrides: overrides.New(nil, settings.Defaults())}),
 		registry.NewRegistry(new(files.Service).RecorderRoutes(), auth.Metadata(settings.Defaults().Values)),
 	} {
 		for _, row := range table.Rows() {

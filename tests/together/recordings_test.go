@@ -107,20 +107,20 @@ func TestTheStacksRecorderHandsInOneVideo(t *testing.T) {
 	must(t, recorder.Start())
 	opened := c.Open(object{"record": true})
 	linger(c, "about:blank")
-	pass := regexp.MustCompile(`"se:recorderPass":\s*"(\w+)"`).FindSubmatch(stack.Grid.Do(t, http.MethodGet, "/status", nil).Raw)[1]
+	token := regexp.MustCompile(`"se:recorderPass":\s*"(\w+)"`).FindSubmatch(stack.Grid.Do(t, http.MethodGet, "/status", nil).Raw)[1]
 	for _, answer := range []harness.Response{opened, c.Get("/browser"), s.Admin(t).Get("/admin/workspaces")} {
-		if bytes.Contains(answer.Raw, pass) {
-			t.Errorf("the pass is in %s", answer.Raw)
+		if bytes.Contains(answer.Raw, token) {
+			t.Errorf("the upload token is in %s", answer.Raw)
 		}
 	}
-	s.WantNowhere(t, string(pass))
-	c.With("Authorization", "Bearer "+string(pass)).Get("/files/recordings").Want(t, http.StatusUnauthorized)
+	s.WantNowhere(t, string(token))
+	c.With("Authorization", "Bearer "+string(token)).Get("/files/recordings").Want(t, http.StatusUnauthorized)
 
 	c.OK(http.MethodDelete, "/browser", nil)
-	if err := recorder.Wait(); err != nil || strings.Contains(printed.String(), string(pass)) {
+	if err := recorder.Wait(); err != nil || strings.Contains(printed.String(), string(token)) {
 		t.Fatal(err, printed.String())
 	}
 	want(t, "the video", colours(t, videos(t, c, 1)[0]), "r")
-	again, _ := json.Marshal(object{"pass": string(pass), "size": 1})
+	again, _ := json.Marshal(object{"pass": string(token), "size": 1})
 	harness.Fetch(t, http.MethodPost, s.APIURL()+topology.RecorderUpload, nil, again).Want(t, http.StatusUnauthorized)
 }

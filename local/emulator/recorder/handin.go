@@ -17,11 +17,11 @@ import (
 
 var errTokenSpent = errors.New("the server does not know the upload token")
 
-func (r recorder) handIn(ctx context.Context, pass, file string) error {
+func (r recorder) handIn(ctx context.Context, token, file string) error {
 	ctx, cancel := context.WithTimeout(ctx, r.Wait)
 	defer cancel()
 	for {
-		err := r.tryHandIn(ctx, pass, file)
+		err := r.tryHandIn(ctx, token, file)
 		if err == nil || errors.Is(err, errTokenSpent) {
 			// Another server on this Grid made the token, or an answer was lost.
 			return nil
@@ -34,7 +34,7 @@ func (r recorder) handIn(ctx context.Context, pass, file string) error {
 	}
 }
 
-func (r recorder) tryHandIn(ctx context.Context, pass, file string) error {
+func (r recorder) tryHandIn(ctx context.Context, token, file string) error {
 	video, err := os.Open(file)
 	if err != nil {
 		return err
@@ -45,9 +45,9 @@ func (r recorder) tryHandIn(ctx context.Context, pass, file string) error {
 		return err
 	}
 	claim, _ := json.Marshal(struct {
-		Pass string `json:"pass"`
-		Size int64  `json:"size"`
-	}{pass, info.Size()})
+		Token string `json:"pass"`
+		Size  int64  `json:"size"`
+	}{token, info.Size()})
 	var place struct{ URL string }
 	answer, err := send(ctx, http.MethodPost, r.APIURL+topology.RecorderUpload, bytes.NewReader(claim), int64(len(claim)))
 	if err == nil {

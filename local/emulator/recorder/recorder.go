@@ -66,24 +66,24 @@ func (r recorder) watch(filming, uploading context.Context, work *sync.WaitGroup
 		if err != nil {
 			continue
 		}
-		for pass, cut := range cuts {
-			if _, open := status.Filmed[pass]; !open {
+		for token, cut := range cuts {
+			if _, open := status.Filmed[token]; !open {
 				cut()
-				delete(cuts, pass)
+				delete(cuts, token)
 			}
 		}
-		for pass, browser := range status.Filmed {
-			if cuts[pass] != nil {
+		for token, browser := range status.Filmed {
+			if cuts[token] != nil {
 				continue
 			}
 			life, cut := context.WithCancel(filming)
-			cuts[pass], count = cut, count+1
+			cuts[token], count = cut, count+1
 			file := filepath.Join(r.dir, strconv.Itoa(count)+".mp4")
 			work.Go(func() {
 				defer func() { _ = os.Remove(file) }()
 				err := r.film(life, browser, file)
 				if err == nil {
-					err = r.handIn(uploading, pass, file)
+					err = r.handIn(uploading, token, file)
 				}
 				if err != nil {
 					r.Log.Error("a recording was lost", "trace", fault.Trace(err))

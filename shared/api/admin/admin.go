@@ -24,10 +24,10 @@ const AnswerWithin = 25 * time.Second
 // Parts are what the routes call.
 type Parts struct {
 	tools.Services
-	Records *store.Store
-	Grid    *grid.Grid
-	Tuning  *overrides.Source
-	Keys    *auth.Keys
+	Records   *store.Store
+	Grid      *grid.Grid
+	Overrides *overrides.Source
+	Keys      *auth.Keys
 	// SocketURL is where a page opens its WebSocket.
 	SocketURL, Version string
 }

@@ -40,7 +40,7 @@ type pasted struct {
 }
 
 func (p Parts) liveRoutes() routes {
-	values := p.Tuning.Deployed().Values
+	values := p.Overrides.Deployed().Values
 	s := live.Service{Sessions: p.Sessions, Records: p.Records, Grid: p.Grid, Settings: values.Live}
 	control := func(method, action string, do func(context.Context, registry.Call, string) (live.ControlReply, error)) registry.Row {
 		return changeSession(method, one+"/live/control", action, func(ctx context.Context, call registry.Call, in asViewer) (live.ControlReply, error) {

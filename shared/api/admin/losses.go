@@ -62,7 +62,7 @@ func (p Parts) lossOf(ctx context.Context, call registry.Call, record store.Sess
 	if saved := record.SiteData; saved != nil {
 		loss.SavedAt, since = &saved.Saved, max(since, saved.Saved)
 	}
-	visits, err := p.Records.History(ctx, store.KeyOf(call.Caller), p.Tuning.Deployed().Values.Workspace.TTL)
+	visits, err := p.Records.History(ctx, store.KeyOf(call.Caller), p.Overrides.Deployed().Values.Workspace.TTL)
 	// A sign-in need not change the page, so the one that is open counts once a call has come since.
 	if origin := pageurl.Origin(state.Page); origin != "" {
 		visits = slices.Insert(visits, 0, store.Visit{Origin: origin, At: state.LastUsed - settleLag})

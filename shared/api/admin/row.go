@@ -145,7 +145,7 @@ func (p Parts) row(ctx context.Context, key store.SessionKey, status func() (gri
 	})
 	reads.Go(func() error { return p.describeSession(ctx, key, status, &row) })
 	reads.Go(func() error {
-		visits, err := p.Records.History(ctx, key, p.Tuning.Deployed().Values.Workspace.TTL)
+		visits, err := p.Records.History(ctx, key, p.Overrides.Deployed().Values.Workspace.TTL)
 		if row.HistoryCount = len(byHost(visits)); len(visits) > 0 {
 			row.HistoryRev = fmt.Sprint(visits[0].At, "-", len(visits))
 		}
@@ -185,7 +185,7 @@ func (p Parts) describeSession(ctx context.Context, key store.SessionKey, ask fu
 	record, err := p.Records.Session(ctx, key)
 	if err == nil {
 		operator := caller.Caller{Workspace: key.Workspace, Session: key.Session, Operator: true}
-		record, err = p.Records.WithSiteData(ctx, operator, record, p.Tuning.Known().Files.Retention())
+		record, err = p.Records.WithSiteData(ctx, operator, record, p.Overrides.Known().Files.Retention())
 	}
 	if err != nil {
 		return err
@@ -206,13 +206,13 @@ func (p Parts) describeSession(ctx context.Context, key store.SessionKey, ask fu
 	if b == nil {
 		return nil
 	}
-	settings := state.Cascade.Settings
+	settings := state.Options.Settings
 	row.Attached = state.Browser != nil && !b.Reaped
 	_, listed := status.Lists(b.ID)
 	row.Live, row.SessionID, row.Started, row.GridTimeout = row.Attached && listed, &b.ID, &b.Started, ifSet(b.IdleLimit)
 	row.Browser, row.Version, row.AskedVersion, row.Node = &b.Name, &b.Version, settings.Version, ifSet(status.NodeOf(b.ID))
 	row.Window, row.Insecure = new(fmt.Sprintf("%dx%d", b.Width, b.Height)), settings.Insecure != nil && *settings.Insecure
-	row.Capture, row.Capturing, row.Ran = b.Capture, b.Capture && row.Live, &Ran{b.Version, row.Node, p.Tuning.Deployed().Values.Live.Enabled}
+	row.Capture, row.Capturing, row.Ran = b.Capture, b.Capture && row.Live, &Ran{b.Version, row.Node, p.Overrides.Deployed().Values.Live.Enabled}
 	row.Recording, row.Control = b.Recording != "" && (row.Live || row.Attached && !row.GridListed), live.ControlOf(record)
 	if holder := state.Holder; holder != nil {
 		row.OpenedBy = &Opener{holder.Kind, holder.Name()}
@@ -220,8 +220,8 @@ func (p Parts) describeSession(ctx context.Context, key store.SessionKey, ask fu
 	if tab := b.Tabs.Find(b.Tabs.Current); tab != nil {
 		row.Title = tab.Title
 	}
-	if state.Cascade.SetBy != nil {
-		row.SetBy, row.Sent = state.Cascade.SetBy, p.sent(state.Cascade)
+	if state.Options.SetBy != nil {
+		row.SetBy, row.Sent = state.Options.SetBy, p.sent(state.Options)
 	}
 	if row.Live || row.Attached && !row.GridListed {
 		row.Counts.Downloads = nil
@@ -249,7 +249,7 @@ var sentFor = map[string][]string{
 // sent gives what is an object as its size, and no value that the config gives a vendor's
 // key, since either may be a password.
 func (p Parts) sent(resolved options.Resolved) (all []Sent) {
-	configured := p.Tuning.Deployed().Values.Session.Defaults.Capabilities
+	configured := p.Overrides.Deployed().Values.Session.Defaults.Capabilities
 	capabilities := resolved.Launch(configured).Capabilities
 	for _, key := range capabilities.Keys() {
 		one := Sent{Key: key, Value: capabilities[key], Sources: []options.Source{}}

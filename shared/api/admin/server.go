@@ -22,10 +22,10 @@ func (p Parts) serverRoutes() routes {
 		},
 		changes: []registry.Row{
 			change(http.MethodPut, "/settings/{key}", "setting.change", func(ctx context.Context, _ registry.Call, in putSettingArgs) (Settings, error) {
-				return p.tune(ctx, in.oneSetting, in.Value)
+				return p.changeSetting(ctx, in.oneSetting, in.Value)
 			}),
 			change(http.MethodDelete, "/settings/{key}", "setting.reset", func(ctx context.Context, _ registry.Call, in oneSetting) (Settings, error) {
-				return p.tune(ctx, in, "")
+				return p.changeSetting(ctx, in, "")
 			}),
 		},
 	}
@@ -66,7 +66,7 @@ type Setting struct {
 }
 
 func (p Parts) settings(ctx context.Context) (all Settings, err error) {
-	document, revision, err := p.Tuning.ReadRevisions(ctx)
+	document, revision, err := p.Overrides.ReadRevisions(ctx)
 	if err != nil {
 		return all, err
 	}
@@ -89,8 +89,8 @@ func (p Parts) settings(ctx context.Context) (all Settings, err error) {
 	return all, nil
 }
 
-func (p Parts) tune(ctx context.Context, in oneSetting, text string) (Settings, error) {
-	changed, err := p.Tuning.Change(ctx, in.Key, text, in.Revision)
+func (p Parts) changeSetting(ctx context.Context, in oneSetting, text string) (Settings, error) {
+	changed, err := p.Overrides.Change(ctx, in.Key, text, in.Revision)
 	if err != nil {
 		return Settings{}, err
 	}
@@ -121,7 +121,7 @@ type FleetNode struct {
 }
 
 func (p Parts) grid(ctx context.Context, _ registry.Call, _ variables) (Grid, error) {
-	g := Grid{Address: p.Grid.Address(), Nodes: []grid.NodeStatus{}, Fleet: []FleetNode{}, MaxNodes: p.Tuning.Deployed().Values.Stack.MaxNodes}
+	g := Grid{Address: p.Grid.Address(), Nodes: []grid.NodeStatus{}, Fleet: []FleetNode{}, MaxNodes: p.Overrides.Deployed().Values.Stack.MaxNodes}
 	if status, err := p.Grid.Status(ctx); err != nil {
 		g.Error = fault.From(err).Text
 	} else {

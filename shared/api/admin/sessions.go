@@ -16,7 +16,7 @@ import (
 
 // mainOf is what the server's token would call the session, in a workspace that has none.
 func (p Parts) mainOf(w store.Workspace) string {
-	if p.Tuning.Deployed().Values.Auth.Off {
+	if p.Overrides.Deployed().Values.Auth.Off {
 		return cmp.Or(w.Main, (*caller.Principal)(nil).Name())
 	}
 	return cmp.Or(w.Main, caller.Admin().Name())

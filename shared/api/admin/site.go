@@ -39,7 +39,7 @@ type ticket struct {
 }
 
 func (p Parts) siteRoutes() routes {
-	values := p.Tuning.Deployed().Values
+	values := p.Overrides.Deployed().Values
 	howToSignIn := read("/sign-in", func(context.Context, registry.Call, variables) (signIn, error) {
 		how := signIn{Token: !values.Auth.Off}
 		if o := values.OIDC; o.ClientID != "" {
@@ -53,8 +53,8 @@ func (p Parts) siteRoutes() routes {
 			return Site{p.Version, cmp.Or(values.PublicBaseURL, call.Caller.BaseURL) + values.RoutePrefix, values.Site.ConsoleURL, call.Caller.Principal.Name()}, nil
 		})},
 		changes: []registry.Row{change(http.MethodPost, "/tickets", unaudited, func(ctx context.Context, _ registry.Call, _ struct{}) (ticket, error) {
-			pass, err := push.Socket{Store: p.Records}.Ticket(ctx)
-			return ticket{p.SocketURL + "?ticket=" + pass}, err
+			issued, err := push.Socket{Store: p.Records}.Ticket(ctx)
+			return ticket{p.SocketURL + "?ticket=" + issued}, err
 		})},
 	}
 }

@@ -74,7 +74,7 @@ func (p Parts) history(ctx context.Context, call registry.Call, _ variables) (Hi
 	if err != nil {
 		return History{}, err
 	}
-	visits, err := p.Records.History(ctx, key, p.Tuning.Deployed().Values.Workspace.TTL)
+	visits, err := p.Records.History(ctx, key, p.Overrides.Deployed().Values.Workspace.TTL)
 	if err != nil {
 		return History{}, err
 	}
@@ -111,7 +111,7 @@ func (p Parts) clearHistory(ctx context.Context, call registry.Call, in inWorksp
 	if err != nil {
 		return clearedHosts{}, err
 	}
-	visits, err := p.Records.ClearHistory(ctx, key, current, p.Tuning.Deployed().Values.Workspace.TTL)
+	visits, err := p.Records.ClearHistory(ctx, key, current, p.Overrides.Deployed().Values.Workspace.TTL)
 	out := clearedHosts{[]string{}}
 	for _, site := range byHost(visits) {
 		out.Cleared = append(out.Cleared, site.Site)

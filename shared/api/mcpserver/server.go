@@ -1,4 +1,4 @@
-// Package mcpserver serves the capability table over MCP's streamable HTTP
+// Package mcpserver serves the registry over MCP's streamable HTTP
 // transport. It is stateless: any request stands alone, with or without an
 // initialize before it, and none is held open for longer than its call.
 package mcpserver

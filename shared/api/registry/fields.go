@@ -62,7 +62,7 @@ func objectOf(t reflect.Type) *object {
 			checkEmbedded(t, member.Type)
 		case !member.IsExported() || name == "-":
 		case name == "" || o.field(name) != nil:
-			panic(fmt.Sprintf("capability: %s.%s needs a json name of its own", t, member.Name))
+			panic(fmt.Sprintf("registry: %s.%s needs a json name of its own", t, member.Name))
 		default:
 			o.fields = append(o.fields, fieldOf(name, member))
 		}
@@ -74,11 +74,11 @@ func objectOf(t reflect.Type) *object {
 // because two embedded structs have one.
 func checkEmbedded(outer, embedded reflect.Type) {
 	if embedded.Kind() != reflect.Struct {
-		panic(fmt.Sprintf("capability: %s may embed only structs, not %s", outer, embedded))
+		panic(fmt.Sprintf("registry: %s may embed only structs, not %s", outer, embedded))
 	}
 	validates := func(t reflect.Type) bool { return reflect.PointerTo(t).Implements(reflect.TypeFor[validator]()) }
 	if validates(embedded) && !validates(outer) {
-		panic(fmt.Sprintf("capability: %s needs a Validate that calls those of its embedded structs", outer))
+		panic(fmt.Sprintf("registry: %s needs a Validate that calls those of its embedded structs", outer))
 	}
 }
 
@@ -97,7 +97,7 @@ func fieldOf(name string, member reflect.StructField) *field {
 		language: interpolate.Language(tag("language")), rule: jsonschema.Schema{Type: typeNames[t.Kind()]},
 	}
 	if !f.language.Known() {
-		panic(fmt.Sprintf("capability: argument %s has an unknown language", name))
+		panic(fmt.Sprintf("registry: argument %s has an unknown language", name))
 	}
 	if shaped, ok := reflect.Zero(t).Interface().(either); ok {
 		f.either = objectOf(shaped.objectType())
@@ -106,7 +106,7 @@ func fieldOf(name string, member reflect.StructField) *field {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[json.RawMessage](), f.either != nil:
 		if f.free = tag("type"); f.free == "" {
-			panic(fmt.Sprintf("capability: argument %s needs a type tag", name))
+			panic(fmt.Sprintf("registry: argument %s needs a type tag", name))
 		}
 		f.rule, f.accepts = freeSchema(f.free), "an object"
 		f.rule.MinItems, f.rule.MaxItems = whole(low), whole(high)
@@ -133,7 +133,7 @@ func fieldOf(name string, member reflect.StructField) *field {
 	case kind == reflect.Map && freeObject.ConvertibleTo(t):
 		f.accepts = "an object"
 	default:
-		panic(fmt.Sprintf("capability: argument %s cannot be a %s", name, member.Type))
+		panic(fmt.Sprintf("registry: argument %s cannot be a %s", name, member.Type))
 	}
 	f.resolved = sync.OnceValues(func() (*jsonschema.Resolved, error) {
 		rule := f.rule
@@ -143,7 +143,7 @@ func fieldOf(name string, member reflect.StructField) *field {
 	if text, ok := member.Tag.Lookup("default"); ok {
 		value := f.coerce(Text(text))
 		if !f.allows(value) {
-			panic(fmt.Sprintf("capability: the default of %s must be %s", name, f.accepts))
+			panic(fmt.Sprintf("registry: the default of %s must be %s", name, f.accepts))
 		}
 		f.rule.Default, _ = json.Marshal(value)
 	}
@@ -157,7 +157,7 @@ func bound(member reflect.StructField, tag string) *float64 {
 	}
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil {
-		panic(fmt.Sprintf("capability: the %s of %s is not a number", tag, member.Name))
+		panic(fmt.Sprintf("registry: the %s of %s is not a number", tag, member.Name))
 	}
 	return &value
 }

@@ -82,7 +82,7 @@ func NewRegistry(rows []Row, resources []Resource) *Registry {
 	taken := map[string]bool{}
 	claim := func(name string) {
 		if taken[name] {
-			panic(fmt.Sprintf("capability: %s is defined twice", name))
+			panic(fmt.Sprintf("registry: %s is defined twice", name))
 		}
 		taken[name] = true
 	}

@@ -93,7 +93,7 @@ type Spec struct {
 	Accepts bool
 	// HTTPOnly keeps a second route to a tool's work out of MCP.
 	HTTPOnly bool
-	// Public lets REST serve it with no token, for a row that checks a pass of its own.
+	// Public lets REST serve it with no token, for a row that checks an upload token itself.
 	Public bool
 	// Upload names the base64 argument that REST also takes as a multipart file
 	// part, whose file name fills an absent filename. It raises the body cap.
@@ -129,7 +129,7 @@ func Define[In, Out any](spec Spec, run func(context.Context, Call, In) (Out, er
 	}
 	for _, name := range append(spec.Route.Wildcards(), spec.Upload, spec.YAML) {
 		if name != "" && arguments.field(name) == nil {
-			panic(fmt.Sprintf("capability: %s has no argument %s", spec.Name, name))
+			panic(fmt.Sprintf("registry: %s has no argument %s", spec.Name, name))
 		}
 	}
 	if spec.YAML != "" {

@@ -95,7 +95,7 @@ func TestMistakesInTheTablePanic(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {
-				if text, _ := recover().(string); !strings.HasPrefix(text, "capability: ") {
+				if text, _ := recover().(string); !strings.HasPrefix(text, "registry: ") {
 					t.Errorf("recovered %q", text)
 				}
 			}()

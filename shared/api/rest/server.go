@@ -1,4 +1,4 @@
-// Package rest serves the capability table as plain HTTP, beside the ops routes
+// Package rest serves the registry as plain HTTP, beside the ops routes
 // and the OpenAPI document.
 package rest
 

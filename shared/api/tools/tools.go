@@ -1,4 +1,4 @@
-// Package tools holds the rows of the capability table: one constructor for each
+// Package tools holds the rows of the registry: one constructor for each
 // tool, with its arguments, result, route and hints.
 package tools
 

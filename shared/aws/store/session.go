@@ -54,7 +54,7 @@ type State struct {
 	Browser *Browser `json:"browser,omitempty"`
 	// Ended describes the last browser, from its end until the next open.
 	Ended   *Ended           `json:"ended,omitempty"`
-	Cascade options.Resolved `json:"cascade"`
+	Options options.Resolved `json:"cascade"`
 	// Holder is who opened it, and nil with auth off.
 	Holder *caller.Principal `json:"holder,omitempty"`
 	// Own is set if it is the one that its holder uses by default, whatever it is called.
@@ -136,9 +136,9 @@ func (r Session) asOf(now time.Time) Session {
 			lapsed.LapsedSiteData = &KeptSiteData{SiteData: *at, Holder: r.State.Holder}
 		}
 		return lapsed
-	case !r.State.Cascade.Sound():
+	case !r.State.Options.Sound():
 		// Nobody can say what this browser was opened with; the Grid will reap it.
-		r.State.Browser, r.State.Cascade = nil, options.Resolved{}
+		r.State.Browser, r.State.Options = nil, options.Resolved{}
 	}
 	return r
 }
@@ -208,7 +208,7 @@ func (s *Store) End(ctx context.Context, k SessionKey, state State, expires time
 func (s *Store) Rejoin(ctx context.Context, k SessionKey, record Session, amended bool, expires time.Time) (bool, error) {
 	c := recordUse(record.State, expires, is("generation", record.Generation).And(is("amendments", record.Amendments)))
 	if amended {
-		c.set["state.cascade"], c.set["amendments"] = record.State.Cascade, plusOne("amendments")
+		c.set["state.cascade"], c.set["amendments"] = record.State.Options, plusOne("amendments")
 	}
 	return s.update(ctx, k.item(), c)
 }

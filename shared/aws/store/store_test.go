@@ -70,7 +70,7 @@ func passing(settings options.Settings) options.Resolved {
 }
 
 func stateWith(browser string) store.State {
-	return store.State{Browser: &store.Browser{ID: browser}, Cascade: passing(options.Settings{}), Page: "http://site.test/"}
+	return store.State{Browser: &store.Browser{ID: browser}, Options: passing(options.Settings{}), Page: "http://site.test/"}
 }
 
 // opened is a session at its first generation, with the browser "first".
@@ -115,19 +115,19 @@ func TestAJoinAndAResizeLoseNoUpdate(t *testing.T) {
 		must(records.Join(ctx, ticket, 9, later(), later()))
 		// Its state is from before any join's change.
 		next := stateWith("first")
-		next.Cascade = next.Cascade.Resized(width, 600)
+		next.Options = next.Options.Resized(width, 600)
 		must(records.Settle(ctx, ticket, 1, next, true, later()))
 	}
-	read.State.Cascade = passing(options.Settings{Browser: new("chrome")})
+	read.State.Options = passing(options.Settings{Browser: new("chrome")})
 	equal(t, "the join is stored", must(records.Rejoin(ctx, k, read, true, later())), true)
 	resize(800)
 	read = must(records.Session(ctx, k))
-	equal(t, "settings", read.State.Cascade, passing(options.Settings{Browser: new("chrome"), Width: new(800), Height: new(600)}))
+	equal(t, "settings", read.State.Options, passing(options.Settings{Browser: new("chrome"), Width: new(800), Height: new(600)}))
 
 	resize(700)
 	equal(t, "a join from before the resize is stored", must(records.Rejoin(ctx, k, read, true, later())), false)
 	read = must(records.Session(ctx, k))
-	equal(t, "width", *read.State.Cascade.Settings.Width, 700)
+	equal(t, "width", *read.State.Options.Settings.Width, 700)
 	must(records.End(ctx, k, read.State, later()))
 	equal(t, "a join from before the end is stored", must(records.Rejoin(ctx, k, read, false, later())), false)
 }

@@ -117,7 +117,7 @@ func settlement(t Ticket, generation int64, next State, resized bool, expires ti
 	c := recordUse(next, expires, t.hasTurn(generation))
 	c.set["state.browser"], c.set["state.page"] = next.Browser, next.Page
 	if resized {
-		size, source := next.Cascade.Settings, next.Cascade.SetBy["width"]
+		size, source := next.Options.Settings, next.Options.SetBy["width"]
 		c.set["state.cascade.settings.width"], c.set["state.cascade.set_by.width"] = size.Width, source
 		c.set["state.cascade.settings.height"], c.set["state.cascade.set_by.height"] = size.Height, source
 		c.set["amendments"] = plusOne("amendments")

@@ -26,8 +26,8 @@ type Options struct {
 	Visit func(address string, framed bool)
 	// Hosts says where the browser may go.
 	Hosts settings.Navigation
-	// Still, if set, is the refusal of a call that would load a page or resize the window.
-	Still error
+	// ReadOnlyErr, if set, is the refusal of a call that would load a page or resize the window.
+	ReadOnlyErr error
 	// Link, if set, lets the call take the fast path. Its owner closes it.
 	Link *grid.Link
 	// Rescues lets a slow command open a socket, to look for tabs that a dialog has stopped.
@@ -50,8 +50,8 @@ type Browser struct {
 	read *state
 	// expectTab is set by an action that should open a tab.
 	expectTab bool
-	// askedIn is the Born of the last document that set out for another address.
-	askedIn float64
+	// navigatedFrom is the TimeOrigin of the last document that set out for another address.
+	navigatedFrom float64
 	// arrived is set once the call has loaded a page, whose status it then reports.
 	arrived bool
 

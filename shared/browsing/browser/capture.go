@@ -43,9 +43,9 @@ func (r *Recorder) timed(ctx context.Context) (events []capture.Event) {
 	ctx, cancel := context.WithTimeout(ctx, pageAnswersWithin)
 	defer cancel()
 	var found struct {
-		URL      string
-		Born     float64
-		Requests []struct {
+		URL        string
+		TimeOrigin float64
+		Requests   []struct {
 			URL, Type, MIME string
 			Status          int
 			Size, At, Took  float64
@@ -55,7 +55,7 @@ func (r *Recorder) timed(ctx context.Context) (events []capture.Event) {
 	if r.listener.Evaluate(ctx, tab, string(page.TimedRequests), nil, &found) != nil || pageurl.Origin(found.URL) == "" {
 		return nil
 	}
-	events = []capture.Event{{Kind: capture.Arrived, URL: found.URL, At: int64(found.Born)}}
+	events = []capture.Event{{Kind: capture.Arrived, URL: found.URL, At: int64(found.TimeOrigin)}}
 	for _, t := range found.Requests {
 		events = append(events, capture.Event{
 			Kind: capture.Timed, Tab: tab, URL: t.URL, Type: grid.RequestType(t.Type), MIME: t.MIME,

@@ -15,7 +15,7 @@ import (
 // standBy leaves alone the tabs of a person who has control.
 func (b *Browser) standBy() {
 	b.driver.Rescue = nil
-	if b.Rescues && !b.driver.Firefox() && b.Still == nil {
+	if b.Rescues && !b.driver.Firefox() && b.ReadOnlyErr == nil {
 		b.rescue.Patience = min(max(b.PageLoad/3, 3*time.Second), 10*time.Second)
 		b.rescue.Tabs = func() (current string, known []string) {
 			// A new browser's first listing comes before it has a current tab.

@@ -32,7 +32,7 @@ func (b *Browser) Navigate(ctx context.Context, address string) error {
 	after, err := b.load(ctx, address)
 	// A browser only scrolls for an address that differs in no more than its fragment.
 	base, _, hasFragment := strings.Cut(address, "#")
-	if err != nil || !hasFragment || after.dialog != nil || after.Born != before.Born && !before.Framed {
+	if err != nil || !hasFragment || after.dialog != nil || after.TimeOrigin != before.TimeOrigin && !before.Framed {
 		return err
 	}
 	if was, _, _ := strings.Cut(*before.URL, "#"); !pageurl.Same(was, base) {
@@ -53,11 +53,11 @@ func (b *Browser) unblocked(ctx context.Context) (*state, error) {
 }
 
 func (b *Browser) load(ctx context.Context, address string) (*state, error) {
-	if err := cmp.Or(b.Still, CheckHost(b.Hosts, address)); err != nil {
+	if err := cmp.Or(b.ReadOnlyErr, CheckHost(b.Hosts, address)); err != nil {
 		return nil, err
 	}
 	if b.read != nil && !strings.Contains(address, "#") {
-		b.askedIn = b.read.Born
+		b.navigatedFrom = b.read.TimeOrigin
 	}
 	if b.Tabs.InFrame {
 		if err := b.driver.LeaveFrames(ctx); err != nil {

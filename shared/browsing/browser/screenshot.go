@@ -68,7 +68,7 @@ func (b *Browser) shoot(ctx context.Context, element grid.Element) ([]byte, erro
 	if slices.Contains(place.Frames, -1) {
 		return b.driver.ElementScreenshot(ctx, element)
 	}
-	x, y, err := b.cornerOf(ctx, place.Frames, true)
+	x, y, err := b.frameOffset(ctx, place.Frames, true)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ type state struct {
 	URL        *string
 	Title      string
 	Framed     bool
-	Born       float64
+	TimeOrigin float64
 	ReadyState string
 	Blank      bool
 	Failure    *string
@@ -80,7 +80,7 @@ func (b *Browser) readOnce(ctx context.Context, afterAction bool) (*state, error
 	b.noteFrame(s.Framed)
 	b.visit(s)
 	if s.Asked || s.Watched && s.Leaving && afterAction {
-		b.askedIn = s.Born
+		b.navigatedFrom = s.TimeOrigin
 	}
 	if err := b.leaveIfBarred(ctx, s); err != nil {
 		return nil, err
@@ -160,12 +160,12 @@ func (b *Browser) Finish(ctx context.Context) (Page, error) {
 		return b.result, err
 	}
 	b.describe(&b.result, s)
-	if b.arrived && (b.askedIn == 0 || b.askedIn != s.Born) {
+	if b.arrived && (b.navigatedFrom == 0 || b.navigatedFrom != s.TimeOrigin) {
 		b.result.Status = s.Status
 	}
 	// A tab that is opened for a download closes again, or stays empty.
 	inVain := expected && len(b.result.Opened) == openedBefore || len(b.result.Opened) > openedBefore && (s.Blank || len(b.result.Closed) > 0)
-	b.trail.MayDownload = inVain || b.askedIn != 0 && b.askedIn == s.Born
+	b.trail.MayDownload = inVain || b.navigatedFrom != 0 && b.navigatedFrom == s.TimeOrigin
 	if failed := failure(s); failed != nil && b.trail.Acted && len(b.result.Opened) > openedBefore {
 		return b.result, b.inNewTab(failed)
 	}

@@ -13,8 +13,8 @@ import (
 // Resize sets the window's outer size, and returns the size that it took. A side
 // of 0 stays as it is.
 func (b *Browser) Resize(ctx context.Context, to grid.Size) (grid.Size, error) {
-	if b.Still != nil {
-		return grid.Size{}, b.Still
+	if b.ReadOnlyErr != nil {
+		return grid.Size{}, b.ReadOnlyErr
 	}
 	if to.Width == 0 || to.Height == 0 {
 		now, err := b.driver.WindowSize(ctx)

@@ -166,7 +166,7 @@ func (w *world) bind(key store.SessionKey, id string) bool {
 	})
 	record, err := w.store.Session(context.Background(), key)
 	if err == nil && record.State.Browser == nil {
-		state := store.State{Browser: &store.Browser{ID: id, Node: id}, Cascade: options.Resolved{SetBy: map[string]options.Source{}}}
+		state := store.State{Browser: &store.Browser{ID: id, Node: id}, Options: options.Resolved{SetBy: map[string]options.Source{}}}
 		record, err = w.store.Bind(context.Background(), key, record.Generation, state, time.Now().Add(time.Hour))
 	}
 	if err != nil {

@@ -16,7 +16,7 @@ type Status struct {
 	Ready    bool
 	Sessions int
 	Nodes    []NodeStatus
-	// Filmed has the browsers that a recorder is to film, by its pass.
+	// Filmed has the browsers that a recorder is to film, by upload token.
 	Filmed map[string]Session
 	// idleLimits holds each session's idle timeout.
 	idleLimits map[string]time.Duration
@@ -24,8 +24,8 @@ type Status struct {
 	nodes map[string]string
 }
 
-// RecorderPass is the capability in which a recorder finds its pass. The Grid keeps it, and no page can read it.
-const RecorderPass = "se:recorderPass"
+// UploadTokenCapability is the capability in which a recorder finds its upload token. The Grid keeps it, and no page can read it.
+const UploadTokenCapability = "se:recorderPass"
 
 // NodeStatus is one node, as the operator sees it.
 type NodeStatus struct {
@@ -81,7 +81,7 @@ func (g *Grid) Status(ctx context.Context) (Status, error) {
 				Session    *struct {
 					SessionID, Start string
 					Capabilities     struct {
-						Pass string `json:"se:recorderPass"`
+						UploadToken string `json:"se:recorderPass"`
 					}
 				}
 			}
@@ -98,8 +98,8 @@ func (g *Grid) Status(ctx context.Context) (Status, error) {
 			if slot.Session != nil {
 				shown.Slots[i].Since = slot.Session.Start
 				status.Sessions++
-				if pass := slot.Session.Capabilities.Pass; pass != "" {
-					status.Filmed[pass] = Session{ID: slot.Session.SessionID, Browser: slot.Stereotype.BrowserName}
+				if token := slot.Session.Capabilities.UploadToken; token != "" {
+					status.Filmed[token] = Session{ID: slot.Session.SessionID, Browser: slot.Stereotype.BrowserName}
 				}
 				status.nodes[slot.Session.SessionID] = node.URI
 				status.idleLimits[slot.Session.SessionID] = time.Duration(node.SessionTimeout) * time.Millisecond

@@ -18,7 +18,7 @@ const (
 	FromCaller Source = "caller"
 )
 
-// Resolved is the outcome of the cascade, as a session stores it.
+// Resolved is the outcome of Resolve, as a session stores it.
 type Resolved struct {
 	// Settings holds only the caller's own capabilities. The config's may hold a
 	// proxy's password, so they are neither stored nor shown.
@@ -29,7 +29,7 @@ type Resolved struct {
 	Configured string `json:"configured,omitempty"`
 }
 
-// setting lets the cascade treat the fields of Settings alike.
+// setting lets Resolve treat the fields of Settings alike.
 type setting struct {
 	name  string
 	isSet func(*Settings) bool

@@ -48,7 +48,7 @@ func (s *Service) Do(ctx context.Context, call registry.Call, url string, act Ac
 func (s *Service) checkHost(ctx context.Context, call registry.Call, url string) error {
 	ctx, cancel := inTime(ctx, call, time.Second)
 	defer cancel()
-	if err := s.tuning.Check(ctx); err != nil {
+	if err := s.overrides.Check(ctx); err != nil {
 		return err
 	}
 	return browser.CheckHost(s.settings().Navigation, url)

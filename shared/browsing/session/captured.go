@@ -37,7 +37,7 @@ func (c Captured) Capturing() bool { return c.browser != nil }
 // that takes the turn; a read that cannot have it soon gives what calls have collected.
 func (s *Service) Captured(ctx context.Context, call registry.Call) (c Captured, err error) {
 	call.Shield.Visit("", true)
-	if err := s.tuning.Check(ctx); err != nil {
+	if err := s.overrides.Check(ctx); err != nil {
 		return c, err
 	}
 	key, record, err := s.directory.read(ctx, call)

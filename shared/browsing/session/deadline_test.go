@@ -75,7 +75,7 @@ func TestEveryCallAnswersInTimeWhenNothingElseDoes(t *testing.T) {
 	for name, run := range calls {
 		for stall, pass := range map[string]int32{"at-once": 0, "later": 1, "never": 1000} {
 			who := caller.Caller{Workspace: name + "." + stall}
-			state := store.State{Browser: &store.Browser{ID: "one"}, Cascade: options.Resolved{SetBy: map[string]options.Source{}}}
+			state := store.State{Browser: &store.Browser{ID: "one"}, Options: options.Resolved{SetBy: map[string]options.Source{}}}
 			key := store.SessionKey{Workspace: who.Workspace, Session: who.SessionName()}
 			if _, err := store.New(stores.DB, stores.Table).Bind(t.Context(), key, 0, state, time.Now().Add(time.Hour)); err != nil {
 				t.Fatal(err)
@@ -85,7 +85,7 @@ func TestEveryCallAnswersInTimeWhenNothingElseDoes(t *testing.T) {
 			db := dynamodb.NewFromConfig(stores.SDKConfig(harness.TestFunction), func(o *dynamodb.Options) { o.HTTPClient = link })
 			records := store.New(db, stores.Table)
 			service := session.New(session.Parts{
-				Store: records, Grid: g, Tuning: overrides.New(records, settings.Defaults()),
+				Store: records, Grid: g, Overrides: overrides.New(records, settings.Defaults()),
 				Vault: vault.New(settings.Secrets{}, vault.NewManager(stores.SDKConfig(harness.TestFunction), "secrets/", records), "key"),
 			}, files.New(files.Parts{Store: records, Grid: g}), library.New(records, nil, nil))
 

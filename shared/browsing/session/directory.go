@@ -43,9 +43,9 @@ type directoryStore interface {
 func NewDirectory(p Parts) *Directory {
 	typed := &secrets{store: p.Store, vault: p.Vault}
 	return &Directory{
-		store: p.Store, objects: p.Objects, settings: p.Tuning.Known, ttl: p.Tuning.Deployed().Values.Workspace.TTL,
+		store: p.Store, objects: p.Objects, settings: p.Overrides.Known, ttl: p.Overrides.Deployed().Values.Workspace.TTL,
 		pool: &pool{grid: p.Grid, nodes: p.Nodes}, secrets: typed,
-		signIns: &signIns{store: p.Store, objects: p.Objects, settings: p.Tuning.Known, secrets: typed},
+		signIns: &signIns{store: p.Store, objects: p.Objects, settings: p.Overrides.Known, secrets: typed},
 	}
 }
 

@@ -32,7 +32,7 @@ const (
 // topology.ReconcileEvery. With a keep-alive of zero it leaves them to the Grid's timeout,
 // which it applies itself where filming would count as use.
 func (s *Service) KeepAlive(ctx context.Context) error {
-	now, err := s.tuning.Read(ctx)
+	now, err := s.overrides.Read(ctx)
 	if err != nil || now.Values.Session.KeepAlive == 0 && !now.Values.Recording.Enabled {
 		return err
 	}

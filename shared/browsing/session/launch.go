@@ -71,7 +71,7 @@ func (s *Service) launch(ctx context.Context, call registry.Call, key store.Sess
 		}
 		switch recording, uploadToken, err = s.files.ExpectRecording(ctx, key.Workspace); {
 		case err == nil:
-			plan.Capabilities[grid.RecorderPass] = registry.Text(uploadToken)
+			plan.Capabilities[grid.UploadTokenCapability] = registry.Text(uploadToken)
 		case with.replacing.alive():
 			return err
 		default:

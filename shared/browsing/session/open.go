@@ -59,7 +59,7 @@ func describe(key store.SessionKey, state store.State, outcome Outcome) Opened {
 	return Opened{
 		Workspace: key.Workspace, Session: key.Session, Main: !state.Sub, Recording: b.Recording != "",
 		Browser: b.Name, Version: b.Version, Width: b.Width, Height: b.Height,
-		Settings: state.Cascade.Settings, Capture: b.Capture, Outcome: outcome,
+		Settings: state.Options.Settings, Capture: b.Capture, Outcome: outcome,
 	}
 }
 
@@ -72,7 +72,7 @@ func (s *Service) Open(ctx context.Context, call registry.Call, request OpenRequ
 	}
 	ctx, cancel := inTime(ctx, call, 3*time.Second)
 	defer cancel()
-	if _, err = s.tuning.Read(ctx); err == nil {
+	if _, err = s.overrides.Read(ctx); err == nil {
 		err = browser.CheckHost(s.settings().Navigation, request.URL)
 	}
 	if err != nil {
@@ -114,7 +114,7 @@ func (s *Service) open(ctx context.Context, call registry.Call, key store.Sessio
 	if err != nil {
 		return Opened{}, err
 	}
-	resolved, err := options.Resolve(s.settings().Session.Defaults, call.Caller.Client, record.State.Cascade, request.Settings)
+	resolved, err := options.Resolve(s.settings().Session.Defaults, call.Caller.Client, record.State.Options, request.Settings)
 	if err != nil {
 		return Opened{}, err
 	}
@@ -129,7 +129,7 @@ func (s *Service) open(ctx context.Context, call registry.Call, key store.Sessio
 		case options.Asked(old.changes):
 			old.cause = "settings"
 		default:
-			opened, err := s.join(ctx, call, key, record, record.State.Cascade.Joined(resolved), request.URL)
+			opened, err := s.join(ctx, call, key, record, record.State.Options.Joined(resolved), request.URL)
 			if grid.CodeOf(err) != grid.Gone {
 				opened.Note = joinNote(old.changes, request)
 				return opened, err
@@ -180,7 +180,7 @@ func (s *Service) openNew(ctx context.Context, call registry.Call, old *replacem
 	}
 	r := &Running{
 		service: s, call: call, key: key, record: before, observers: observers(),
-		state: store.State{Browser: started.Browser, Cascade: resolved, Seed: request.Seed, Holder: call.Caller.Principal},
+		state: store.State{Browser: started.Browser, Options: resolved, Seed: request.Seed, Holder: call.Caller.Principal},
 	}
 	r.state.Own = !call.Caller.NamesSession() || isOwn(key.Session, before)
 	if saved != nil {
@@ -292,8 +292,8 @@ func (s *Service) join(ctx context.Context, call registry.Call, key store.Sessio
 	if err != nil {
 		return Opened{}, err
 	}
-	amended := !maps.Equal(resolved.SetBy, record.State.Cascade.SetBy)
-	record.State.Cascade = resolved
+	amended := !maps.Equal(resolved.SetBy, record.State.Options.SetBy)
+	record.State.Options = resolved
 	s.directory.used(ctx, key, &record.State, nil)
 	if ok, err := s.store.Rejoin(ctx, key, record, amended, s.directory.expiryOf(record.State)); !ok {
 		return Opened{}, cmp.Or(err, errChanged)

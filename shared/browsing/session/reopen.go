@@ -39,7 +39,7 @@ func (r *Running) reopen(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { claimed(err) }()
-	started, err := r.service.launch(ctx, r.call, r.key, r.state.Cascade, launchOptions{capture: old.Capture, record: old.Recording != "" && r.service.settings().Recording.Enabled})
+	started, err := r.service.launch(ctx, r.call, r.key, r.state.Options, launchOptions{capture: old.Capture, record: old.Recording != "" && r.service.settings().Recording.Enabled})
 	fresh := started.Browser
 	if errors.Is(err, errChanged) {
 		return turn.ErrEnded

@@ -41,7 +41,7 @@ func (s *Service) Admit(ctx context.Context, call registry.Call, ticket string) 
 	case s.queue.Len(record) >= s.queue.Room:
 		return Reservation{}, errFull(s.queue)
 	}
-	settings := record.State.Cascade.Settings
+	settings := record.State.Options.Settings
 	longest := time.Duration(max(settings.PageLoadSeconds(), settings.ScriptSeconds())) * time.Second
 	return Reservation{Ticket: ticket, Generation: record.Generation, Longest: longest, Recording: record.State.Browser.Recording}, nil
 }

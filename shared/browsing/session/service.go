@@ -56,21 +56,21 @@ type Parts struct {
 	Objects *objects.Bucket
 	Grid    *grid.Grid
 	// Nodes is nil when the Grid is not ours to scale.
-	Nodes  Nodes
-	Vault  *vault.Service
-	Tuning *overrides.Source
-	Audit  audit.Log
+	Nodes     Nodes
+	Vault     *vault.Service
+	Overrides *overrides.Source
+	Audit     audit.Log
 }
 
 // Service keeps no state between calls, and is safe for concurrent use.
 type Service struct {
-	store   serviceStore
-	objects *objects.Bucket
-	grid    *grid.Grid
-	files   *files.Service
-	library *library.Service
-	tuning  *overrides.Source
-	audit   audit.Log
+	store     serviceStore
+	objects   *objects.Bucket
+	grid      *grid.Grid
+	files     *files.Service
+	library   *library.Service
+	overrides *overrides.Source
+	audit     audit.Log
 	// settings are as the call last read them.
 	settings func() *settings.Values
 
@@ -89,12 +89,12 @@ func New(p Parts, files *files.Service, library *library.Service) *Service {
 	d := NewDirectory(p)
 	return &Service{
 		store: p.Store, objects: p.Objects, grid: p.Grid, files: files, library: library,
-		tuning: p.Tuning, audit: p.Audit, settings: p.Tuning.Known,
-		queue:     turn.Queue{Store: p.Store, Room: p.Tuning.Deployed().Values.Session.MaxWaiters + 1, TTL: d.ttl, Now: time.Now},
+		overrides: p.Overrides, audit: p.Audit, settings: p.Overrides.Known,
+		queue:     turn.Queue{Store: p.Store, Room: p.Overrides.Deployed().Values.Session.MaxWaiters + 1, TTL: d.ttl, Now: time.Now},
 		directory: d, pool: d.pool, secrets: d.secrets, signIns: d.signIns,
 		roster:   &roster{store: p.Store, directory: d},
 		quota:    &quota{store: p.Store, grid: p.Grid},
-		captures: &captures{store: p.Store, objects: p.Objects, settings: p.Tuning.Known},
+		captures: &captures{store: p.Store, objects: p.Objects, settings: p.Overrides.Known},
 	}
 }
 

@@ -68,7 +68,7 @@ func someOf(skipped []sitedata.Skipped) []sitedata.Skipped {
 }
 
 func (r *Running) insecure() bool {
-	insecure := r.state.Cascade.Settings.Insecure
+	insecure := r.state.Options.Settings.Insecure
 	return insecure != nil && *insecure
 }
 

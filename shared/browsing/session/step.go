@@ -79,14 +79,14 @@ func (r *Running) Call() registry.Call { return r.call }
 func (r *Running) attach() {
 	r.driver = r.service.grid.Attach(onGrid(r.state.Browser))
 	r.browser = browser.New(r.driver, browser.Options{
-		Tabs:     &r.state.Browser.Tabs,
-		PageLoad: time.Duration(r.state.Cascade.Settings.PageLoadSeconds()) * time.Second,
-		Script:   time.Duration(r.state.Cascade.Settings.ScriptSeconds()) * time.Second,
-		Progress: r.call.Progress,
-		Scrub:    r.call.Scrub,
-		Visit:    r.call.Shield.Visit,
-		Hosts:    r.service.settings().Navigation,
-		Still:    r.controlErr,
+		Tabs:        &r.state.Browser.Tabs,
+		PageLoad:    time.Duration(r.state.Options.Settings.PageLoadSeconds()) * time.Second,
+		Script:      time.Duration(r.state.Options.Settings.ScriptSeconds()) * time.Second,
+		Progress:    r.call.Progress,
+		Scrub:       r.call.Scrub,
+		Visit:       r.call.Shield.Visit,
+		Hosts:       r.service.settings().Navigation,
+		ReadOnlyErr: r.controlErr,
 	})
 	if r.service.settings().Grid.FastPath {
 		r.browser.Link, r.browser.Rescues = r.link, true
@@ -238,7 +238,7 @@ func (r *Running) recordTrail() (pages []string, resized bool) {
 	trail := r.browser.Trail()
 	if size := trail.Window; size != nil {
 		r.state.Browser.Width, r.state.Browser.Height = size.Width, size.Height
-		r.state.Cascade = r.state.Cascade.Resized(size.Width, size.Height)
+		r.state.Options = r.state.Options.Resized(size.Width, size.Height)
 	}
 	pages = r.withoutTypedQuery(r.withoutSecrets(trail.Pages))
 	// A new browser starts blank, which must not cost the session its last page.

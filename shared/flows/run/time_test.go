@@ -25,7 +25,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 // start runs the flow in the caller's session, and gives the request's answer when it comes.
 func start(t *testing.T, w *inprocess.Workspace, p *inprocess.Process, within time.Duration) <-chan run.Report {
 	defaults := inprocess.Must(options.Resolve(options.Settings{}, options.Settings{}, options.Resolved{}, options.Settings{}))
-	state := store.State{Browser: &store.Browser{ID: "browser"}, Cascade: defaults}
+	state := store.State{Browser: &store.Browser{ID: "browser"}, Options: defaults}
 	inprocess.Must(p.Table.Bind(t.Context(), store.KeyOf(w.Caller), 0, state, time.Now().Add(time.Hour)))
 	answer := make(chan run.Report, 1)
 	go func() {

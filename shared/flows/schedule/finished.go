@@ -73,21 +73,21 @@ func (s *Repository) Finished(ctx context.Context, f run.Finished) error {
 	if !state.Delivered {
 		undelivered = s.post(ctx, webhookMessage{URL: d.Webhook, Secret: record.Plan.WebhookSecret, ID: f.Report.Run}, f, &state)
 	}
-	expires := f.Report.EndedAt.AddDate(0, 0, s.parts.Tuning.Known().Files.RetentionDays)
+	expires := f.Report.EndedAt.AddDate(0, 0, s.parts.Overrides.Known().Files.RetentionDays)
 	return errors.Join(unannounced, undelivered, s.parts.Store.SetDelivery(ctx, f.Workspace, f.Report.Run, state, expires))
 }
 
 func (s *Repository) announce(ctx context.Context, f run.Finished) error {
 	r := f.Report
 	return s.parts.Bus.Put(ctx, topology.EventRunFinished, detail{
-		Stack: s.parts.Tuning.Known().Stack.Name, Workspace: f.Workspace, Run: r.Run, URI: r.URI, Flow: r.Flow, Status: r.Status,
+		Stack: s.parts.Overrides.Known().Stack.Name, Workspace: f.Workspace, Run: r.Run, URI: r.URI, Flow: r.Flow, Status: r.Status,
 		Trigger: r.Trigger, Schedule: r.Schedule, ScheduledFor: r.ScheduledFor, EndedAt: r.EndedAt,
 		StepsRun: r.StepsRun, StepsFailed: r.StepsFailed, StepsTotal: r.StepsTotal, Warnings: r.Warnings,
 	})
 }
 
 func (s *Repository) post(ctx context.Context, m webhookMessage, f run.Finished, state *store.Delivery) (err error) {
-	if _, err := s.parts.Tuning.Read(ctx); err != nil {
+	if _, err := s.parts.Overrides.Read(ctx); err != nil {
 		return err
 	}
 	if m.Body, err = registry.Encode(payload{"run.finished", f.Workspace, f.Report.Schedule, f.Report}); err != nil {

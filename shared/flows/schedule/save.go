@@ -106,7 +106,7 @@ func (s *Service) check(ctx context.Context, workspace string, given Definition)
 	for _, text := range []*string{&given.Flow, &given.When, &given.Webhook} {
 		*text = strings.TrimSpace(*text)
 	}
-	if _, err := s.parts.Tuning.Read(ctx); err != nil {
+	if _, err := s.parts.Overrides.Read(ctx); err != nil {
 		return d, err
 	}
 	d.Definition = given
@@ -119,10 +119,10 @@ func (s *Service) check(ctx context.Context, workspace string, given Definition)
 	if d.SiteData && d.Insecure != nil && *d.Insecure {
 		problems = append(problems, bad("site_data", errors.New("an insecure browser gets no site data. Drop one of the two")))
 	}
-	if d.Record && (!s.parts.Tuning.Known().Recording.Enabled || d.Headless != nil && *d.Headless) {
+	if d.Record && (!s.parts.Overrides.Known().Recording.Enabled || d.Headless != nil && *d.Headless) {
 		problems = append(problems, bad("record", errors.New("it needs the setting recording.enabled, and a browser that is not headless")))
 	}
-	_, err = options.Resolve(s.parts.Tuning.Known().Session.Defaults, options.Settings{}, options.Resolved{}, d.Settings)
+	_, err = options.Resolve(s.parts.Overrides.Known().Session.Defaults, options.Settings{}, options.Resolved{}, d.Settings)
 	problems = append(problems, err)
 
 	encoded, err := registry.Encode(d.Definition)

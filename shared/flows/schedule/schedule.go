@@ -31,12 +31,12 @@ var errContended = fault.New(fault.Conflict, "The schedule kept changing under t
 
 // Parts are what a Repository uses.
 type Parts struct {
-	Tuning  *overrides.Source
-	Store   Store
-	Objects *objects.Bucket
-	Keys    *auth.Keys
-	Timers  *Timers
-	Bus     *awsenv.Bus
+	Overrides *overrides.Source
+	Store     Store
+	Objects   *objects.Bucket
+	Keys      *auth.Keys
+	Timers    *Timers
+	Bus       *awsenv.Bus
 	// StepRules gives the rows against which a flow's parameters are checked.
 	StepRules func() *registry.Registry
 	Now       func() time.Time
@@ -86,7 +86,7 @@ func New(repository *Repository, flows *library.Service, runs *run.Service) *Ser
 func (s *Repository) since(t time.Time) time.Duration { return s.parts.Now().Sub(t) }
 
 func (s *Repository) webhooks() webhookSender {
-	return webhookSender{Webhooks: s.parts.Tuning.Known().Webhooks}
+	return webhookSender{Webhooks: s.parts.Overrides.Known().Webhooks}
 }
 
 // read takes a caller's name for a schedule, which need not exist.

@@ -19,7 +19,7 @@ func (s *Repository) signIn(ctx context.Context, by caller.Caller, before store.
 	var session store.Session
 	if old, _ := definitionOf(before.Plan); !by.Operator || !old.SiteData {
 		if session, err = s.parts.Store.Session(ctx, store.KeyOf(by)); err == nil {
-			session, err = s.parts.Store.WithSiteData(ctx, by, session, s.parts.Tuning.Known().Files.Retention())
+			session, err = s.parts.Store.WithSiteData(ctx, by, session, s.parts.Overrides.Known().Files.Retention())
 		}
 		if err != nil {
 			return err

@@ -12,7 +12,7 @@ interface Timed {
 }
 
 /** The document's own record of the requests that have ended since it was last asked. */
-export function timedRequests(): { url: string; born: number; requests: Timed[] } {
+export function timedRequests(): { url: string; timeOrigin: number; requests: Timed[] } {
   const mark = kept<{ at: number }>("requests-read");
   const since = mark.at ?? -1;
   mark.at = performance.now();
@@ -20,7 +20,7 @@ export function timedRequests(): { url: string; born: number; requests: Timed[] 
   const entries = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")] as PerformanceResourceTiming[];
   return {
     url: location.href,
-    born: performance.timeOrigin,
+    timeOrigin: performance.timeOrigin,
     requests: entries
       .filter((entry) => entry.responseEnd > since)
       .map((entry) => ({

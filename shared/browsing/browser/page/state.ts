@@ -8,7 +8,7 @@ interface State {
   title: string;
   framed: boolean;
   /** When this document began, which tells it from the next one at the same address. */
-  born: number;
+  timeOrigin: number;
   readyState: string;
   /** This is the empty document that a tab shows until its first page arrives. */
   blank: boolean;
@@ -50,7 +50,7 @@ export async function readState(afterAction: boolean): Promise<State> {
     // Read past an element that is named "title".
     title: top ? line(Reflect.get(Document.prototype, "title", top), 1000) : "",
     framed: window.top !== window,
-    born: performance.timeOrigin,
+    timeOrigin: performance.timeOrigin,
     readyState: document.readyState,
     blank: location.href === "about:blank" && !document.querySelector("body > *"),
     failure,

@@ -10,9 +10,9 @@ import (
 	"selenium-flow/shared/browsing/tabs"
 )
 
-// cornerOf says where the current frame's viewport is: on the top page, or else in the
+// frameOffset says where the current frame's viewport is: on the top page, or else in the
 // window. Only a frame's parent knows, so it goes to the top and comes back down.
-func (b *Browser) cornerOf(ctx context.Context, wayDown []int, onPage bool) (x, y float64, err error) {
+func (b *Browser) frameOffset(ctx context.Context, wayDown []int, onPage bool) (x, y float64, err error) {
 	if len(wayDown) > 0 {
 		err = b.driver.LeaveFrames(ctx)
 	}
@@ -46,6 +46,6 @@ func (b *Browser) aim(ctx context.Context, found *located) (func(tabs.Point) gri
 		}, nil
 	}
 	// Chrome's driver misses an element by as much of its frame as has scrolled off the top or the left.
-	x, y, err := b.cornerOf(ctx, wayDown, false)
+	x, y, err := b.frameOffset(ctx, wayDown, false)
 	return func(p tabs.Point) grid.Action { return grid.MoveTo(p.X+int(math.Round(x)), p.Y+int(math.Round(y))) }, err
 }

@@ -16,8 +16,8 @@ import (
 	"selenium-flow/tests/harness"
 )
 
-// unnamed lists the objects that no lifecycle rule will delete and that no item mentions.
-func unnamed(t *testing.T, s *harness.Stack) []string {
+// orphans lists the objects that no lifecycle rule will delete and that no item mentions.
+func orphans(t *testing.T, s *harness.Stack) []string {
 	var items strings.Builder
 	for _, item := range s.Items(t) {
 		if item["pk"] != "suspects" {
@@ -27,8 +27,8 @@ func unnamed(t *testing.T, s *harness.Stack) []string {
 	return slices.DeleteFunc(s.ObjectKeys(t), func(key string) bool { return !objects.Lasts(key) || strings.Contains(items.String(), key) })
 }
 
-// wantNoStrayObject makes every note a day older, and has reconcile see to them.
-func wantNoStrayObject(t *testing.T, s *harness.Stack) {
+// wantNoOrphans makes every note a day older, and has reconcile see to them.
+func wantNoOrphans(t *testing.T, s *harness.Stack) {
 	notes, err := s.DB.Query(t.Context(), &dynamodb.QueryInput{
 		TableName: &s.Table, ConsistentRead: new(true), KeyConditionExpression: new("pk = :pk"),
 		ExpressionAttributeValues: map[string]types.AttributeValue{":pk": &types.AttributeValueMemberS{Value: "suspects"}},
@@ -39,9 +39,9 @@ func wantNoStrayObject(t *testing.T, s *harness.Stack) {
 		_, err := s.DB.PutItem(t.Context(), &dynamodb.PutItemInput{TableName: &s.Table, Item: note})
 		must(t, err)
 	}
-	t.Logf("%d objects are unnamed before the sweep", len(unnamed(t, s)))
+	t.Logf("%d objects are orphans before the sweep", len(orphans(t, s)))
 	must(t, s.Trigger("reconcile"))
-	if left := unnamed(t, s); len(left) > 0 {
+	if left := orphans(t, s); len(left) > 0 {
 		t.Errorf("nothing names or expires %q", left)
 	}
 }
@@ -68,10 +68,10 @@ func TestAChangeThatIsCutOffLeavesNoObject(t *testing.T) {
 	})
 
 	must(t, s.Trigger("reconcile"))
-	if left := unnamed(t, s); len(left) != 3 {
-		t.Fatalf("while the changes might still be going, the unnamed objects are %q, want 3", left)
+	if left := orphans(t, s); len(left) != 3 {
+		t.Fatalf("while the changes might still be going, the orphans are %q, want 3", left)
 	}
-	wantNoStrayObject(t, s)
+	wantNoOrphans(t, s)
 	c.OK(http.MethodGet, "/flows/stays", nil)
 	harness.Fetch(t, http.MethodGet, c.OK(http.MethodGet, "/files/files/stays", nil).Text("url"), nil, nil).Want(t, http.StatusOK)
 }
