@@ -17,7 +17,7 @@ done
 # shellcheck disable=SC2086 # Each is a list of options.
 ffmpeg -nostdin -loglevel error $VIDEO_INPUT $VIDEO_ENCODING -movflags +faststart video.mp4 &
 encoder=$!
-# A node that has gone ends the task, which sends TERM. A video that reaches its limit is handed in then.
+# A node that has gone ends the task, which sends TERM. A video that reaches its limit is uploaded then.
 while [ -z "$stopping" ] && kill -0 "$encoder" 2>/dev/null && { ! now=$(token_now) || [ "$now" = "$token" ]; }; do sleep 0.5; done
 kill -TERM "$encoder" 2>/dev/null
 while kill -0 "$encoder" 2>/dev/null; do wait "$encoder"; done
@@ -25,11 +25,11 @@ while kill -0 "$encoder" 2>/dev/null; do wait "$encoder"; done
 export token
 jq -cn --argjson size "$(wc -c <video.mp4)" '{pass: env.token, size: $size}' >claim.json || exit
 claim() { curl -fsS --max-time 20 -H 'Content-Type: application/json' --data-binary @claim.json "$1"; }
-hand_in() {
+upload() {
 	url=$(claim "$UPLOAD_URL" | jq -er .url) && curl -fsS --upload-file video.mp4 "$url" && claim "$DONE_URL" >/dev/null
 }
 SECONDS=0
-until hand_in; do
+until upload; do
 	[ "$SECONDS" -lt "$WAIT_SECONDS" ] || { echo "the recording could not be handed in" >&2; exit 1; }
 	sleep 2
 done

@@ -20,7 +20,7 @@ when you are root or sudo asks for no password.`,
 		Example: "  selenium-flow setup\n  " + setup.EnvGridJar + "=./selenium-server.jar selenium-flow setup",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := setup.Mend(cmd.Context(), cmd.ErrOrStderr())
+			report, err := setup.InstallMissing(cmd.Context(), cmd.ErrOrStderr())
 			if err == nil && recorder {
 				_, err = setup.FFmpeg(cmd.Context(), cmd.ErrOrStderr())
 			}

@@ -149,7 +149,7 @@ func (e *Emulator) start(ctx context.Context, opts Options) error {
 
 	e.gateway = gateway.New(gateway.Config{Routes: routes, Account: cloud.Account, Log: log})
 	server := &http.Server{
-		Handler: e.front(opts.SiteDir, log), ReadHeaderTimeout: 30 * time.Second,
+		Handler: e.siteHandler(opts.SiteDir, log), ReadHeaderTimeout: 30 * time.Second,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	e.onClose(server.Close)

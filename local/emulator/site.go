@@ -16,9 +16,9 @@ import (
 // socketPath stands for the WebSocket API's own address.
 const socketPath = "/@socket"
 
-// front puts the site's files and the WebSocket API on the gateway's port. It does
+// siteHandler puts the site's files and the WebSocket API on the gateway's port. It does
 // for the site what CloudFront does.
-func (e *Emulator) front(siteDir string, log *slog.Logger) http.Handler {
+func (e *Emulator) siteHandler(siteDir string, log *slog.Logger) http.Handler {
 	sockets := e.cloud.Sockets().Handler(e.lambda.Function(topology.Socket), log)
 	e.onClose(func() error {
 		e.cloud.Sockets().DropAll()

@@ -11,20 +11,20 @@ import (
 // Install installs what Find lacks, both browsers included, and tells out what
 // it does. It fails only if a server could still not run.
 func Install(ctx context.Context, out io.Writer) (Toolchain, error) {
-	report, err := Mend(ctx, out)
+	report, err := InstallMissing(ctx, out)
 	if err != nil {
 		return Toolchain{}, err
 	}
 	return report.Toolchain(OneBrowser)
 }
 
-// Mend installs every missing part that it can, and reports the result.
-func Mend(ctx context.Context, out io.Writer) (Report, error) {
+// InstallMissing installs every missing part that it can, and reports the result.
+func InstallMissing(ctx context.Context, out io.Writer) (Report, error) {
 	m, err := thisMachine()
 	if err != nil {
 		return Report{}, err
 	}
-	return m.mend(ctx, out)
+	return m.installMissing(ctx, out)
 }
 
 // NodeAtLeast returns the path of a Node of at least the major version, and
@@ -47,7 +47,7 @@ func NodeAtLeast(ctx context.Context, major int, out io.Writer) (string, error) 
 	return part.Path, nil
 }
 
-func (m machine) mend(ctx context.Context, out io.Writer) (Report, error) {
+func (m machine) installMissing(ctx context.Context, out io.Writer) (Report, error) {
 	r := m.survey(ctx)
 	if len(r.missing(BothBrowsers)) == 0 {
 		return r, nil
@@ -72,8 +72,8 @@ type installer struct {
 	aptUpdated bool
 }
 
-// errNoWay is the answer of a source that this machine cannot use.
-var errNoWay = errors.New("no installer on this machine offers it")
+// errUnavailable is the answer of a source that this machine cannot use.
+var errUnavailable = errors.New("no installer on this machine offers it")
 
 // ensure tries each way in turn until find succeeds.
 func (in *installer) ensure(ctx context.Context, find func() Part, ways ...func() error) Part {
@@ -82,7 +82,7 @@ func (in *installer) ensure(ctx context.Context, find func() Part, ways ...func(
 		if part.found() || ctx.Err() != nil {
 			break
 		}
-		if err := way(); err != nil && !errors.Is(err, errNoWay) {
+		if err := way(); err != nil && !errors.Is(err, errUnavailable) {
 			fmt.Fprintf(in.out, "Could not install %s: %v\n", part.Name, err)
 		}
 		part = find()
@@ -120,7 +120,7 @@ func (in *installer) chrome(ctx context.Context, jar Part) Part {
 	return in.ensure(ctx, func() Part { return in.findBrowser(ctx, chrome) },
 		func() error {
 			if in.system != "debian" { // Ubuntu's packages only install a snap.
-				return errNoWay
+				return errUnavailable
 			}
 			return in.fromApt(ctx, "chromium", "chromium-driver")
 		},
@@ -136,7 +136,7 @@ func (in *installer) firefox(ctx context.Context, jar Part) Part {
 	lacksLibraries := func() bool { return len(in.cache.complete("*firefox")) > 0 && find().Path == "" }
 	libraries := func() error {
 		if !lacksLibraries() {
-			return errNoWay
+			return errUnavailable
 		}
 		return in.fromApt(ctx, firefoxLibraries...)
 	}
@@ -145,13 +145,13 @@ func (in *installer) firefox(ctx context.Context, jar Part) Part {
 		case find().Path != "":
 			return in.fromConda(ctx, "geckodriver", "geckodriver")
 		case lacksLibraries():
-			return errNoWay
+			return errUnavailable
 		}
 		return in.fromConda(ctx, "firefox", "firefox", "geckodriver")
 	}
 	fromManager := func() error {
 		if lacksLibraries() {
-			return errNoWay
+			return errUnavailable
 		}
 		if err := in.fromManager(ctx, firefox, jar); err != nil {
 			return err

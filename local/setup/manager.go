@@ -17,7 +17,7 @@ import (
 func (in *installer) fromManager(ctx context.Context, kind browserKind, jar Part) error {
 	platform := map[string]string{"linux/amd64": "linux", "darwin/amd64": "macos", "darwin/arm64": "macos"}[runtime.GOOS+"/"+runtime.GOARCH]
 	if platform == "" || !jar.found() {
-		return errNoWay
+		return errUnavailable
 	}
 	name := strings.ToLower(kind.name)
 	slot := "selenium-" + name

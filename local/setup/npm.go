@@ -107,7 +107,7 @@ func (m machine) findNPM(nodePath string) string {
 func (in *installer) fromNPM(ctx context.Context, p npmPackage) error {
 	nodePart := in.findNode(ctx, leastNode)
 	if !nodePart.found() {
-		return errNoWay
+		return errUnavailable
 	}
 	if in.findNPM(nodePart.Path) == "" {
 		if findConda() == "" {

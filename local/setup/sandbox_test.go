@@ -92,7 +92,7 @@ func (s *sandbox) withJar(manager string) {
 // install returns the report, and what the user was told on the way.
 func (s *sandbox) install() (Report, string) {
 	var out strings.Builder
-	report, err := s.mend(s.t.Context(), &out)
+	report, err := s.installMissing(s.t.Context(), &out)
 	if err != nil {
 		s.t.Error(err)
 	}

@@ -15,12 +15,12 @@ import (
 // fromApt installs system packages, as root or where sudo asks for no password.
 func (in *installer) fromApt(ctx context.Context, packages ...string) error {
 	if _, err := exec.LookPath("apt-get"); err != nil {
-		return errNoWay
+		return errUnavailable
 	}
 	apt := []string{"env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-y", "-o", "DPkg::Lock::Timeout=120"}
 	if !in.superuser {
 		if command(ctx, "sudo", "-n", "true").Run() != nil {
-			return errNoWay
+			return errUnavailable
 		}
 		apt = append([]string{"sudo", "-n"}, apt...)
 	}
@@ -49,7 +49,7 @@ func findConda() string {
 func (in *installer) fromConda(ctx context.Context, slot string, packages ...string) error {
 	conda := findConda()
 	if conda == "" {
-		return errNoWay
+		return errUnavailable
 	}
 	in.announce(strings.Join(packages, ", "), filepath.Base(conda))
 	return in.cache.fill(slot, func(dir string) error {

@@ -59,7 +59,7 @@ LD_LIBRARY_PATH=$(printf %s: "$root"/usr/lib/*-linux-gnu*)$root/usr/lib exec "$r
 // system service.
 func (in *installer) unpackSquid(ctx context.Context) error {
 	if _, err := exec.LookPath("apt-get"); err != nil {
-		return errNoWay
+		return errUnavailable
 	}
 	in.announce("squid", "apt-get download")
 	return in.cache.fill("squid", func(dir string) error {

@@ -78,10 +78,10 @@ func (f folder) write(h header, content io.Reader, size int64) error {
 	return os.Rename(file.Name(), f.path(h.Key))
 }
 
-// forCaller gets a disk.Trouble past gofakes3, which hides any error but its own.
+// forCaller gets a disk.WriteError past gofakes3, which hides any error but its own.
 func forCaller(err error) error {
-	if trouble, is := errors.AsType[disk.Trouble](err); is {
-		return gofakes3.ErrorMessage(diskfault.Code, trouble.ForCaller())
+	if refused, is := errors.AsType[disk.WriteError](err); is {
+		return gofakes3.ErrorMessage(diskfault.Code, refused.ForCaller())
 	}
 	return err
 }

@@ -15,7 +15,7 @@ var recordWrites = []string{
 	"CreateSecret", "PutSecretValue", "DeleteSecret", "CreateSchedule", "DeleteSchedule",
 }
 
-// roomFor gives a disk.Trouble if the call writes, and could not.
+// roomFor gives a disk.WriteError if the call writes, and could not.
 func (c *Cloud) roomFor(call Call, r *http.Request) error {
 	switch {
 	case call.Service == S3 && r.Method == http.MethodPut:
@@ -26,13 +26,13 @@ func (c *Cloud) roomFor(call Call, r *http.Request) error {
 	return nil
 }
 
-// refuseForDisk answers if err is a disk.Trouble, with a status that no SDK retries.
+// refuseForDisk answers if err is a disk.WriteError, with a status that no SDK retries.
 func refuseForDisk(w http.ResponseWriter, r *http.Request, service string, err error) bool {
-	trouble, is := errors.AsType[disk.Trouble](err)
+	refused, is := errors.AsType[disk.WriteError](err)
 	if is {
 		// A client that is still sending would see a broken connection, and no answer.
 		_, _ = io.Copy(io.Discard, r.Body)
-		apiError{http.StatusInsufficientStorage, diskfault.Code, trouble.ForCaller()}.write(w, service)
+		apiError{http.StatusInsufficientStorage, diskfault.Code, refused.ForCaller()}.write(w, service)
 	}
 	return is
 }

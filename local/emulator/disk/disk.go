@@ -49,13 +49,13 @@ type Config struct {
 	Log     *slog.Logger
 }
 
-// Guard is safe for concurrent use. It logs a Trouble at most once a minute.
+// Guard is safe for concurrent use. It logs a WriteError at most once a minute.
 type Guard struct {
 	cfg     Config
 	folders map[string]os.FileInfo
 
 	mu     sync.Mutex
-	logged map[Trouble]time.Time
+	logged map[WriteError]time.Time
 }
 
 // Open makes the folders if need be, and fails if they have no room for a record.
@@ -63,7 +63,7 @@ func Open(cfg Config) (*Guard, error) {
 	if cfg.Measure == nil {
 		cfg.Measure = Measure
 	}
-	g := &Guard{cfg: cfg, folders: map[string]os.FileInfo{}, logged: map[Trouble]time.Time{}}
+	g := &Guard{cfg: cfg, folders: map[string]os.FileInfo{}, logged: map[WriteError]time.Time{}}
 	for _, name := range append([]string{"."}, cfg.Folders...) {
 		path := filepath.Join(cfg.Dir, name)
 		err := os.MkdirAll(path, 0o700)
@@ -79,15 +79,15 @@ func Open(cfg Config) (*Guard, error) {
 
 func recordNeeds(Space) int64 { return recordReserve }
 
-// RoomForRecord gives a Trouble if a small write would fail.
+// RoomForRecord gives a WriteError if a small write would fail.
 func (g *Guard) RoomForRecord() error { return g.report(g.room(recordNeeds)) }
 
-// RoomForObject gives a Trouble if that many bytes would leave too little for the records.
+// RoomForObject gives a WriteError if that many bytes would leave too little for the records.
 func (g *Guard) RoomForObject(size int64) error {
 	return g.report(g.room(func(s Space) int64 { return size + max(2*recordReserve, min(objectReserve, s.Total/8)) }))
 }
 
-// Present gives a Trouble if the folders are not the ones that were opened.
+// Present gives a WriteError if the folders are not the ones that were opened.
 func (g *Guard) Present() error { return g.report(g.present()) }
 
 func (g *Guard) present() error {
@@ -104,12 +104,12 @@ func (g *Guard) room(needs func(Space) int64) error {
 	if err := g.present(); err != nil {
 		return err
 	}
-	if trouble, ok := errors.AsType[Trouble](Explain(g.cfg.Dir, syscall.Access(g.cfg.Dir, mayWrite))); ok {
-		return trouble
+	if refused, ok := errors.AsType[WriteError](Explain(g.cfg.Dir, syscall.Access(g.cfg.Dir, mayWrite))); ok {
+		return refused
 	}
 	space, err := g.cfg.Measure(g.cfg.Dir)
-	if trouble, ok := errors.AsType[Trouble](Explain(g.cfg.Dir, err)); ok {
-		return trouble
+	if refused, ok := errors.AsType[WriteError](Explain(g.cfg.Dir, err)); ok {
+		return refused
 	}
 	if space.Total > 0 && space.Free < needs(space) {
 		return full.in(g.cfg.Dir)
@@ -117,7 +117,7 @@ func (g *Guard) room(needs func(Space) int64) error {
 	return nil
 }
 
-// Explain gives the Trouble that made a write fail, or else its error, which may be nil.
+// Explain gives the WriteError that made a write fail, or else its error, which may be nil.
 func (g *Guard) Explain(err error) error {
 	if isGone(err) {
 		return g.report(cmp.Or(g.present(), err))
@@ -127,22 +127,22 @@ func (g *Guard) Explain(err error) error {
 
 // ExplainExit is Explain for the end of a store's program, with its last output.
 func (g *Guard) ExplainExit(reason error) error {
-	if trouble, ok := explainText(g.cfg.Dir, reason.Error()); ok {
-		return g.report(trouble)
+	if refused, ok := explainText(g.cfg.Dir, reason.Error()); ok {
+		return g.report(refused)
 	}
 	return cmp.Or(g.RoomForRecord(), reason)
 }
 
 func (g *Guard) report(err error) error {
-	trouble, ok := errors.AsType[Trouble](err)
+	refused, ok := errors.AsType[WriteError](err)
 	if !ok || g.cfg.Log == nil {
 		return err
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if time.Since(g.logged[trouble]) >= logEvery {
-		g.logged[trouble] = time.Now()
-		g.cfg.Log.Error("writes are refused, because " + trouble.Error())
+	if time.Since(g.logged[refused]) >= logEvery {
+		g.logged[refused] = time.Now()
+		g.cfg.Log.Error("writes are refused, because " + refused.Error())
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func TestEachTroubleIsNamed(t *testing.T) {
+func TestEachWriteErrorIsNamed(t *testing.T) {
 	dir := t.TempDir()
 	space, failure := Space{Free: 40 << 20, Total: 1 << 30}, error(nil)
 	guard, err := Open(Config{Dir: dir, Folders: []string{"table"}, Measure: func(string) (Space, error) { return space, failure }})
@@ -18,8 +18,8 @@ func TestEachTroubleIsNamed(t *testing.T) {
 	}
 	want := func(what string, err error, part string) {
 		t.Helper()
-		trouble, is := errors.AsType[Trouble](err)
-		if is != (part != "") || is && (!strings.Contains(err.Error(), dir+part) || strings.Contains(trouble.ForCaller(), dir)) {
+		refused, is := errors.AsType[WriteError](err)
+		if is != (part != "") || is && (!strings.Contains(err.Error(), dir+part) || strings.Contains(refused.ForCaller(), dir)) {
 			t.Errorf("%s: %v", what, err)
 		}
 	}

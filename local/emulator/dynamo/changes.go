@@ -26,7 +26,7 @@ func (s *Server) Changes(ctx context.Context) ([]Change, error) {
 	current := s.current.Load()
 	answer, err := s.transport.RoundTrip(request)
 	if err != nil {
-		if err = current.explain(err); isTrouble(err) {
+		if err = current.explain(err); isDiskError(err) {
 			return nil, nil // The table is waiting for room.
 		}
 		return nil, fmt.Errorf("read the table's changes: %w", err)

@@ -42,7 +42,7 @@ func (s *Server) supervise(ctx context.Context) error {
 		current.reason = fmt.Errorf("dynalite ended: %w", s.cfg.Disk.ExplainExit(current.process.Reason()))
 		close(current.ended)
 		for err := current.reason; err != nil; err = s.restart(ctx) {
-			if !isTrouble(err) {
+			if !isDiskError(err) {
 				return err
 			}
 			select {
@@ -66,8 +66,8 @@ func (s *Server) restart(ctx context.Context) error {
 	return nil
 }
 
-func isTrouble(err error) bool {
-	_, is := errors.AsType[disk.Trouble](err)
+func isDiskError(err error) bool {
+	_, is := errors.AsType[disk.WriteError](err)
 	return is
 }
 

@@ -69,8 +69,8 @@ func (in *instance) serveNext(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// errSevered is a response that broke off because its process is ending.
-var errSevered = errors.New("the response broke off")
+// errBrokenOff is a response that broke off because its process is ending.
+var errBrokenOff = errors.New("the response broke off")
 
 // answering serves a request that ends an invocation. deliver returns the
 // function's failure, if it failed.
@@ -82,7 +82,7 @@ func answering(deliver func(*http.Request, *invocation) error) func(*instance, h
 			return
 		}
 		failure := deliver(r, call)
-		if errors.Is(failure, errSevered) {
+		if errors.Is(failure, errBrokenOff) {
 			in.process.Kill() // run then reports why it ended.
 			return
 		}
@@ -100,14 +100,14 @@ func answering(deliver func(*http.Request, *invocation) error) func(*instance, h
 
 // relay streams every response: aws-lambda-go sends no response-mode header.
 func relay(r *http.Request, call *invocation) error {
-	if _, err := io.Copy(untold{call.response}, io.LimitReader(r.Body, MaxStream)); err != nil {
-		return errSevered
+	if _, err := io.Copy(drainingWriter{call.response}, io.LimitReader(r.Body, MaxStream)); err != nil {
+		return errBrokenOff
 	}
 	switch beyond, err := io.CopyN(io.Discard, r.Body, 1); {
 	case beyond > 0:
 		return ErrStreamTooLarge
 	case !errors.Is(err, io.EOF):
-		return errSevered
+		return errBrokenOff
 	}
 	if r.Trailer.Get("Lambda-Runtime-Function-Error-Type") == "" {
 		return nil
@@ -116,11 +116,11 @@ func relay(r *http.Request, call *invocation) error {
 	return readFailure(base64.NewDecoder(base64.StdEncoding, trailer))
 }
 
-// untold keeps taking a response that nobody reads any more.
-type untold struct{ to io.Writer }
+// drainingWriter keeps taking a response that nobody reads any more.
+type drainingWriter struct{ to io.Writer }
 
-func (u untold) Write(p []byte) (int, error) {
-	_, _ = u.to.Write(p)
+func (d drainingWriter) Write(p []byte) (int, error) {
+	_, _ = d.to.Write(p)
 	return len(p), nil
 }
 

@@ -43,7 +43,7 @@ type driver struct {
 }
 
 // serve runs a driver behind the port that the Grid chose, until ctx or the driver ends.
-func (f *front) serve(ctx context.Context, args []string) {
+func (f *driverProxy) serve(ctx context.Context, args []string) {
 	at := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, portFlag) })
 	temp, err := f.newTemp()
 	if at < 0 || err != nil {
@@ -82,13 +82,13 @@ func (f *front) serve(ctx context.Context, args []string) {
 // temps numbers the drivers' temporary folders, whose names must be short: Chrome makes a socket in its own.
 var temps atomic.Int64
 
-func (f *front) newTemp() (string, error) {
+func (f *driverProxy) newTemp() (string, error) {
 	dir := filepath.Join(f.scratch, strconv.FormatInt(temps.Add(1), 36))
 	return dir, os.Mkdir(dir, 0o700)
 }
 
 // start returns nil unless the driver has come to serve. args[at] is the Grid's port.
-func (f *front) start(ctx context.Context, args []string, at int, temp string) *driver {
+func (f *driverProxy) start(ctx context.Context, args []string, at int, temp string) *driver {
 	// Given 0, chromedriver takes a port that is free for IPv6, and exits if that one is in
 	// use for IPv4, as on a busy machine it may well be.
 	port, err := loopback.FreePort()
@@ -182,7 +182,7 @@ func (d *driver) answerIfDead(w http.ResponseWriter, r *http.Request, _ error) {
 }
 
 // freeSlot has the Grid end a dead driver's session. If this fails, the Grid's timeout will.
-func (f *front) freeSlot(ctx context.Context, transport http.RoundTripper, id string) {
+func (f *driverProxy) freeSlot(ctx context.Context, transport http.RoundTripper, id string) {
 	// The stand-in is dismissed before the answer comes, and the Grid drops a quit whose sender hangs up.
 	request, err := http.NewRequestWithContext(context.WithoutCancel(ctx), http.MethodDelete, f.gridURL+"/session/"+url.PathEscape(id), nil)
 	if err != nil {

@@ -38,8 +38,8 @@ func StartHub(ctx context.Context, tools setup.Toolchain, opts Options) (*Hub, e
 	h := &Hub{tools: tools, opts: opts, secret: rand.Text()}
 	var portErr, publishErr, subscribeErr error
 	h.port, portErr = loopback.FreePort()
-	h.publish, publishErr = loopback.TakeBarredPort()
-	h.subscribe, subscribeErr = loopback.TakeBarredPort()
+	h.publish, publishErr = loopback.TakeBlockedPort()
+	h.subscribe, subscribeErr = loopback.TakeBlockedPort()
 	h.url = address(h.port)
 	err := errors.Join(portErr, publishErr, subscribeErr)
 	if err == nil {
@@ -116,8 +116,8 @@ func (h *Hub) Close() (err error) {
 	if h.current != nil {
 		err = h.current.close()
 	}
-	loopback.GiveBack(h.publish)
-	loopback.GiveBack(h.subscribe)
+	loopback.ReleasePort(h.publish)
+	loopback.ReleasePort(h.subscribe)
 	return err
 }
 
@@ -137,7 +137,7 @@ func (h *Hub) StartNode(browser, extra string) (*Node, error) {
 		}
 	}
 	// A node takes no password, and its status names its session.
-	port, err := loopback.TakeBarredPort()
+	port, err := loopback.TakeBlockedPort()
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (h *Hub) StartNode(browser, extra string) (*Node, error) {
 		return config, nil
 	})
 	if err != nil {
-		loopback.GiveBack(port)
+		loopback.ReleasePort(port)
 		return nil, err
 	}
 	return &Node{server: s, port: port}, nil
@@ -167,7 +167,7 @@ func (h *Hub) StartNode(browser, extra string) (*Node, error) {
 func (n *Node) Wait() {
 	<-n.server.process.Done()
 	_ = n.server.close() // Only a temporary folder can be left.
-	loopback.GiveBack(n.port)
+	loopback.ReleasePort(n.port)
 }
 
 // Kill ends the node, its driver and its browser.

@@ -24,7 +24,7 @@ const startTimeout = 2 * time.Minute
 // server is one run of the Grid's jar, as a standalone server, a hub or a node.
 type server struct {
 	scratch *process.Scratch
-	fronts  []*front
+	proxies []*driverProxy
 	process *process.Process
 }
 
@@ -43,11 +43,11 @@ func startServer(tools setup.Toolchain, opts Options, role, gridURL string, brow
 	dir := s.scratch.Dir
 	env, browsers := environment(dir, opts), slices.Clone(browsers)
 	for i, browser := range browsers {
-		f, err := startFront(browser, gridURL, dir, env)
+		f, err := startDriverProxy(browser, gridURL, dir, env)
 		if err != nil {
 			return nil, err
 		}
-		s.fronts, browsers[i].Driver = append(s.fronts, f), f.standIn()
+		s.proxies, browsers[i].Driver = append(s.proxies, f), f.standIn()
 	}
 	config, err := configure(browsers)
 	if err != nil {
@@ -118,7 +118,7 @@ func (s *server) close() error {
 	if s.process != nil {
 		s.process.Kill()
 	}
-	for _, f := range s.fronts {
+	for _, f := range s.proxies {
 		f.close()
 	}
 	return s.scratch.Close()

@@ -6,5 +6,5 @@ case " $* " in *" --port="*) ;; *) exec "$(cat "$dir/program")" "$@" ;; esac
 
 request=$(mktemp -d "$dir/XXXXXX") && mkfifo "$request/in" "$request/out" || exit
 printf '%s\n' "$@" >"$request/args"
-echo "$request" >"$dir/arrivals"
+echo "$request" >"$dir/requests"
 exec cat <"$request/in" >"$request/out"

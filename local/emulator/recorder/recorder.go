@@ -1,4 +1,4 @@
-// Package recorder films the browsers that carry an upload token, and hands each video in as the
+// Package recorder films the browsers that carry an upload token, and uploads each video as the
 // stack's recorder does. Local browsers have no display, so it films what a viewer sees.
 package recorder
 
@@ -19,7 +19,7 @@ import (
 // Config says what to watch, and where the videos go.
 type Config struct {
 	GridURL, APIURL, FFmpeg string
-	// Wait is how long a hand-in is tried.
+	// Wait is how long an upload is tried.
 	Wait time.Duration
 	Log  *slog.Logger
 }
@@ -83,7 +83,7 @@ func (r recorder) watch(filming, uploading context.Context, work *sync.WaitGroup
 				defer func() { _ = os.Remove(file) }()
 				err := r.film(life, browser, file)
 				if err == nil {
-					err = r.handIn(uploading, token, file)
+					err = r.upload(uploading, token, file)
 				}
 				if err != nil {
 					r.Log.Error("a recording was lost", "trace", fault.Trace(err))

@@ -34,11 +34,11 @@ type Store interface {
 // Keys makes, checks and revokes scoped keys. It is safe for concurrent use.
 type Keys struct {
 	records Store
-	// seen has a trusted for each name.
+	// seen has a cachedKey for each name.
 	seen sync.Map
 }
 
-type trusted struct {
+type cachedKey struct {
 	key store.Key
 	// until is by the wall clock, since the monotonic one may stand still in a frozen Lambda.
 	until int64
@@ -84,25 +84,25 @@ func (s *Keys) Revoke(ctx context.Context, name string) (bool, error) {
 func (s *Keys) find(ctx context.Context, name string, meant func(store.Key) bool) (_ *store.Key, err error) {
 	now := time.Now()
 	cached, _ := s.seen.Load(name)
-	t, _ := cached.(trusted)
-	if t.until <= now.UnixMilli() || !meant(t.key) {
-		t.until = now.Add(TrustKeyFor).UnixMilli()
-		if t.key, err = s.records.Key(ctx, name); err != nil || !meant(t.key) {
+	entry, _ := cached.(cachedKey)
+	if entry.until <= now.UnixMilli() || !meant(entry.key) {
+		entry.until = now.Add(TrustKeyFor).UnixMilli()
+		if entry.key, err = s.records.Key(ctx, name); err != nil || !meant(entry.key) {
 			return nil, err
 		}
-		s.seen.Store(name, t)
+		s.seen.Store(name, entry)
 	}
-	if t.key.Expired(now) {
+	if entry.key.Expired(now) {
 		return nil, nil
 	}
-	return &t.key, nil
+	return &entry.key, nil
 }
 
-var form = regexp.MustCompile(`^` + KeyPrefix + `([A-Za-z0-9._-]{1,64})_[A-Z2-7]{26}$`)
+var keyPattern = regexp.MustCompile(`^` + KeyPrefix + `([A-Za-z0-9._-]{1,64})_[A-Z2-7]{26}$`)
 
 // Admit returns the principal of a key's text, or nil if it is no good key.
 func (s *Keys) Admit(ctx context.Context, text string) (*caller.Principal, error) {
-	parts := form.FindStringSubmatch(text)
+	parts := keyPattern.FindStringSubmatch(text)
 	if parts == nil {
 		return nil, nil
 	}

@@ -79,8 +79,8 @@ func Read(r *http.Request, principal *Principal) (Caller, error) {
 	if len(inHeader) == 0 {
 		inHeader = distinct(r.Header.Values("X-Workspace"))
 	}
-	workspace := naming{header: inHeader, query: distinct(query["workspace"])}
-	pin := naming{header: distinct(r.Header.Values("Sf-Session")), query: distinct(query["session"])}
+	workspace := nameValues{header: inHeader, query: distinct(query["workspace"])}
+	pin := nameValues{header: distinct(r.Header.Values("Sf-Session")), query: distinct(query["session"])}
 
 	var err error
 	if c.Workspace, c.NamedBy, err = workspace.one("workspace", "Sf-Workspace", names.Workspace); err != nil {
@@ -101,7 +101,7 @@ func Read(r *http.Request, principal *Principal) (Caller, error) {
 // ReadOperator is Read for the admin API, whose paths name the workspace.
 func ReadOperator(r *http.Request, principal *Principal) (c Caller, err error) {
 	c = Caller{Principal: principal, Operator: true, BaseURL: BaseURL(r), IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key"))}
-	c.Session, _, err = naming{query: distinct(r.URL.Query()["session"])}.one("session", "Sf-Session", names.Session)
+	c.Session, _, err = nameValues{query: distinct(r.URL.Query()["session"])}.one("session", "Sf-Session", names.Session)
 	return c, err
 }
 
@@ -114,11 +114,11 @@ func (c Caller) Named() error {
 		"This request names no workspace. Add ?workspace=<name> to the server's URL, or send the header Sf-Workspace: <name>. The name is yours to choose, and the same name finds the same browser again.")
 }
 
-// naming holds the distinct values that a request gave for one name.
-type naming struct{ header, query []string }
+// nameValues holds the distinct values that a request gave for one name.
+type nameValues struct{ header, query []string }
 
 // one returns the single name and where it stood, or nothing when there is none.
-func (n naming) one(what, header string, check func(string) (string, error)) (name, place string, err error) {
+func (n nameValues) one(what, header string, check func(string) (string, error)) (name, place string, err error) {
 	values, place := n.header, "header"
 	if len(values) == 0 {
 		values, place = n.query, "query"

@@ -87,8 +87,8 @@ func (p Parts) serveRead(resource registry.Resource) registry.Resource {
 	return resource
 }
 
-// one starts the paths of one workspace's routes.
-const one = "/workspaces/{key}"
+// workspacePath starts the paths of one workspace's routes.
+const workspacePath = "/workspaces/{key}"
 
 type variables = map[string]string
 
@@ -102,8 +102,8 @@ func (w *inWorkspace) Validate() (err error) {
 	return err
 }
 
-// as makes the call one that the workspace's own callers could have made.
-func (p Parts) as(call registry.Call, workspace string) registry.Call {
+// callIn makes the call one that the workspace's own callers could have made.
+func (p Parts) callIn(call registry.Call, workspace string) registry.Call {
 	call.Caller.Workspace, call.Caller.Pin, call.Caller.Operator = workspace, "", true
 	return p.Vault.Shield(call)
 }
@@ -143,12 +143,12 @@ func read[Out any](path string, handle func(context.Context, registry.Call, vari
 
 // readIn is read for one workspace, which the call then names.
 func readIn[Out any](p Parts, path string, handle func(context.Context, registry.Call, variables) (Out, error), query ...string) registry.Resource {
-	return read(one+path, func(ctx context.Context, call registry.Call, vars variables) (out Out, err error) {
+	return read(workspacePath+path, func(ctx context.Context, call registry.Call, vars variables) (out Out, err error) {
 		workspace, err := names.Workspace(vars["key"])
 		if err != nil {
 			return out, err
 		}
-		return handle(ctx, p.as(call, workspace), vars)
+		return handle(ctx, p.callIn(call, workspace), vars)
 	}, query...)
 }
 

@@ -33,7 +33,7 @@ func (p Parts) alreadyDone(ctx context.Context, call registry.Call, action strin
 	}
 	ctx, cancel := context.WithDeadline(ctx, call.AnswerBy)
 	defer cancel()
-	call = p.as(call, workspace)
+	call = p.callIn(call, workspace)
 	switch action {
 	case "schedule.pause", "schedule.resume":
 		was, err := p.Schedules.Get(ctx, call.Caller, given.Text("name"))

@@ -33,9 +33,9 @@ func (p Parts) captureRoutes() routes {
 			view("/network", capture.NetworkURI, "filter", "pages"),
 			view("/network/{id}", capture.NetworkURI+"/id"),
 		},
-		changes: []registry.Row{changeSession(http.MethodPost, one+"/network/{id}/body", unaudited, func(ctx context.Context, call registry.Call, in oneRequest) (any, error) {
+		changes: []registry.Row{changeSession(http.MethodPost, workspacePath+"/network/{id}/body", unaudited, func(ctx context.Context, call registry.Call, in oneRequest) (any, error) {
 			tool, _ := callers().Row("network_body")
-			return tool.Run(ctx, p.as(call, in.Key), registry.Arguments{"id": registry.Text(in.ID)})
+			return tool.Run(ctx, p.callIn(call, in.Key), registry.Arguments{"id": registry.Text(in.ID)})
 		})},
 	}
 }

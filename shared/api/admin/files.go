@@ -26,13 +26,13 @@ func (p Parts) fileRoutes() routes {
 			}, "before"),
 		},
 		changes: []registry.Row{
-			changeSession(http.MethodPost, one+"/files/{folder}/{name}/keep", unaudited, func(ctx context.Context, call registry.Call, in keepArgs) (files.KeptFile, error) {
+			changeSession(http.MethodPost, workspacePath+"/files/{folder}/{name}/keep", unaudited, func(ctx context.Context, call registry.Call, in keepArgs) (files.KeptFile, error) {
 				folder, _ := files.Named(in.Folder)
-				return p.Files.Keep(ctx, p.as(call, in.Key), files.Ref{Folder: folder, File: in.Name})
+				return p.Files.Keep(ctx, p.callIn(call, in.Key), files.Ref{Folder: folder, File: in.Name})
 			}),
-			changeSession(http.MethodDelete, one+"/files/{name}", "file.delete", p.deleteFile),
-			change(http.MethodPost, one+"/uploads", unaudited, func(ctx context.Context, call registry.Call, in uploadArgs) (files.Upload, error) {
-				return p.Files.RequestUpload(ctx, p.as(call, in.Key).Caller, names.FitFile(in.Filename), int64(in.Size))
+			changeSession(http.MethodDelete, workspacePath+"/files/{name}", "file.delete", p.deleteFile),
+			change(http.MethodPost, workspacePath+"/uploads", unaudited, func(ctx context.Context, call registry.Call, in uploadArgs) (files.Upload, error) {
+				return p.Files.RequestUpload(ctx, p.callIn(call, in.Key).Caller, names.FitFile(in.Filename), int64(in.Size))
 			}),
 		},
 	}
@@ -114,7 +114,7 @@ type deletedFiles struct {
 
 func (p Parts) deleteFile(ctx context.Context, call registry.Call, in deleteFileArgs) (deletedFiles, error) {
 	if folder, found := files.Named(in.Name); found && folder != files.Kept {
-		cleared, err := p.Files.Clear(ctx, p.as(call, in.Key), folder, int64(in.UpTo))
+		cleared, err := p.Files.Clear(ctx, p.callIn(call, in.Key), folder, int64(in.UpTo))
 		return deletedFiles{Success: true, Key: in.Key, Cleared: &cleared}, err
 	}
 	deleted, err := p.Files.Remove(ctx, in.Key, files.Ref{Folder: files.Kept, File: in.Name}, int64(in.UpTo))

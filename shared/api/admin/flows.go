@@ -14,11 +14,11 @@ import (
 	"selenium-flow/shared/text/names"
 )
 
-const flowPath = one + "/flows/{name}"
+const flowPath = workspacePath + "/flows/{name}"
 
 func (p Parts) flowRoutes() routes {
 	return routes{
-		reads:   []registry.Resource{read(one+"/flows", p.listFlows), read(flowPath, p.getFlow)},
+		reads:   []registry.Resource{read(workspacePath+"/flows", p.listFlows), read(flowPath, p.getFlow)},
 		changes: []registry.Row{p.putFlow(), p.deleteFlow(), p.moveFlow(), change(http.MethodPost, "/flow-check", unaudited, checkFlow)},
 	}
 }
@@ -117,26 +117,26 @@ type checkArgs struct {
 	YAML string `json:"yaml" required:"true"`
 }
 
-type checked struct {
+type flowCheck struct {
 	Problems flow.Problems `json:"problems"`
 	Warnings flow.Problems `json:"warnings"`
 }
 
 // checkFlow says what a save would, with each problem's place, for an editor.
-func checkFlow(_ context.Context, _ registry.Call, in checkArgs) (checked, error) {
+func checkFlow(_ context.Context, _ registry.Call, in checkArgs) (flowCheck, error) {
 	document, err := flow.Parse([]byte(in.YAML))
 	problems, _ := errors.AsType[flow.Problems](err)
 	var warnings flow.Problems
 	if err == nil {
 		problems, warnings = document.Check(tools.StepRules())
 	} else if problems == nil {
-		return checked{}, err
+		return flowCheck{}, err
 	}
-	return checked{append(flow.Problems{}, problems[:min(len(problems), 100)]...), append(flow.Problems{}, warnings...)}, nil
+	return flowCheck{append(flow.Problems{}, problems[:min(len(problems), 100)]...), append(flow.Problems{}, warnings...)}, nil
 }
 
-// holder is the library whose flow of that name the workspace sees, or else its own.
-func (p Parts) holder(ctx context.Context, in oneFlow) (string, error) {
+// libraryOf is the library whose flow of that name the workspace sees, or else its own.
+func (p Parts) libraryOf(ctx context.Context, in oneFlow) (string, error) {
 	if in.Shared != nil && *in.Shared {
 		return library.Global, nil
 	}
@@ -157,11 +157,11 @@ type putFlowArgs struct {
 
 func (p Parts) putFlow() registry.Row {
 	return change(http.MethodPut, flowPath, "flow.save", func(ctx context.Context, _ registry.Call, in putFlowArgs) (Flow, error) {
-		holder, err := p.holder(ctx, in.oneFlow)
+		owner, err := p.libraryOf(ctx, in.oneFlow)
 		if err != nil {
 			return Flow{}, err
 		}
-		f, warnings, err := p.Library.Save(ctx, holder, library.Draft{Name: in.Name, YAML: []byte(in.YAML), Request: in.request(), Own: in.Shared != nil}, tools.StepRules())
+		f, warnings, err := p.Library.Save(ctx, owner, library.Draft{Name: in.Name, YAML: []byte(in.YAML), Request: in.request(), Own: in.Shared != nil}, tools.StepRules())
 		if err != nil {
 			return Flow{}, err
 		}
@@ -173,11 +173,11 @@ func (p Parts) putFlow() registry.Row {
 
 func (p Parts) deleteFlow() registry.Row {
 	return change(http.MethodDelete, flowPath, "flow.delete", func(ctx context.Context, _ registry.Call, in oneFlow) (library.Deleted, error) {
-		holder, err := p.holder(ctx, in)
+		owner, err := p.libraryOf(ctx, in)
 		if err != nil {
 			return library.Deleted{}, err
 		}
-		return p.Library.Delete(ctx, holder, in.Name, in.request())
+		return p.Library.Delete(ctx, owner, in.Name, in.request())
 	})
 }
 
@@ -193,7 +193,7 @@ func (p Parts) moveFlow() registry.Row {
 		if err != nil {
 			return library.Moved{}, err
 		}
-		from, err := p.holder(ctx, oneFlow{inLibrary: in.inLibrary, Name: in.Name})
+		from, err := p.libraryOf(ctx, oneFlow{inLibrary: in.inLibrary, Name: in.Name})
 		if err != nil {
 			return library.Moved{}, err
 		}

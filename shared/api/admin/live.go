@@ -11,7 +11,7 @@ import (
 	"selenium-flow/shared/fault"
 )
 
-type admitted struct {
+type liveViewer struct {
 	live.Viewer
 	// URL is the route of the frames, which takes the operator's credential like any other.
 	URL string `json:"url"`
@@ -43,16 +43,16 @@ func (p Parts) liveRoutes() routes {
 	values := p.Overrides.Deployed().Values
 	s := live.Service{Sessions: p.Sessions, Records: p.Records, Grid: p.Grid, Settings: values.Live}
 	control := func(method, action string, do func(context.Context, registry.Call, string) (live.ControlReply, error)) registry.Row {
-		return changeSession(method, one+"/live/control", action, func(ctx context.Context, call registry.Call, in asViewer) (live.ControlReply, error) {
-			return do(ctx, p.as(call, in.Key), in.Viewer)
+		return changeSession(method, workspacePath+"/live/control", action, func(ctx context.Context, call registry.Call, in asViewer) (live.ControlReply, error) {
+			return do(ctx, p.callIn(call, in.Key), in.Viewer)
 		})
 	}
 	return routes{
 		reads: []registry.Resource{
-			readSession(p, "/live", func(ctx context.Context, call registry.Call, _ variables) (admitted, error) {
+			readSession(p, "/live", func(ctx context.Context, call registry.Call, _ variables) (liveViewer, error) {
 				viewer, err := s.Admit(ctx, call)
 				query := url.Values{"session": {call.Caller.Session}, "viewer": {viewer.ID}}
-				return admitted{viewer, values.RoutePrefix + "/admin/workspaces/" + call.Caller.Workspace + "/live/frames?" + query.Encode()}, err
+				return liveViewer{viewer, values.RoutePrefix + "/admin/workspaces/" + call.Caller.Workspace + "/live/frames?" + query.Encode()}, err
 			}),
 			readSession(p, "/live/frames", func(ctx context.Context, call registry.Call, vars variables) (rest.Streamed, error) {
 				if n := len(vars["viewer"]); n == 0 || n > 64 {
@@ -63,11 +63,11 @@ func (p Parts) liveRoutes() routes {
 		},
 		changes: []registry.Row{
 			control(http.MethodPost, "control.take", s.Take), control(http.MethodPut, unaudited, s.Renew), control(http.MethodDelete, "control.return", s.HandBack),
-			changeSession(http.MethodPost, one+"/live/input", unaudited, func(ctx context.Context, call registry.Call, in inputArgs) (live.ControlReply, error) {
-				return s.Input(ctx, p.as(call, in.Key), in.Viewer, in.Tab, in.Events)
+			changeSession(http.MethodPost, workspacePath+"/live/input", unaudited, func(ctx context.Context, call registry.Call, in inputArgs) (live.ControlReply, error) {
+				return s.Input(ctx, p.callIn(call, in.Key), in.Viewer, in.Tab, in.Events)
 			}),
-			changeSession(http.MethodPost, one+"/live/paste", unaudited, func(ctx context.Context, call registry.Call, in pasteArgs) (pasted, error) {
-				typed, err := s.Paste(ctx, p.as(call, in.Key), in.Viewer, in.Tab, in.Text)
+			changeSession(http.MethodPost, workspacePath+"/live/paste", unaudited, func(ctx context.Context, call registry.Call, in pasteArgs) (pasted, error) {
+				typed, err := s.Paste(ctx, p.callIn(call, in.Key), in.Viewer, in.Tab, in.Text)
 				return pasted{typed}, err
 			}),
 		},

@@ -40,7 +40,7 @@ func (p Parts) losses(ctx context.Context, call registry.Call, _ variables) (Los
 	var reads errgroup.Group
 	reads.SetLimit(8)
 	for i, m := range members {
-		call := p.as(call, call.Caller.Workspace)
+		call := p.callIn(call, call.Caller.Workspace)
 		call.Caller.Session = m.Name
 		reads.Go(func() (err error) {
 			all.Sessions[i], err = p.lossOf(ctx, call, m.Session)

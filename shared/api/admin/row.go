@@ -63,8 +63,8 @@ type Row struct {
 	Capture      bool                      `json:"capture"`
 	Capturing    bool                      `json:"capturing"`
 	SetBy        map[string]options.Source `json:"set_by"`
-	Ran          *Ran                      `json:"ran"`
-	Sent         []Sent                    `json:"sent"`
+	Ran          *LastBrowser              `json:"ran"`
+	Sent         []SentCapability          `json:"sent"`
 
 	Counts        Counts `json:"counts"`
 	FilesCount    int    `json:"files_count"`
@@ -94,15 +94,15 @@ type Ended struct {
 	By string `json:"by"`
 }
 
-// Ran is what the last browser turned out to be.
-type Ran struct {
+// LastBrowser is what the last browser turned out to be.
+type LastBrowser struct {
 	Version  string  `json:"version"`
 	Node     *string `json:"node"`
 	LiveView bool    `json:"live_view"`
 }
 
-// Sent is one capability that the browser's settings stand for.
-type Sent struct {
+// SentCapability is one capability that the browser's settings stand for.
+type SentCapability struct {
 	Key     string           `json:"key"`
 	Value   json.RawMessage  `json:"value"`
 	Sources []options.Source `json:"sources"`
@@ -136,7 +136,7 @@ func (p Parts) rowOf(ctx context.Context, call registry.Call) (Row, error) {
 
 // row makes the same few reads, side by side, whatever else the table holds.
 func (p Parts) row(ctx context.Context, key store.SessionKey, status func() (grid.Status, error)) (Row, error) {
-	row := Row{Key: key.Workspace, Name: key.Workspace, Owner: key.Session, Session: key.Session, SetBy: map[string]options.Source{}, Sent: []Sent{}, RecentRuns: []run.Status{}, RecentStepsFailed: []int{}}
+	row := Row{Key: key.Workspace, Name: key.Workspace, Owner: key.Session, Session: key.Session, SetBy: map[string]options.Source{}, Sent: []SentCapability{}, RecentRuns: []run.Status{}, RecentStepsFailed: []int{}}
 	var entry store.Workspace
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
@@ -212,7 +212,7 @@ func (p Parts) describeSession(ctx context.Context, key store.SessionKey, ask fu
 	row.Live, row.SessionID, row.Started, row.GridTimeout = row.Attached && listed, &b.ID, &b.Started, ifSet(b.IdleLimit)
 	row.Browser, row.Version, row.AskedVersion, row.Node = &b.Name, &b.Version, settings.Version, ifSet(status.NodeOf(b.ID))
 	row.Window, row.Insecure = new(fmt.Sprintf("%dx%d", b.Width, b.Height)), settings.Insecure != nil && *settings.Insecure
-	row.Capture, row.Capturing, row.Ran = b.Capture, b.Capture && row.Live, &Ran{b.Version, row.Node, p.Overrides.Deployed().Values.Live.Enabled}
+	row.Capture, row.Capturing, row.Ran = b.Capture, b.Capture && row.Live, &LastBrowser{b.Version, row.Node, p.Overrides.Deployed().Values.Live.Enabled}
 	row.Recording, row.Control = b.Recording != "" && (row.Live || row.Attached && !row.GridListed), live.ControlOf(record)
 	if holder := state.Holder; holder != nil {
 		row.OpenedBy = &Opener{holder.Kind, holder.Name()}
@@ -221,7 +221,7 @@ func (p Parts) describeSession(ctx context.Context, key store.SessionKey, ask fu
 		row.Title = tab.Title
 	}
 	if state.Options.SetBy != nil {
-		row.SetBy, row.Sent = state.Options.SetBy, p.sent(state.Options)
+		row.SetBy, row.Sent = state.Options.SetBy, p.sentCapabilities(state.Options)
 	}
 	if row.Live || row.Attached && !row.GridListed {
 		row.Counts.Downloads = nil
@@ -240,19 +240,19 @@ func (p Parts) describeSession(ctx context.Context, key store.SessionKey, ask fu
 	return nil
 }
 
-// sentFor names the settings that make up a capability.
-var sentFor = map[string][]string{
+// settingsByCapability names the settings that make up a capability.
+var settingsByCapability = map[string][]string{
 	"browserName": {"browser"}, "browserVersion": {"version"}, "acceptInsecureCerts": {"insecure"},
 	"timeouts": {"page_load_timeout", "script_timeout"}, "goog:chromeOptions": {"headless"}, "moz:firefoxOptions": {"headless"},
 }
 
-// sent gives what is an object as its size, and no value that the config gives a vendor's
+// sentCapabilities gives what is an object as its size, and no value that the config gives a vendor's
 // key, since either may be a password.
-func (p Parts) sent(resolved options.Resolved) (all []Sent) {
+func (p Parts) sentCapabilities(resolved options.Resolved) (all []SentCapability) {
 	configured := p.Overrides.Deployed().Values.Session.Defaults.Capabilities
 	capabilities := resolved.Launch(configured).Capabilities
 	for _, key := range capabilities.Keys() {
-		one := Sent{Key: key, Value: capabilities[key], Sources: []options.Source{}}
+		one := SentCapability{Key: key, Value: capabilities[key], Sources: []options.Source{}}
 		var block map[string]json.RawMessage
 		if key != "timeouts" && json.Unmarshal(one.Value, &block) == nil {
 			one.Value = registry.Text(fmt.Sprintf("{%d keys}", len(block)))
@@ -265,7 +265,7 @@ func (p Parts) sent(resolved options.Resolved) (all []Sent) {
 		case configured[key] != nil:
 			one.Sources = append(one.Sources, options.FromConfig)
 		}
-		for _, setting := range sentFor[key] {
+		for _, setting := range settingsByCapability[key] {
 			if source := resolved.SetBy[setting]; source != "" && !slices.Contains(one.Sources, source) {
 				one.Sources = append(one.Sources, source)
 			}

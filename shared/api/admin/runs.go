@@ -25,14 +25,14 @@ func (p Parts) runRoutes() routes {
 			}),
 		},
 		changes: []registry.Row{
-			change(http.MethodPost, one+"/flows/{name}/runs", unaudited, func(ctx context.Context, call registry.Call, in startArgs) (run.Report, error) {
+			change(http.MethodPost, workspacePath+"/flows/{name}/runs", unaudited, func(ctx context.Context, call registry.Call, in startArgs) (run.Report, error) {
 				call.Caller.Client.Browser = in.Browser
-				return p.Runs.Start(ctx, p.as(call, in.Key), run.Request{Flow: in.Name, Revision: in.Revision, Params: in.Params, OwnBrowser: true, Key: call.Caller.IdempotencyKey})
+				return p.Runs.Start(ctx, p.callIn(call, in.Key), run.Request{Flow: in.Name, Revision: in.Revision, Params: in.Params, OwnBrowser: true, Key: call.Caller.IdempotencyKey})
 			}),
-			change(http.MethodDelete, one+"/runs/{run}", "run.cancel", func(ctx context.Context, call registry.Call, in oneRun) (run.Report, error) {
-				return p.Runs.Cancel(ctx, p.as(call, in.Key), in.Run)
+			change(http.MethodDelete, workspacePath+"/runs/{run}", "run.cancel", func(ctx context.Context, call registry.Call, in oneRun) (run.Report, error) {
+				return p.Runs.Cancel(ctx, p.callIn(call, in.Key), in.Run)
 			}),
-			change(http.MethodPost, one+"/runs/{run}/again", unaudited, p.runAgain),
+			change(http.MethodPost, workspacePath+"/runs/{run}/again", unaudited, p.runAgain),
 		},
 	}
 }
@@ -67,10 +67,10 @@ func (p Parts) runAgain(ctx context.Context, call registry.Call, in oneRun) (run
 	if err != nil {
 		return run.Summary{}, err
 	}
-	if summary, fired, err := p.Schedules.Again(ctx, p.as(call, in.Key).Caller, card); fired || err != nil {
+	if summary, fired, err := p.Schedules.Again(ctx, p.callIn(call, in.Key).Caller, card); fired || err != nil {
 		return summary, err
 	}
-	report, err := p.Runs.Again(ctx, p.as(call, in.Key), in.Run)
+	report, err := p.Runs.Again(ctx, p.callIn(call, in.Key), in.Run)
 	return report.Summary, err
 }
 

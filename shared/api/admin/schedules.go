@@ -37,7 +37,7 @@ func (p Parts) scheduleRoutes() routes {
 	const path = "/schedules/{name}"
 	enable := func(enabled bool) func(context.Context, registry.Call, oneSchedule) (schedule.Schedule, error) {
 		return func(ctx context.Context, call registry.Call, in oneSchedule) (schedule.Schedule, error) {
-			return p.Schedules.Enable(ctx, p.as(call, in.Key).Caller, in.Name, enabled)
+			return p.Schedules.Enable(ctx, p.callIn(call, in.Key).Caller, in.Name, enabled)
 		}
 	}
 	return routes{
@@ -54,14 +54,14 @@ func (p Parts) scheduleRoutes() routes {
 			}),
 		},
 		changes: []registry.Row{
-			changeSession(http.MethodPut, one+path, "schedule.save", p.putSchedule),
-			changeSession(http.MethodDelete, one+path, "schedule.delete", func(ctx context.Context, call registry.Call, in scheduleChange) (schedule.Deleted, error) {
-				return p.Schedules.Delete(ctx, p.as(call, in.Key).Caller, in.Name, in.Revision)
+			changeSession(http.MethodPut, workspacePath+path, "schedule.save", p.putSchedule),
+			changeSession(http.MethodDelete, workspacePath+path, "schedule.delete", func(ctx context.Context, call registry.Call, in scheduleChange) (schedule.Deleted, error) {
+				return p.Schedules.Delete(ctx, p.callIn(call, in.Key).Caller, in.Name, in.Revision)
 			}),
-			changeSession(http.MethodPut, one+path+"/paused", "schedule.pause", enable(false)),
-			changeSession(http.MethodDelete, one+path+"/paused", "schedule.resume", enable(true)),
-			changeSession(http.MethodPost, one+path+"/runs", unaudited, func(ctx context.Context, call registry.Call, in oneSchedule) (run.Summary, error) {
-				return p.Schedules.RunNow(ctx, p.as(call, in.Key).Caller, in.Name)
+			changeSession(http.MethodPut, workspacePath+path+"/paused", "schedule.pause", enable(false)),
+			changeSession(http.MethodDelete, workspacePath+path+"/paused", "schedule.resume", enable(true)),
+			changeSession(http.MethodPost, workspacePath+path+"/runs", unaudited, func(ctx context.Context, call registry.Call, in oneSchedule) (run.Summary, error) {
+				return p.Schedules.RunNow(ctx, p.callIn(call, in.Key).Caller, in.Name)
 			}),
 		},
 	}
@@ -71,5 +71,5 @@ func (p Parts) putSchedule(ctx context.Context, call registry.Call, in putSchedu
 	if in.Create {
 		in.Revision = library.NoRevision
 	}
-	return p.Schedules.Save(ctx, p.as(call, in.Key).Caller, in.Name, in.Definition, in.Revision)
+	return p.Schedules.Save(ctx, p.callIn(call, in.Key).Caller, in.Name, in.Definition, in.Revision)
 }

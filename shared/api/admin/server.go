@@ -71,7 +71,7 @@ func (p Parts) settings(ctx context.Context) (all Settings, err error) {
 		return all, err
 	}
 	for _, key := range settings.Keys() {
-		shown := Setting{Key: key.Name, Value: ifSet(document.Shown(key)), Source: document.Sources[key.Name], Doc: key.Doc, Editable: key.Tunable(), Revision: revision(key)}
+		shown := Setting{Key: key.Name, Value: ifSet(document.Shown(key)), Source: document.Sources[key.Name], Doc: key.Doc, Editable: key.Overridable(), Revision: revision(key)}
 		section, _, nested := strings.Cut(key.Name, ".")
 		if !nested {
 			section = "server"

@@ -40,7 +40,7 @@ type Members struct {
 	Members []Member `json:"members"`
 }
 
-// Member is one of those.
+// Member is one of a workspace's sessions.
 type Member struct {
 	Name       string `json:"name"`
 	Main       bool   `json:"main"`
@@ -62,7 +62,7 @@ func (p Parts) sessionRoutes() routes {
 			}
 			return all, err
 		})},
-		changes: []registry.Row{change(http.MethodPost, one+"/end-all", "browser.end-all", p.endAll)},
+		changes: []registry.Row{change(http.MethodPost, workspacePath+"/end-all", "browser.end-all", p.endAll)},
 	}
 }
 
@@ -81,7 +81,7 @@ func (p Parts) endAll(ctx context.Context, call registry.Call, in inWorkspace) (
 	var ended atomic.Int64
 	var ends errgroup.Group
 	for _, m := range members {
-		call := p.as(call, in.Key)
+		call := p.callIn(call, in.Key)
 		call.Caller.Session = m.Name
 		ends.Go(func() error {
 			_, err := p.Sessions.End(ctx, call)

@@ -18,15 +18,15 @@ func (p Parts) visitRoutes() routes {
 	return routes{
 		reads: []registry.Resource{readSession(p, "/history", p.history), readSession(p, "/site-data", p.siteData)},
 		changes: []registry.Row{
-			changeSession(http.MethodDelete, one+"/history", "history.delete", p.clearHistory),
-			changeSession(http.MethodDelete, one+"/site-data", "site-data.delete", func(ctx context.Context, call registry.Call, in inWorkspace) (out clearedHosts, err error) {
-				err = p.Sessions.EditSiteData(ctx, p.as(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
+			changeSession(http.MethodDelete, workspacePath+"/history", "history.delete", p.clearHistory),
+			changeSession(http.MethodDelete, workspacePath+"/site-data", "site-data.delete", func(ctx context.Context, call registry.Call, in inWorkspace) (out clearedHosts, err error) {
+				err = p.Sessions.EditSiteData(ctx, p.callIn(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
 					out.Cleared = append([]string{}, all.Hosts(nil)...)
 					return sitedata.Snapshot{}, nil
 				})
 				return out, err
 			}),
-			changeSession(http.MethodDelete, one+"/site-data/{site}", "site-data.delete", p.forgetSite),
+			changeSession(http.MethodDelete, workspacePath+"/site-data/{site}", "site-data.delete", p.forgetSite),
 		},
 	}
 }
@@ -107,7 +107,7 @@ type clearedHosts struct {
 }
 
 func (p Parts) clearHistory(ctx context.Context, call registry.Call, in inWorkspace) (clearedHosts, error) {
-	key, current, err := p.lastOrigin(ctx, p.as(call, in.Key))
+	key, current, err := p.lastOrigin(ctx, p.callIn(call, in.Key))
 	if err != nil {
 		return clearedHosts{}, err
 	}
@@ -150,7 +150,7 @@ type forgottenSite struct {
 }
 
 func (p Parts) forgetSite(ctx context.Context, call registry.Call, in oneSite) (out forgottenSite, err error) {
-	err = p.Sessions.EditSiteData(ctx, p.as(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
+	err = p.Sessions.EditSiteData(ctx, p.callIn(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
 		site, err := all.Site(sitedata.URI, in.Site)
 		if err != nil {
 			return all, fault.New(fault.NotFound, "Nothing is saved for that site.")

@@ -31,13 +31,13 @@ func (p Parts) workspaceRoutes() routes {
 			}),
 		},
 		changes: []registry.Row{
-			changeSession(http.MethodDelete, one+"/session", "browser.end", p.endBrowser),
-			changeSession(http.MethodPut, one+"/archived", "workspace.archive", p.archive(true)),
-			changeSession(http.MethodDelete, one+"/archived", "workspace.restore", p.archive(false)),
-			change(http.MethodPut, one+"/config", "config.save", func(ctx context.Context, _ registry.Call, in configArgs) (library.ConfigView, error) {
+			changeSession(http.MethodDelete, workspacePath+"/session", "browser.end", p.endBrowser),
+			changeSession(http.MethodPut, workspacePath+"/archived", "workspace.archive", p.archive(true)),
+			changeSession(http.MethodDelete, workspacePath+"/archived", "workspace.restore", p.archive(false)),
+			change(http.MethodPut, workspacePath+"/config", "config.save", func(ctx context.Context, _ registry.Call, in configArgs) (library.ConfigView, error) {
 				return p.Library.SetConfig(ctx, in.Key, in.Text, in.request())
 			}),
-			change(http.MethodDelete, one+"/config", "config.delete", func(ctx context.Context, _ registry.Call, in configChange) (library.ConfigView, error) {
+			change(http.MethodDelete, workspacePath+"/config", "config.delete", func(ctx context.Context, _ registry.Call, in configChange) (library.ConfigView, error) {
 				return p.Library.SetConfig(ctx, in.Key, "", in.request())
 			}),
 		},
@@ -107,14 +107,14 @@ func (p Parts) endBrowser(ctx context.Context, call registry.Call, in inWorkspac
 	if err != nil {
 		return endedBrowser{}, err
 	}
-	ended, err := p.Sessions.End(ctx, p.as(call, in.Key))
+	ended, err := p.Sessions.End(ctx, p.callIn(call, in.Key))
 	return endedBrowser{ended.Success, in.Key, ifSet(record.State.BrowserID()), ended.Note}, err
 }
 
 // archive ends the browsers first, since nothing looks after one in the archive.
 func (p Parts) archive(away bool) func(context.Context, registry.Call, inWorkspace) (Row, error) {
 	return func(ctx context.Context, call registry.Call, in inWorkspace) (Row, error) {
-		call = p.as(call, in.Key)
+		call = p.callIn(call, in.Key)
 		if away {
 			if _, err := p.endAll(ctx, call, in); err != nil {
 				return Row{}, err

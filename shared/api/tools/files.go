@@ -84,7 +84,7 @@ func printPage(s *session.Service, f *files.Service) registry.Row {
 
 type waitForDownloadArgs struct {
 	Name string `json:"name" max:"255" language:"glob" doc:"May hold *. Default: any."`
-	waiting
+	withTimeout
 }
 
 type waitForDownloadResult struct {

@@ -36,8 +36,8 @@ type flowFields struct {
 	Steps       json.RawMessage `json:"steps,omitempty" type:"object[]" required:"true"`
 }
 
-// breaking is in the arguments of each change to a flow.
-type breaking struct {
+// withBreakSchedules is in the arguments of each change to a flow.
+type withBreakSchedules struct {
 	BreakSchedules bool `json:"break_schedules" doc:"Go ahead though schedules would fail."`
 }
 
@@ -45,7 +45,7 @@ type saveFlowArgs struct {
 	Name string `json:"name" required:"true"`
 	flowFields
 	Revision string `json:"revision" max:"64" doc:"As you read it; refuses if it has changed since."`
-	breaking
+	withBreakSchedules
 	YAML *string `json:"yaml"`
 }
 
@@ -140,7 +140,7 @@ func ownLibrary(call registry.Call) error {
 
 type deleteFlowArgs struct {
 	Name string `json:"name" required:"true"`
-	breaking
+	withBreakSchedules
 }
 
 func deleteFlow(l *library.Service) registry.Row {

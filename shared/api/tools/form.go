@@ -39,7 +39,7 @@ func (f formField) text() (text string) {
 type fillFormArgs struct {
 	Fields []formField                       `json:"fields" required:"true" min:"1" max:"200"`
 	Submit registry.Either[browser.Selector] `json:"submit" type:"object|boolean" doc:"The selector of the button to press, or true for Enter."`
-	waiting
+	withTimeout
 	onPage
 
 	form browser.Form

@@ -19,7 +19,7 @@ type writeArgs struct {
 }
 
 func (a writeArgs) Validate() error {
-	return all(a.needed(), a.onPage.Validate(),
+	return all(a.requireSelector(), a.onPage.Validate(),
 		unless(a.Text != nil || a.Secret != nil, `text or secret is required; a text of "" empties the field`),
 		unless(a.Text == nil || a.Secret == nil, "give text or secret, not both"),
 		unless(a.Secret == nil || a.page() == "", "secret cannot go with url; navigate first"))

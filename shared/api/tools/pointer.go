@@ -18,7 +18,7 @@ type interactArgs struct {
 }
 
 func (a interactArgs) Validate() error {
-	return all(a.needed(), a.onPage.Validate(), unless(a.ByY == 0 || a.Action == "scroll", "by_y goes with the action scroll"))
+	return all(a.requireSelector(), a.onPage.Validate(), unless(a.ByY == 0 || a.Action == "scroll", "by_y goes with the action scroll"))
 }
 
 type interactResult struct {
@@ -57,7 +57,7 @@ type dragArgs struct {
 }
 
 func (a dragArgs) Validate() error {
-	return all(a.needed(), a.onPage.Validate(),
+	return all(a.requireSelector(), a.onPage.Validate(),
 		unless((a.To != nil) != (a.ByX != 0 || a.ByY != 0), "give either to, or an offset in by_x and by_y that is not zero, but not both"))
 }
 
@@ -76,7 +76,7 @@ func drag(s *session.Service) registry.Row {
 		Needs:       []string{"selector"},
 		Hints:       registry.Hints{Destructive: true},
 	}, func(ctx context.Context, b *browser.Browser, in dragArgs, out *dragResult) (err error) {
-		onto := onElement{Selector: in.To, waiting: in.waiting}.target()
+		onto := onElement{Selector: in.To, withTimeout: in.withTimeout}.target()
 		out.Dragged, err = b.Drag(ctx, *in.target(), onto, tabs.Point{X: in.ByX, Y: in.ByY}, in.Glide)
 		return err
 	})

@@ -84,7 +84,7 @@ type extractArgs struct {
 	onPage
 }
 
-func (a extractArgs) Validate() error { return all(a.needed(), a.onPage.Validate()) }
+func (a extractArgs) Validate() error { return all(a.requireSelector(), a.onPage.Validate()) }
 
 type extractResult struct {
 	browser.Extracted

@@ -84,7 +84,7 @@ type namedRun struct {
 
 type getRunArgs struct {
 	namedRun
-	waiting
+	withTimeout
 }
 
 func getRun(runs *run.Service) registry.Row {

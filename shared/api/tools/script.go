@@ -11,20 +11,20 @@ import (
 	"selenium-flow/shared/browsing/session"
 )
 
-type scripted struct {
+type withScript struct {
 	Script string `json:"script" required:"true" language:"javascript" doc:"A JavaScript function body; use return."`
 }
 
-func (s scripted) written() error {
+func (s withScript) requireScript() error {
 	return unless(strings.TrimSpace(s.Script) != "", "script is empty; give a function body such as: return document.title")
 }
 
 type scriptArgs struct {
-	scripted
+	withScript
 	onPage
 }
 
-func (a scriptArgs) Validate() error { return all(a.written(), a.onPage.Validate()) }
+func (a scriptArgs) Validate() error { return all(a.requireScript(), a.onPage.Validate()) }
 
 type scriptResult struct {
 	Result json.RawMessage `json:"result" doc:"What the script returned."`
@@ -46,15 +46,15 @@ func executeScript(s *session.Service) registry.Row {
 }
 
 type assertArgs struct {
-	scripted
+	withScript
 	Message   string  `json:"message" max:"2000" doc:"The error's text if it stays false."`
 	StableFor float64 `json:"stable_for" default:"0" min:"0" max:"3600" doc:"Seconds that it must stay true without a break."`
-	waiting
+	withTimeout
 	onPage
 }
 
 func (a assertArgs) Validate() error {
-	return all(a.written(), a.onPage.Validate(),
+	return all(a.requireScript(), a.onPage.Validate(),
 		unless(a.StableFor == 0 || a.StableFor < float64(a.WaitTimeout), "stable_for must be less than wait_timeout"))
 }
 

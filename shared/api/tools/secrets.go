@@ -65,7 +65,7 @@ func authored(result any) bool {
 func (s Services) shield(call registry.Call) registry.Call {
 	call = s.Vault.Shield(call)
 	progress := call.Progress
-	call.Progress = func(message string) { progress(call.Shield.Scrubber().Again(message)) }
+	call.Progress = func(message string) { progress(call.Shield.Scrubber().Rescrub(message)) }
 	return call
 }
 
@@ -74,7 +74,7 @@ func scrubbed(call registry.Call, result any, err error) (any, error) {
 	switch scrubber := call.Shield.Scrubber(); {
 	case err == nil:
 		return scrubResult(scrubber, result), nil
-	case call.Shield.MetPage():
+	case call.Shield.SawPage():
 		return nil, scrubber.Error(err)
 	default:
 		// It can quote only the caller's arguments, and what they should have been.

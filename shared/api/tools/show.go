@@ -44,7 +44,7 @@ func Show(readable *registry.Registry) registry.Row {
 		case strings.HasPrefix(resource.URI, "skill://"):
 			shown.Component = "document"
 		case shown.Component == "" && (err == nil || errors.Is(err, registry.ErrNoResource)):
-			return shown, fault.New(fault.Invalid, "Nothing draws that URI. show takes a file's, a skill's, or: %s.", drawn(readable))
+			return shown, fault.New(fault.Invalid, "Nothing draws that URI. show takes a file's, a skill's, or: %s.", showableURIs(readable))
 		}
 		var content any
 		if err == nil {
@@ -57,14 +57,14 @@ func Show(readable *registry.Registry) registry.Row {
 			shown.Data, err = registry.Encode(content)
 		}
 		if err == nil {
-			err = shown.fit()
+			err = shown.truncate()
 		}
 		return shown, err
 	})
 }
 
-// drawn lists the URIs that have a component, less their forms for a named session.
-func drawn(readable *registry.Registry) string {
+// showableURIs lists the URIs that have a component, less their forms for a named session.
+func showableURIs(readable *registry.Registry) string {
 	var uris []string
 	for _, resource := range readable.Resources() {
 		if resource.Component != "" && !strings.HasPrefix(resource.URI, namedSession) {
@@ -75,8 +75,8 @@ func drawn(readable *registry.Registry) string {
 	return strings.Join(uris, ", ")
 }
 
-// fit drops the end of a long list.
-func (s *Shown) fit() (err error) {
+// truncate drops the end of a long list.
+func (s *Shown) truncate() (err error) {
 	var parts fields
 	_ = json.Unmarshal(s.Data, &parts) // A text has no list.
 	for _, name := range []string{"files", "flows", "runs", "entries", "requests", "sites", "secrets"} {

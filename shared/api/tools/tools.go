@@ -88,16 +88,16 @@ func (p onPage) Validate() error {
 	return pageurl.Check(p.URL)
 }
 
-type waiting struct {
+type withTimeout struct {
 	WaitTimeout int `json:"wait_timeout" default:"30" min:"0" max:"3600" doc:"Seconds."`
 }
 
-func (w waiting) limit() time.Duration { return time.Duration(w.WaitTimeout) * time.Second }
+func (w withTimeout) limit() time.Duration { return time.Duration(w.WaitTimeout) * time.Second }
 
 // onElement is a selector, and how long to wait for it.
 type onElement struct {
 	Selector *browser.Selector `json:"selector" doc:"One of: role and name, label, text, css, xpath."`
-	waiting
+	withTimeout
 }
 
 // target is nil when no selector was passed.
@@ -108,8 +108,8 @@ func (e onElement) target() *browser.Target {
 	return &browser.Target{Selector: *e.Selector, Wait: e.limit()}
 }
 
-// needed is for the tools that cannot do without a selector.
-func (e onElement) needed() error {
+// requireSelector is for the tools that cannot do without a selector.
+func (e onElement) requireSelector() error {
 	if e.Selector == nil {
 		return errors.New(`selector is required, such as {"role": "button", "name": "Save"} or {"css": "#save"}; outline gives selectors`)
 	}

@@ -35,7 +35,7 @@ type uploadArgs struct {
 }
 
 func (a *uploadArgs) Validate() error {
-	return all(a.needed(), a.readFile(), a.nameFile(), a.onPage.Validate())
+	return all(a.requireSelector(), a.readFile(), a.nameFile(), a.onPage.Validate())
 }
 
 func (a *uploadArgs) readFile() (err error) {

@@ -136,7 +136,7 @@ func (r Session) asOf(now time.Time) Session {
 			lapsed.LapsedSiteData = &KeptSiteData{SiteData: *at, Holder: r.State.Holder}
 		}
 		return lapsed
-	case !r.State.Options.Sound():
+	case !r.State.Options.Consistent():
 		// Nobody can say what this browser was opened with; the Grid will reap it.
 		r.State.Browser, r.State.Options = nil, options.Resolved{}
 	}

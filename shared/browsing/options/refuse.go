@@ -14,8 +14,8 @@ import (
 // maxCapabilityBytes keeps the session item, which every call reads, small.
 const maxCapabilityBytes = 16 << 10
 
-// owned maps each capability that the server sets to what to do instead.
-var owned = map[string]string{
+// serverKeys maps each capability that the server sets to what to do instead.
+var serverKeys = map[string]string{
 	"browserName":             "use the browser option",
 	"browserVersion":          "use the version option",
 	"acceptInsecureCerts":     "use the insecure option",
@@ -34,9 +34,9 @@ var callerKeys = []string{
 	"pageLoadStrategy", "platformName", "strictFileInteractability", "se:name", "se:screenResolution", "se:timeZone",
 }
 
-// forms holds the JSON that each of those takes. A driver would refuse another
+// valuePatterns holds the JSON that each of those takes. A driver would refuse another
 // value only after the old browser had been ended.
-var forms = map[string]struct {
+var valuePatterns = map[string]struct {
 	pattern *regexp.Regexp
 	accepts string
 }{
@@ -65,12 +65,12 @@ func (c Capabilities) check(byCaller bool) error {
 		prefix, _, namespaced := strings.Cut(key, ":")
 		label := namespaced && !slices.Contains(driverPrefixes, prefix)
 		switch v, isBlock := vendorOf(key); {
-		case owned[key] != "":
-			problems = append(problems, fmt.Sprintf("%s is set by the server; %s", key, owned[key]))
+		case serverKeys[key] != "":
+			problems = append(problems, fmt.Sprintf("%s is set by the server; %s", key, serverKeys[key]))
 		case strings.EqualFold(prefix, "sf") && namespaced:
 			problems = append(problems, fault.Clip(key, 100)+" has the prefix sf:, which is the server's own; leave it out")
-		case forms[key].pattern != nil && !forms[key].pattern.Match(encode(c[key])):
-			problems = append(problems, key+" must be "+forms[key].accepts)
+		case valuePatterns[key].pattern != nil && !valuePatterns[key].pattern.Match(encode(c[key])):
+			problems = append(problems, key+" must be "+valuePatterns[key].accepts)
 		case isBlock:
 			problems = append(problems, v.check(c[key], byCaller)...)
 		case byCaller && !label && !slices.Contains(callerKeys, key):

@@ -75,21 +75,21 @@ func Resolve(config, client Settings, earlier Resolved, passed Settings) (Resolv
 
 	r := Resolved{SetBy: map[string]Source{}, Configured: config.Capabilities.digest()}
 	config.Capabilities = nil
-	r.lay(config, FromConfig)
-	r.lay(client, FromClient)
+	r.apply(config, FromConfig)
+	r.apply(client, FromClient)
 	// A caller that changes browser takes back its earlier choice. Left in, that
 	// would drop the config's version from this open but not from the next, and a
 	// repeated open would replace the browser.
-	remembered := earlier.callers()
+	remembered := earlier.inherited()
 	if passed.Browser != nil && remembered.Browser != nil && *passed.Browser != *remembered.Browser {
 		remembered.Browser, remembered.Version = nil, nil
 	}
-	r.lay(remembered, FromCaller)
+	r.apply(remembered, FromCaller)
 	// A version means nothing without its browser, so passing one keeps that too.
 	if or(passed.Version, Latest) != Latest && passed.Browser == nil {
 		passed.Browser = new(r.Settings.BrowserName())
 	}
-	r.lay(passed, FromCaller)
+	r.apply(passed, FromCaller)
 
 	if err := r.Settings.Capabilities.check(true); err != nil {
 		if passed.Capabilities == nil {
@@ -101,7 +101,7 @@ func Resolve(config, client Settings, earlier Resolved, passed Settings) (Resolv
 	return r, nil
 }
 
-func (r *Resolved) lay(layer Settings, source Source) {
+func (r *Resolved) apply(layer Settings, source Source) {
 	if layer.Browser != nil && *layer.Browser != r.Settings.BrowserName() {
 		r.Settings.Version = nil
 	}
@@ -121,8 +121,8 @@ func (r *Resolved) lay(layer Settings, source Source) {
 	}
 }
 
-// callers is the part of r that a later open inherits.
-func (r Resolved) callers() Settings {
+// inherited is the part of r that a later open inherits.
+func (r Resolved) inherited() Settings {
 	var kept Settings
 	for _, s := range all {
 		if r.SetBy[s.name] == FromCaller {
@@ -135,13 +135,13 @@ func (r Resolved) callers() Settings {
 // Resized is r after the caller has resized the window.
 func (r Resolved) Resized(width, height int) Resolved {
 	r.SetBy = maps.Clone(r.SetBy)
-	r.lay(Settings{Width: &width, Height: &height}, FromCaller)
+	r.apply(Settings{Width: &width, Height: &height}, FromCaller)
 	return r
 }
 
-// Sound reports whether every setting has a source and every source a setting.
+// Consistent reports whether every setting has a source and every source a setting.
 // Otherwise nobody can tell what an open should inherit.
-func (r Resolved) Sound() bool {
+func (r Resolved) Consistent() bool {
 	set := 0
 	for _, s := range all {
 		if !s.isSet(&r.Settings) {

@@ -147,7 +147,7 @@ func TestResolveProperties(t *testing.T) {
 			if diff := cmp.Diff(want, flat(t, got)); diff != "" {
 				t.Fatalf("seed %d: %s", seed, diff)
 			}
-			if !got.Sound() || !maps.Equal(before, flat(t, last)) {
+			if !got.Consistent() || !maps.Equal(before, flat(t, last)) {
 				t.Fatalf("seed %d: the result is unsound, or the earlier one was changed", seed)
 			}
 			// Repeating an open must join the browser that it opened.
@@ -203,7 +203,7 @@ func TestSound(t *testing.T) {
 		"missing": nil, "lacks a setting": {}, "has one more": {"width": "caller", "height": "caller"},
 		"names another": {"height": "caller"}, "unknown source": {"width": "someone"},
 	} {
-		if (options.Resolved{Settings: layer(t, `{"width":5}`), SetBy: setBy}).Sound() {
+		if (options.Resolved{Settings: layer(t, `{"width":5}`), SetBy: setBy}).Consistent() {
 			t.Errorf("a set_by that is %s passes as sound", name)
 		}
 	}

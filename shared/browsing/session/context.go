@@ -78,7 +78,7 @@ func (s *Service) Context(ctx context.Context, call registry.Call) (Context, err
 	if state.Page != "" {
 		c.URL = &state.Page
 	}
-	if settings := state.Options.Settings; state.Options.Sound() {
+	if settings := state.Options.Settings; state.Options.Consistent() {
 		c.Browser, c.Version, c.Settings, c.InFrame = new(settings.BrowserName()), settings.Version, &settings, new(false)
 		if settings.Width != nil && settings.Height != nil {
 			c.Window = window(*settings.Width, *settings.Height)

@@ -57,7 +57,7 @@ func (s *secrets) recall(ctx context.Context, call registry.Call, record store.S
 	if err != nil {
 		return err
 	}
-	return s.vault.Arm(ctx, call.Shield, revision)
+	return s.vault.LoadStored(ctx, call.Shield, revision)
 }
 
 func hide(call registry.Call, typed []sealed) {
@@ -88,7 +88,7 @@ func (s *secrets) revision(ctx context.Context, call registry.Call) (int64, erro
 	if err != nil {
 		return 0, err
 	}
-	return revision, s.vault.Arm(ctx, call.Shield, revision)
+	return revision, s.vault.LoadStored(ctx, call.Shield, revision)
 }
 
 // sealed is a typed value, and how the session's item holds it.

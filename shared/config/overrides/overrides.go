@@ -84,7 +84,7 @@ func (s *Source) ReadRevisions(ctx context.Context) (_ settings.Document, revisi
 // the site cannot change says nothing of its value, which may be a credential.
 func (s *Source) revision(key settings.Key, text string) string {
 	var deployed string
-	if key.Tunable() {
+	if key.Overridable() {
 		deployed = s.deployed.Shown(key)
 	}
 	sum := sha256.Sum256([]byte(key.Name + "\n" + deployed + "\n" + text))
@@ -97,7 +97,7 @@ const attempts = 8
 // Change sets one key, or with a blank text returns it to its deployed value, and reports
 // whether that changed anything. revision, if set, is the one that the editor read.
 func (s *Source) Change(ctx context.Context, name, text, revision string) (changed bool, err error) {
-	key, err := settings.TunableKey(name)
+	key, err := settings.OverridableKey(name)
 	if text = strings.TrimSpace(text); err == nil && text != "" {
 		_, err = s.deployed.With(name, text)
 	}

@@ -17,7 +17,7 @@ const maxFileBytes = 1 << 20
 
 // readFile lists the values in a settings file, whose keys may be nested or
 // dotted and in any letter case.
-func readFile(path string) ([]given, error) {
+func readFile(path string) ([]rawValue, error) {
 	data, err := readAtMost(path, maxFileBytes+1)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the file that %s names: %w", configFileKey, err)
@@ -47,7 +47,7 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 
 type file struct {
 	path   string
-	values []given
+	values []rawValue
 	// lines is where each key was first met.
 	lines map[string]int
 }
@@ -114,7 +114,7 @@ func (f *file) add(key Key, pair yamltree.Pair) error {
 	case value.Kind != yamltree.Scalar:
 		return at(pair.Line, "%s takes one value, not a list or an object; quote a value that starts with [ or {", key.Name)
 	}
-	f.values = append(f.values, given{key, text, FromFile, fmt.Sprintf("%s, line %d", f.path, pair.Line)})
+	f.values = append(f.values, rawValue{key, text, FromFile, fmt.Sprintf("%s, line %d", f.path, pair.Line)})
 	return nil
 }
 

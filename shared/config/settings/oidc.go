@@ -57,7 +57,7 @@ var oidcKeys = []Key{
 	},
 	{
 		Name: "oidc.origins", Doc: "Origins beside the issuer's that the admin site may call, for a token endpoint that is elsewhere",
-		field: list(func(v *Values) *[]string { return &v.OIDC.Origins }, ancestor),
+		field: list(func(v *Values) *[]string { return &v.OIDC.Origins }, siteOrigin),
 	},
 }
 

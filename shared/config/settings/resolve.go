@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// given is one value as a user wrote it, and where.
-type given struct {
+// rawValue is one value as a user wrote it, and where.
+type rawValue struct {
 	key    Key
 	text   string
 	source Source
@@ -22,7 +22,7 @@ type given struct {
 // is an error even where a stronger layer replaces it. The error lists every
 // bad value by key and place, and quotes none.
 func Resolve(getenv func(string) string, flags map[string]string) (Document, error) {
-	var all []given
+	var all []rawValue
 	fileKey, _ := lookup(configFileKey)
 	if path := cmp.Or(strings.TrimSpace(flags[fileKey.Flag()]), strings.TrimSpace(getenv(fileKey.Env()))); path != "" {
 		var err error
@@ -35,8 +35,8 @@ func Resolve(getenv func(string) string, flags map[string]string) (Document, err
 		if key.FormerEnv != "" && strings.TrimSpace(getenv(key.FormerEnv)) != "" {
 			problems = append(problems, fmt.Errorf("the environment variable %s is now %s: rename it", key.FormerEnv, key.Env()))
 		}
-		all = append(all, given{key, getenv(key.Env()), FromEnv, "the environment variable " + key.Env()})
-		all = append(all, given{key, flags[key.Flag()], FromArgs, "the flag --" + key.Flag()})
+		all = append(all, rawValue{key, getenv(key.Env()), FromEnv, "the environment variable " + key.Env()})
+		all = append(all, rawValue{key, flags[key.Flag()], FromArgs, "the flag --" + key.Flag()})
 	}
 
 	d := Defaults()

@@ -13,28 +13,28 @@ import (
 // FromSite is the layer of changes made on the admin site, which beats all others.
 const FromSite Source = "site"
 
-// tunable keys take effect without a deploy. session.capabilities is not among
+// overridable keys take effect without a deploy. session.capabilities is not among
 // them, because it can run programs on a node.
-var tunable = []string{
+var overridable = []string{
 	"session.browser", "session.version", "session.width", "session.height", "session.page_load_timeout",
 	"session.script_timeout", "session.keep_alive", allowHostsKey, denyHostsKey, "webhooks.allow_hosts",
 }
 
-// Tunable reports whether the admin site may change the key.
-func (k Key) Tunable() bool { return slices.Contains(tunable, k.Name) }
+// Overridable reports whether the admin site may change the key.
+func (k Key) Overridable() bool { return slices.Contains(overridable, k.Name) }
 
-// TunableKey finds a key that the admin site may change.
-func TunableKey(name string) (Key, error) {
+// OverridableKey finds a key that the admin site may change.
+func OverridableKey(name string) (Key, error) {
 	key, _ := lookup(name)
-	if !key.Tunable() {
-		return key, fmt.Errorf("only these can be changed without a deploy: %s", strings.Join(tunable, ", "))
+	if !key.Overridable() {
+		return key, fmt.Errorf("only these can be changed without a deploy: %s", strings.Join(overridable, ", "))
 	}
 	return key, nil
 }
 
 // With lays one of the site's changes over the document.
 func (d Document) With(name, text string) (Document, error) {
-	key, err := TunableKey(name)
+	key, err := OverridableKey(name)
 	if err != nil {
 		return d, err
 	}
@@ -61,13 +61,13 @@ var siteKeys = []Key{
 	},
 	{
 		Name: "security.frame_ancestors", Doc: "Origins that may show the admin site in a frame, such as https://example.com or https://*.example.com; unset allows none",
-		field: list(func(v *Values) *[]string { return &v.Site.FrameAncestors }, ancestor),
+		field: list(func(v *Values) *[]string { return &v.Site.FrameAncestors }, siteOrigin),
 	},
 }
 
 var originPattern = regexp.MustCompile(`^https?://(\*\.)?[a-z0-9][a-z0-9.-]*(:\d{1,5})?$`)
 
-func ancestor(text string) (string, error) {
+func siteOrigin(text string) (string, error) {
 	if text = strings.TrimSuffix(strings.ToLower(text), "/"); !originPattern.MatchString(text) {
 		return "", errors.New("it accepts origins such as https://example.com or https://*.example.com, and never a bare *")
 	}

@@ -47,7 +47,7 @@ func (s Scrubber) walk(v reflect.Value, scrub func(string) string) {
 			switch tag := field.Tag.Get("scrub"); {
 			case tag == "-" || !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct):
 			case tag == "again":
-				s.walk(v.Field(i), s.Again)
+				s.walk(v.Field(i), s.Rescrub)
 			default:
 				s.walk(v.Field(i), scrub)
 			}

@@ -65,9 +65,9 @@ func (s Scrubber) key(name string) string {
 // wordOrNumber matches what the server's own sentences are made of. A passphrase is longer.
 var wordOrNumber = regexp.MustCompile(`^(?:[A-Za-z_ .,:/-]{0,15}|.{0,7})$`)
 
-// Again is Text for sentences in which ours can no longer be told from a page's. It
+// Rescrub is Text for sentences in which ours can no longer be told from a page's. It
 // catches a value that has become a secret since they were scrubbed.
-func (s Scrubber) Again(text string) string {
+func (s Scrubber) Rescrub(text string) string {
 	return replace(text, slices.DeleteFunc(s.find(text), func(at span) bool { return wordOrNumber.MatchString(text[at.start:at.end]) }))
 }
 

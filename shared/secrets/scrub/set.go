@@ -38,7 +38,7 @@ func NewSet(values []Value) *Set {
 		s.markers[value.Marker] = true
 		for _, f := range forms(value.Text) {
 			p := pattern{f, value.Marker, value.Reach, value.Alone}
-			if shared(f.text, value.Text) >= window {
+			if commonPrefix(f.text, value.Text) >= window {
 				p.least = max(p.least, value.Ordinary+1)
 			}
 			if len(f.text) < window {
@@ -91,7 +91,7 @@ func (s *Set) find(text string, found []span) []span {
 	}
 	for _, p := range s.tiny {
 		for i := range len(text) {
-			if folded[text[i]] == folded[p.text[0]] && shared(text[i:], p.text) == len(p.text) && (!p.alone || standsAlone(text, i, i+len(p.text))) {
+			if folded[text[i]] == folded[p.text[0]] && commonPrefix(text[i:], p.text) == len(p.text) && (!p.alone || standsAlone(text, i, i+len(p.text))) {
 				found = append(found, span{i, i + len(p.text), p.marker})
 			}
 		}
@@ -105,8 +105,8 @@ func standsAlone(text string, start, end int) bool {
 	return !unicode.In(before, unicode.Letter, unicode.Digit) && !unicode.In(after, unicode.Letter, unicode.Digit)
 }
 
-// shared counts the bytes with which both texts start.
-func shared(a, b string) (n int) {
+// commonPrefix counts the bytes with which both texts start.
+func commonPrefix(a, b string) (n int) {
 	for n < len(a) && n < len(b) && folded[a[n]] == folded[b[n]] {
 		n++
 	}
@@ -124,18 +124,18 @@ func (p pattern) match(text string, at int) (span, bool) {
 			n--
 		}
 		return span{end - n, end, p.marker},
-			n == len(p.text) || p.reach == Growing && p.telling(text[end-n:end], p.text[len(p.text)-n:])
+			n == len(p.text) || p.reach == Growing && p.revealsEnough(text[end-n:end], p.text[len(p.text)-n:])
 	}
-	n := shared(text[at:], p.text)
+	n := commonPrefix(text[at:], p.text)
 	for n < len(p.text) && n > 0 && !utf8.RuneStart(p.text[n]) {
 		n--
 	}
 	begun := p.reach == Growing && !p.ending || p.reach >= Cut && strings.HasPrefix(text[at+n:], "…")
-	return span{at, at + n, p.marker}, n == len(p.text) || begun && p.telling(text[at:at+n], p.text[:n])
+	return span{at, at + n, p.marker}, n == len(p.text) || begun && p.revealsEnough(text[at:at+n], p.text[:n])
 }
 
-// telling reports whether a part of the pattern, seen in a text, is enough to hide.
-func (p pattern) telling(seen, part string) bool {
+// revealsEnough reports whether a part of the pattern, seen in a text, is enough to hide.
+func (p pattern) revealsEnough(seen, part string) bool {
 	if len(part) < p.least {
 		return false
 	}

@@ -71,14 +71,14 @@ func (c Change) Apply(was Secret, anySite bool) (Secret, error) {
 			s.Keys[name] = key
 		}
 	}
-	if missing := c.unproven(was, s); len(missing) > 0 {
+	if missing := c.unsupplied(was, s); len(missing) > 0 {
 		return refuse("adding an origin takes every value again, and unmasking a key takes its value. Give %s too.", strings.Join(missing, ", "))
 	}
 	return s, nil
 }
 
-// unproven lists the keys that the change would expose further without supplying them.
-func (c Change) unproven(was, is Secret) []string {
+// unsupplied lists the keys that the change would expose further without supplying them.
+func (c Change) unsupplied(was, is Secret) []string {
 	before, _, _ := was.leash()
 	wider := was.Broken != "" || len(is.Allowed) == 0 && len(was.Allowed) > 0 ||
 		slices.ContainsFunc(is.Allowed, func(origin string) bool { return !slices.Contains(before, origin) })

@@ -178,13 +178,13 @@ func (s *Shield) Scrubber() scrub.Scrubber {
 	return sets
 }
 
-// MetPage reports whether the call has come by anything that a page may have written.
-func (s *Shield) MetPage() (met bool) {
+// SawPage reports whether the call has come by anything that a page may have written.
+func (s *Shield) SawPage() (saw bool) {
 	s.learn(func() bool {
-		met = len(s.origins) > 0
+		saw = len(s.origins) > 0
 		return false
 	})
-	return met
+	return saw
 }
 
 // Text is what a call's Scrub does.

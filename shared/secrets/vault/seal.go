@@ -65,7 +65,7 @@ var (
 	ErrOtherKey = errors.New("a typed secret was sealed with another link key")
 )
 
-func bound(to store.SessionKey) []byte { return []byte(to.Workspace + "#" + to.Session) }
+func associatedData(to store.SessionKey) []byte { return []byte(to.Workspace + "#" + to.Session) }
 
 // Seal gives text that only Open, for the same session, can read.
 func (s *Sealer) Seal(session store.SessionKey, typed Typed) (string, error) {
@@ -76,7 +76,7 @@ func (s *Sealer) Seal(session store.SessionKey, typed Typed) (string, error) {
 	encoder := json.NewEncoder(&plain)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(typed)
-	return sealFormat + base64.RawStdEncoding.EncodeToString(s.aead.Seal(nil, nil, []byte(plain.String()), bound(session))), err
+	return sealFormat + base64.RawStdEncoding.EncodeToString(s.aead.Seal(nil, nil, []byte(plain.String()), associatedData(session))), err
 }
 
 // Open undoes Seal.
@@ -89,7 +89,7 @@ func (s *Sealer) Open(session store.SessionKey, sealed string) (typed Typed, err
 	if !known || err != nil {
 		return typed, errors.New("a typed secret is sealed in a format that this release does not know")
 	}
-	if data, err = s.aead.Open(nil, nil, data, bound(session)); err != nil {
+	if data, err = s.aead.Open(nil, nil, data, associatedData(session)); err != nil {
 		return typed, ErrOtherKey
 	}
 	return typed, json.Unmarshal(data, &typed)

@@ -58,7 +58,7 @@ func (s *Service) AnySite() bool { return s.settings.AllowAnySite }
 
 // Shield gives a call a shield and the Scrub that goes with it, unless it has one.
 // Calls that are copied from the result share it, as the steps of a run must. It
-// sends no request: Arm does that.
+// sends no request: LoadStored does that.
 func (s *Service) Shield(call registry.Call) registry.Call {
 	if call.Shield == nil {
 		call.Shield = &secret.Shield{}
@@ -73,10 +73,10 @@ func (s *Service) Shield(call registry.Call) registry.Call {
 	return call
 }
 
-// Arm makes sure that a shield knows the stored secrets too, as they were at the
+// LoadStored makes sure that a shield knows the stored secrets too, as they were at the
 // given revision or later. A function that has them only asks the table, now and
 // then, whether they have changed.
-func (s *Service) Arm(ctx context.Context, shield *secret.Shield, revision int64) error {
+func (s *Service) LoadStored(ctx context.Context, shield *secret.Shield, revision int64) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stored != nil && time.Now().After(s.askAfter) {
@@ -85,7 +85,7 @@ func (s *Service) Arm(ctx context.Context, shield *secret.Shield, revision int64
 			return err
 		}
 		if revision = max(revision, latest); s.revision >= revision {
-			s.trust()
+			s.markFresh()
 		}
 	}
 	if s.stored == nil || s.revision < revision {
@@ -102,7 +102,7 @@ func (s *Service) Arm(ctx context.Context, shield *secret.Shield, revision int64
 	return nil
 }
 
-// Revision tells how far the stored secrets have changed, for Arm.
+// Revision tells how far the stored secrets have changed, for LoadStored.
 func (s *Service) Revision(ctx context.Context) (int64, error) {
 	index, err := s.manager.records.SecretIndex(ctx)
 	return index.Revision, err
@@ -162,12 +162,12 @@ func (s *Service) readStored(ctx context.Context) error {
 		s.known = nil
 	}
 	s.stored, s.revision = fresh, revision
-	s.trust()
+	s.markFresh()
 	return nil
 }
 
-// trust goes by the wall clock, since the monotonic one may stand still in a frozen Lambda.
-func (s *Service) trust() { s.askAfter = time.Now().Add(trustFor).Round(0) }
+// markFresh goes by the wall clock, since the monotonic one may stand still in a frozen Lambda.
+func (s *Service) markFresh() { s.askAfter = time.Now().Add(trustFor).Round(0) }
 
 // Secret reads one secret afresh, and tells the shield of it. One in a directory or
 // the settings wins over a stored one.

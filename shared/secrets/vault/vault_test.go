@@ -35,7 +35,7 @@ func TestAValueChangedInTheConsoleIsHiddenThoughNobodyTypesIt(t *testing.T) {
 	s := New(settings.Secrets{}, NewManager(config, "p/", store.New(dynamodb.NewFromConfig(config), "table")), "")
 	scrubbed := func() string {
 		var shield secret.Shield
-		if err := s.Arm(t.Context(), &shield, 0); err != nil {
+		if err := s.LoadStored(t.Context(), &shield, 0); err != nil {
 			t.Fatal(err)
 		}
 		return shield.Text("long-value-0 long-value-1")

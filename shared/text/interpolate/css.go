@@ -10,8 +10,8 @@ import (
 	"github.com/tdewolff/parse/v2/css"
 )
 
-// cssPlace is what the tokens so far say of the next one.
-type cssPlace struct {
+// cssContext is what the tokens so far say of the next one.
+type cssContext struct {
 	// previous is the token just before, and significant the last that is no space or comment.
 	previous, significant string
 	inAttribute           bool
@@ -21,7 +21,7 @@ type cssPlace struct {
 
 func parseCSS(t *Template) error {
 	lexer := css.NewLexer(parse.NewInputString(t.source))
-	var at cssPlace
+	var at cssContext
 	for start := 0; ; {
 		kind, data := lexer.Next()
 		if kind == css.ErrorToken {
@@ -51,7 +51,7 @@ func parseCSS(t *Template) error {
 var openCSSEscape = regexp.MustCompile(`(^|[^\\])(\\\\)*\\[0-9a-fA-F]{0,6}$`)
 
 // placeInCSS covers a token that holds references.
-func (t *Template) placeInCSS(kind css.TokenType, start, end int, at cssPlace) error {
+func (t *Template) placeInCSS(kind css.TokenType, start, end int, at cssContext) error {
 	references := t.within(start, end)
 	if kind == css.CommentToken {
 		t.escape(start, end, blank)

@@ -19,42 +19,42 @@ import (
 //go:embed standin.sh
 var standInScript []byte
 
-// front runs one browser's drivers for the Grid, which runs only a stand-in for each.
+// driverProxy runs one browser's drivers for the Grid, which runs only a stand-in for each.
 // The Grid would leave a browser running, and its slot taken, when its driver dies. Nor
 // can it call chromedriver under a secret path, without which that obeys any page that
 // is served from localhost.
-type front struct {
+type driverProxy struct {
 	browser setup.Browser
 	// gridURL is where a session is ended.
 	gridURL, scratch, dir, secret string
 	env                           []string
-	// arrivals is a named pipe on which each new stand-in names its folder.
-	arrivals *os.File
+	// requests is a named pipe on which each new stand-in names its folder.
+	requests *os.File
 
 	stop context.CancelFunc
 	// serving is read-locked for each driver, so that close can wait for them all.
 	serving sync.RWMutex
 }
 
-func startFront(browser setup.Browser, gridURL, scratch string, env []string) (*front, error) {
-	f := &front{browser: browser, gridURL: gridURL, scratch: scratch, dir: filepath.Join(scratch, "front-"+browser.Name), secret: rand.Text(), env: env}
-	arrivals := filepath.Join(f.dir, "arrivals")
+func startDriverProxy(browser setup.Browser, gridURL, scratch string, env []string) (*driverProxy, error) {
+	f := &driverProxy{browser: browser, gridURL: gridURL, scratch: scratch, dir: filepath.Join(scratch, "proxy-"+browser.Name), secret: rand.Text(), env: env}
+	requests := filepath.Join(f.dir, "requests")
 	err := errors.Join(
 		os.Mkdir(f.dir, 0o700), os.WriteFile(f.standIn(), standInScript, 0o700),
-		os.WriteFile(filepath.Join(f.dir, "program"), []byte(browser.Driver), 0o600), syscall.Mkfifo(arrivals, 0o600),
+		os.WriteFile(filepath.Join(f.dir, "program"), []byte(browser.Driver), 0o600), syscall.Mkfifo(requests, 0o600),
 	)
 	if err != nil {
 		return nil, err
 	}
 	// Holding the writing end too keeps the pipe open between drivers.
-	if f.arrivals, err = os.OpenFile(arrivals, os.O_RDWR, 0); err != nil {
+	if f.requests, err = os.OpenFile(requests, os.O_RDWR, 0); err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	f.stop = stop
 	go func() {
-		defer func() { _ = f.arrivals.Close() }()
-		for lines := bufio.NewScanner(f.arrivals); lines.Scan() && lines.Text() != ""; {
+		defer func() { _ = f.requests.Close() }()
+		for lines := bufio.NewScanner(f.requests); lines.Scan() && lines.Text() != ""; {
 			go f.answer(ctx, lines.Text())
 		}
 	}()
@@ -62,11 +62,11 @@ func startFront(browser setup.Browser, gridURL, scratch string, env []string) (*
 }
 
 // standIn is what the Grid runs in the driver's place.
-func (f *front) standIn() string { return filepath.Join(f.dir, "stand-in") }
+func (f *driverProxy) standIn() string { return filepath.Join(f.dir, "stand-in") }
 
 // answer runs a driver for as long as its stand-in lives. If it cannot, the stand-in
 // ends, and the Grid reports that the driver died.
-func (f *front) answer(ctx context.Context, request string) {
+func (f *driverProxy) answer(ctx context.Context, request string) {
 	defer func() { _ = os.RemoveAll(request) }()
 	in, err := os.OpenFile(filepath.Join(request, "in"), os.O_WRONLY, 0)
 	if err != nil {
@@ -92,10 +92,10 @@ func (f *front) answer(ctx context.Context, request string) {
 }
 
 // close kills the drivers and their browsers.
-func (f *front) close() {
+func (f *driverProxy) close() {
 	f.stop()
 	// On macOS, closing a named pipe wakes no reader.
-	_, _ = f.arrivals.WriteString("\n")
+	_, _ = f.requests.WriteString("\n")
 	f.serving.Lock()
 	defer f.serving.Unlock()
 }

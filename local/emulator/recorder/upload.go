@@ -17,11 +17,11 @@ import (
 
 var errTokenSpent = errors.New("the server does not know the upload token")
 
-func (r recorder) handIn(ctx context.Context, token, file string) error {
+func (r recorder) upload(ctx context.Context, token, file string) error {
 	ctx, cancel := context.WithTimeout(ctx, r.Wait)
 	defer cancel()
 	for {
-		err := r.tryHandIn(ctx, token, file)
+		err := r.tryUpload(ctx, token, file)
 		if err == nil || errors.Is(err, errTokenSpent) {
 			// Another server on this Grid made the token, or an answer was lost.
 			return nil
@@ -34,7 +34,7 @@ func (r recorder) handIn(ctx context.Context, token, file string) error {
 	}
 }
 
-func (r recorder) tryHandIn(ctx context.Context, token, file string) error {
+func (r recorder) tryUpload(ctx context.Context, token, file string) error {
 	video, err := os.Open(file)
 	if err != nil {
 		return err

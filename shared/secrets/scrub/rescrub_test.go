@@ -12,7 +12,7 @@ func TestAgainHidesAllButWordsOfOurOwn(t *testing.T) {
 		"hunter2!x": true, "correct horse battery staple": true, "kQzXwVbNmPlRtYsDfGhJ": true,
 	} {
 		want := "It holds " + value + " now."
-		got := hiding(value, scrub.Growing).Again(want)
+		got := hiding(value, scrub.Growing).Rescrub(want)
 		if hidden {
 			want = "It holds " + marker + " now."
 		}
