@@ -28,7 +28,7 @@ var pageWritten = map[string]string{
 	"capture.Page":        "URL",
 	"capture.Request":     "Method URL StatusText MIME Error",
 	"capture.Source":      "URL",
-	"reading.Part":        "Content",
+	"browser.Part":        "Content",
 	"run.Entry":           "URL PageErrors ReceivedBy Result",
 	"run.BrowserState":    "URL Title",
 	// No page writes this, but an operator may have put a value in it.
