@@ -30,7 +30,7 @@ type group struct {
 
 // Registry is the whole table, in the order in which to learn it.
 func Registry(s Services) *registry.Registry {
-	all := join(pageGroup(s), fileGroup(s), secretGroup(s), siteDataGroup(s), captureGroup(s), flowGroup(s), runGroup(s), scheduleGroup(s))
+	all := everything(s)
 	for i, row := range all.rows {
 		all.rows[i] = s.tool(row)
 	}
@@ -46,7 +46,7 @@ func Registry(s Services) *registry.Registry {
 // Steps holds the rows that a flow may use. They need only Sessions, Files and Vault.
 func Steps(s Services) *registry.Registry {
 	var steps []registry.Row
-	for _, row := range join(pageGroup(s), fileGroup(s), siteDataGroup(s)).rows {
+	for _, row := range everything(s).rows {
 		if row.Step {
 			steps = append(steps, s.step(row))
 		}
@@ -54,8 +54,8 @@ func Steps(s Services) *registry.Registry {
 	return registry.NewRegistry(steps, nil)
 }
 
-func join(groups ...group) (all group) {
-	for _, g := range groups {
+func everything(s Services) (all group) {
+	for _, g := range []group{pageGroup(s), fileGroup(s), secretGroup(s), siteDataGroup(s), captureGroup(s), flowGroup(s), runGroup(s), scheduleGroup(s)} {
 		all.rows, all.resources = append(all.rows, g.rows...), append(all.resources, g.resources...)
 	}
 	return all
