@@ -30,4 +30,16 @@ steps:
 	if last := report.Steps[len(report.Steps)-1]; !strings.Contains(last.Error, "cannot be empty") {
 		t.Errorf("the step that was not skipped is %+v", last)
 	}
+
+	t.Log("such a step's page is scrubbed as any other's is")
+	stack.SetSecret(t, c.Workspace, map[string]string{"password": "only a skipped step sees this"}, site.URL(""))
+	saveYAML(c, "/flows/optional", `
+parameters: {properties: {page: {}, p: {}}}
+steps:
+  - {tool: navigate, args: {url: "${page}"}}
+  - {tool: write, args: {selector: {css: input}, secret: {name: "`+c.Workspace+`", key: password}}}
+  - {tool: interact, if: {css: "#none"}, args: {action: click, selector: {text: "${p}"}}}
+`).Want(t, http.StatusOK)
+	report = wantStatus(t, start(t, c, "optional", object{"params": object{"page": site.Page(`<input oninput="document.title = value">`)}}), run.OK)
+	want(t, "the title", report.Title, "[secret:"+c.Workspace+"/password]")
 }

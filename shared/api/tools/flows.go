@@ -23,7 +23,16 @@ func flowGroup(s Services) group {
 }
 
 // StepRules are the steps' rows for checking a flow. They cannot be run.
-var StepRules = sync.OnceValue(func() *registry.Registry { return Steps(Services{}) })
+func StepRules() *registry.Registry {
+	// Not sync.OnceValue, whose initialiser would refer to itself through save_flow.
+	makeStepRules.Do(func() { stepRules = Steps(Services{}) })
+	return stepRules
+}
+
+var (
+	makeStepRules sync.Once
+	stepRules     *registry.Registry
+)
 
 // flowFields reach the flow's own rules as they came, so that one answer has every problem.
 type flowFields struct {

@@ -48,7 +48,7 @@ func Arguments(given registry.Arguments) {
 }
 
 // Flow rewrites the old URIs in a flow's file arguments and parameters, and no other byte:
-// not a comment, and not a text that a step types.
+// not a comment, and not a step's other arguments.
 func Flow(source []byte) []byte {
 	if !yamlURI.Match(source) {
 		return source

@@ -22,6 +22,7 @@ func (x *execution) refuse(ctx context.Context, call registry.Call, s step) erro
 	if s.If == nil || url != "" && pageurl.Check(url) != nil {
 		return problem
 	}
+	call = x.parts.Shield(call)
 	_, err := x.parts.Sessions.Do(ctx, call, url, func(context.Context, *session.Running) error { return problem })
-	return err
+	return call.Shield.Scrubber().Error(err)
 }

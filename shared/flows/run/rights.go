@@ -37,7 +37,7 @@ func (x *execution) admitSteps(ctx context.Context) error {
 	admitted, result, err := x.turn.AdmitStranger(ctx, call, *x.plan.Stranger)
 	x.mergeNotices(scrubbed(call, result).Outcome)
 	if err != nil || admitted {
-		return err
+		return call.Shield.Scrubber().Error(err)
 	}
 	next := "Read the flow and, if you trust it, pass its revision or save it yourself. Or run it with own_browser."
 	if x.Schedule != "" {
