@@ -18,7 +18,7 @@ func main() {
 	a.Guard.Keys = a.Keys
 	lambda.Start(lambdahttp.Adapt(rest.New(rest.Options{
 		Registry:      tools.Registry(a.Services),
-		Unlisted:      registry.NewRegistry(a.Files.RecorderRoutes(), auth.Metadata(a.Settings)),
+		Unlisted:      registry.New(a.Files.RecorderRoutes(), auth.Metadata(a.Settings)),
 		Guard:         a.Guard,
 		Grid:          a.Grid,
 		RoutePrefix:   a.Settings.RoutePrefix,

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"selenium-flow/local/cli/clients"
-	"selenium-flow/local/emulator"
+	"selenium-flow/local/emulator/datadir"
 	"selenium-flow/shared/text/names"
 )
 
@@ -70,10 +70,10 @@ func findTarget(cmd *cobra.Command, as role) (clients.Target, error) {
 	return target, nil
 }
 
-func localServer(cmd *cobra.Command) (emulator.Info, error) {
+func localServer(cmd *cobra.Command) (datadir.Server, error) {
 	dir, err := dataDir(cmd)
 	if err != nil {
-		return emulator.Info{}, err
+		return datadir.Server{}, err
 	}
-	return emulator.Connection(dir)
+	return datadir.LastServer(dir)
 }

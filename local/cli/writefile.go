@@ -1,14 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"selenium-flow/shared/text/digest"
 	"selenium-flow/shared/text/names"
 )
 
@@ -53,7 +54,7 @@ func writeWhole(path string, content io.Reader, rule onClash) (earlier string, e
 		switch err := renameIfFree(partial.Name(), path); {
 		case !errors.Is(err, fs.ErrExist):
 			return earlier, err
-		case hasChecksum(path, sum.Sum(nil)):
+		case hasChecksum(path, hex.EncodeToString(sum.Sum(nil))):
 			return earlier, nil
 		case rule == refuse:
 			return "", errDiffers
@@ -86,16 +87,10 @@ func renameIfFree(from, to string) error {
 	return os.Rename(from, to)
 }
 
-func hasChecksum(path string, wanted []byte) bool {
+func hasChecksum(path, wanted string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return err == nil && bytes.Equal(sum.Sum(nil), wanted)
+	sum, err := digest.Read(func() (io.ReadCloser, error) { return os.Open(path) })
+	return err == nil && sum == wanted
 }

@@ -3,13 +3,13 @@ package emulator
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"log/slog"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/local/emulator/lambda"
 	"selenium-flow/shared/config/topology"
 )
 
@@ -20,10 +20,7 @@ const expireEvery = time.Hour
 // what has expired.
 func (e *Emulator) startClock(log *slog.Logger) {
 	ctx, stop := context.WithCancel(context.Background())
-	e.onClose(func() error {
-		stop()
-		return nil
-	})
+	e.onStop(stop)
 	repeat := func(every time.Duration, what string, work func() error) {
 		for ticks := time.Tick(every); ctx.Err() == nil; {
 			if err := work(); err != nil && ctx.Err() == nil {
@@ -63,11 +60,5 @@ func (e *Emulator) Trigger(function string) error {
 	if err != nil {
 		return err
 	}
-	response, err := e.lambda.Function(function).Invoke(event)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Close() }()
-	_, err = io.Copy(io.Discard, response)
-	return err
+	return lambda.Await(e.lambda.Function(function), event)
 }

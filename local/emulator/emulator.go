@@ -163,7 +163,7 @@ func (e *Emulator) start(ctx context.Context, opts Options) error {
 		}
 		e.onClose(stop)
 	}
-	return data.Announce(Info{URL: e.url + values.RoutePrefix, Token: e.Token(), AdminToken: e.AdminToken()})
+	return data.Announce(datadir.Server{URL: e.url + values.RoutePrefix, Token: e.Token(), AdminToken: e.AdminToken()})
 }
 
 // listen takes the public port, and records in values which one it is.
@@ -172,10 +172,7 @@ func (e *Emulator) listen(ctx context.Context, values *settings.Values) (net.Lis
 	if err != nil {
 		return nil, fmt.Errorf("%w; stop what is using that address, or pass another --host or --port", err)
 	}
-	e.onClose(func() error {
-		_ = listener.Close() // The gateway closes it too, if it got as far as serving.
-		return nil
-	})
+	e.onStop(func() { _ = listener.Close() }) // The gateway closes it too, if it got as far as serving.
 	address := *listener.Addr().(*net.TCPAddr)
 	if values.Auth.Off && !address.IP.IsLoopback() {
 		return nil, errors.New("--no-auth is for loopback only: drop it, or leave --host at 127.0.0.1")
@@ -222,6 +219,14 @@ func (e *Emulator) onClose(closer func() error) {
 	e.closers = append(e.closers, closer)
 }
 
+// onStop is onClose for what cannot fail.
+func (e *Emulator) onStop(stop func()) {
+	e.onClose(func() error {
+		stop()
+		return nil
+	})
+}
+
 // watch reports the end of a part, unless Close ended it.
 func (e *Emulator) watch(wait func() error) {
 	go func() {
@@ -259,9 +264,3 @@ func (e *Emulator) Close() error {
 	e.closers = nil
 	return err
 }
-
-// Info is how to reach a server: its URL, with the route prefix, and its Token.
-type Info = datadir.Server
-
-// Connection describes the server that was last started on a data folder.
-func Connection(dataDir string) (Info, error) { return datadir.LastServer(dataDir) }

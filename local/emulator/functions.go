@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"selenium-flow/local/emulator/cloud"
-	"selenium-flow/local/emulator/gateway"
 	"selenium-flow/local/emulator/lambda"
 	"selenium-flow/local/emulator/process"
 	"selenium-flow/shared/config/topology"
@@ -38,7 +37,7 @@ func findPrograms(dir string) (map[string]string, error) {
 
 // startFunctions warms one process of each function, so that one which cannot
 // start stops the emulator, and returns the gateway's routes.
-func (e *Emulator) startFunctions(ctx context.Context, opts Options, programs map[string]string, output io.Writer) (map[string]gateway.Function, error) {
+func (e *Emulator) startFunctions(ctx context.Context, opts Options, programs map[string]string, output io.Writer) (map[string]lambda.Invoker, error) {
 	scratch, err := process.NewScratch()
 	if err != nil {
 		return nil, err
@@ -67,7 +66,7 @@ func (e *Emulator) startFunctions(ctx context.Context, opts Options, programs ma
 	e.onClose(e.lambda.Close)
 	e.cloud.UseFunctions(e.lambda)
 
-	routes := map[string]gateway.Function{}
+	routes := map[string]lambda.Invoker{}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, function := range functions {
 		pool := e.lambda.Function(function.Name)

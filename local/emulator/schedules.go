@@ -1,10 +1,12 @@
 package emulator
 
 import (
+	"context"
 	"log/slog"
 	"time"
 
 	"selenium-flow/shared/config/topology"
+	"selenium-flow/shared/wait"
 )
 
 // startScheduler connects the schedules to the worker, and runs their clock unless it is stopped.
@@ -14,22 +16,12 @@ func (e *Emulator) startScheduler(stopped bool, log *slog.Logger) {
 	if stopped {
 		return
 	}
-	stop := make(chan struct{})
-	e.onClose(func() error {
-		stop <- struct{}{}
-		return nil
-	})
-	go func() {
-		// A timer stands still while the machine sleeps, so this one is short.
-		for ticks := time.Tick(time.Second); ; {
-			select {
-			case <-stop:
-				return
-			case <-ticks:
-				if err := schedules.Tick(time.Now()); err != nil {
-					log.Warn("a schedule could not fire", "reason", err)
-				}
+	// A timer stands still while the machine sleeps, so this one is short.
+	e.onStop(wait.Go(context.Background(), func(ctx context.Context) {
+		for wait.Sleep(ctx, time.Second) == nil {
+			if err := schedules.Tick(time.Now()); err != nil {
+				log.Warn("a schedule could not fire", "reason", err)
 			}
 		}
-	}()
+	}))
 }

@@ -20,10 +20,7 @@ const socketPath = "/@socket"
 // for the site what CloudFront does.
 func (e *Emulator) siteHandler(siteDir string, log *slog.Logger) http.Handler {
 	sockets := e.cloud.Sockets().Handler(e.lambda.Function(topology.Socket), log)
-	e.onClose(func() error {
-		e.cloud.Sockets().DropAll()
-		return nil
-	})
+	e.onStop(e.cloud.Sockets().DropAll)
 	site, prefix := os.DirFS(siteDir), e.settings.RoutePrefix
 	policy := e.settings.Policy("", e.cloud.URL())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -62,10 +59,7 @@ func isFile(in fs.FS, name string) bool {
 // startStream feeds the table's writes to the publish function.
 func (e *Emulator) startStream(log *slog.Logger) {
 	ctx, stop := context.WithCancel(context.Background())
-	e.onClose(func() error {
-		stop()
-		return nil
-	})
+	e.onStop(stop)
 	mapping := &stream.Mapping{Table: e.cloud, Function: e.lambda.Function(topology.Publish), Log: log}
 	e.watch(func() error { return fmt.Errorf("the table's stream ended: %w", mapping.Run(ctx)) })
 }

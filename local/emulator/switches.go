@@ -7,8 +7,7 @@ import (
 	"selenium-flow/local/emulator/localgrid"
 )
 
-// AWS is the endpoint that functions call. Its Record and Inject count calls,
-// fail them, drop their answers and deliver them twice.
+// AWS is the endpoint that functions call.
 func (e *Emulator) AWS() *cloud.Cloud { return e.cloud }
 
 // Function is the named function's pool, whose processes can be listed, killed

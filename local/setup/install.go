@@ -8,16 +8,6 @@ import (
 	"os"
 )
 
-// Install installs what Find lacks, both browsers included, and tells out what
-// it does. It fails only if a server could still not run.
-func Install(ctx context.Context, out io.Writer) (Toolchain, error) {
-	report, err := InstallMissing(ctx, out)
-	if err != nil {
-		return Toolchain{}, err
-	}
-	return report.Toolchain(OneBrowser)
-}
-
 // InstallMissing installs every missing part that it can, and reports the result.
 func InstallMissing(ctx context.Context, out io.Writer) (Report, error) {
 	m, err := thisMachine()

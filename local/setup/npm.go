@@ -3,9 +3,7 @@ package setup
 import (
 	"archive/zip"
 	"context"
-	"crypto/sha256"
 	"embed"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"selenium-flow/shared/text/digest"
 )
 
 // EnvGridJar names a Selenium server jar to use in place of the pinned one.
@@ -68,7 +68,7 @@ func (m machine) findGridJar() Part {
 	if !part.found() {
 		return part
 	}
-	if sum, err := digest(part.Path); err != nil || sum != gridSHA256 {
+	if sum, err := digest.Read(func() (io.ReadCloser, error) { return os.Open(part.Path) }); err != nil || sum != gridSHA256 {
 		return Part{Name: gridName, Problem: part.Path + " does not have the SHA-256 of Selenium's release"}
 	}
 	return part
@@ -80,16 +80,6 @@ func checkJar(path string) error {
 		return err
 	}
 	return jar.Close()
-}
-
-func digest(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	sum := sha256.New()
-	_, err = io.Copy(sum, f)
-	return hex.EncodeToString(sum.Sum(nil)), errors.Join(err, f.Close())
 }
 
 // findNPM prefers the npm that came with the chosen Node, and then one that we

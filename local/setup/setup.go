@@ -65,16 +65,6 @@ const (
 	BothBrowsers
 )
 
-// Find returns what a local server with at least one browser needs. It installs
-// nothing: its error says what is missing and the command that mends it.
-func Find(ctx context.Context) (Toolchain, error) {
-	report, err := Survey(ctx)
-	if err != nil {
-		return Toolchain{}, err
-	}
-	return report.Toolchain(OneBrowser)
-}
-
 // Survey looks for every part and installs nothing.
 func Survey(ctx context.Context) (Report, error) {
 	m, err := thisMachine()

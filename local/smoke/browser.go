@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"selenium-flow/shared/wait"
 )
 
 // open repeats the call while the node is starting, as a client is told to.
@@ -30,10 +32,8 @@ func (d *deployment) open(ctx context.Context) error {
 		if !strings.Contains(err.Error(), "is still starting") {
 			return explain(err, next)
 		}
-		select {
-		case <-ctx.Done():
+		if wait.Sleep(ctx, time.Second) != nil {
 			return explain(err, next)
-		case <-time.After(time.Second):
 		}
 	}
 }

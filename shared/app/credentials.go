@@ -41,7 +41,7 @@ func (a *App) readCredentials(ctx context.Context, callers bool) error {
 			readToken := func(ctx context.Context) (string, error) { return read(ctx, "the callers' token", name) }
 			token, err := readToken(ctx)
 			if err == nil {
-				a.Guard, err = auth.WithStoredToken(token, readToken)
+				a.Guard, err = auth.WithToken(token, readToken)
 			}
 			return err
 		})

@@ -2,12 +2,11 @@ package files
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"path"
 	"time"
 
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/text/digest"
 )
 
 // idOf is the part of an object's key that stays when its file is moved or renamed.
@@ -66,8 +65,7 @@ func (s *Service) noteCopy(ctx context.Context, workspace, group, source, name s
 
 // groupOf names a browser's copies without the Grid's id.
 func groupOf(b *store.Browser) string {
-	sum := sha256.Sum256([]byte(b.ID))
-	return hex.EncodeToString(sum[:12])
+	return digest.Hex(b.ID)[:24]
 }
 
 // downloadCopy is a download's copy that still exists.

@@ -3,8 +3,6 @@ package files
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
@@ -17,6 +15,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/digest"
 	"selenium-flow/shared/text/names"
 	"selenium-flow/shared/wait"
 )
@@ -32,8 +31,7 @@ func onGrid(b *store.Browser) grid.Session { return grid.Session{ID: b.ID, Brows
 // downloadID names one download of one browser, without the Grid's id. The time tells it
 // from a later one of that name, after the folder was cleared.
 func downloadID(b *store.Browser, d grid.Download) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%d", b.ID, d.Name, d.Created))
-	return hex.EncodeToString(sum[:12])
+	return digest.Hex(fmt.Sprintf("%s/%s/%d", b.ID, d.Name, d.Created))[:24]
 }
 
 // downloadToken names a download in a link.

@@ -7,14 +7,13 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/diskfault"
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/parallel"
 )
 
 // KeptFile is where a keep left a file.
@@ -217,19 +216,14 @@ func (s *Service) Reconcile(ctx context.Context) error {
 }
 
 func (s *Service) finish(ctx context.Context, pending []store.PendingFile) error {
-	var group errgroup.Group
-	group.SetLimit(8)
-	for _, a := range pending {
-		group.Go(func() error {
-			switch a.From {
-			case "":
-				return s.finishUpload(ctx, a)
-			case Kept.Name:
-				return s.finishSwap(ctx, a)
-			}
-			_, err := s.finishMove(ctx, a)
-			return err
-		})
-	}
-	return group.Wait()
+	return parallel.Each(8, pending, func(a store.PendingFile) error {
+		switch a.From {
+		case "":
+			return s.finishUpload(ctx, a)
+		case Kept.Name:
+			return s.finishSwap(ctx, a)
+		}
+		_, err := s.finishMove(ctx, a)
+		return err
+	})
 }

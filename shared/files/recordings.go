@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"net/http"
 	"path"
@@ -17,15 +15,11 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/digest"
 )
 
 // tokenLasts covers the longest video, and the longest recording.wait after it.
 const tokenLasts = topology.LongestVideo + 2*time.Hour
-
-func digestOf(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:])
-}
 
 // ExpectRecording holds a name among the recordings. The token lets a recorder hand in
 // that one video, and do nothing else.
@@ -34,7 +28,7 @@ func (s *Service) ExpectRecording(ctx context.Context, workspace string) (name, 
 	f := s.newFile(workspace, Ref{Recordings, now.UTC().Format("rec-20060102-1504") + ".mp4"}, rand.Text(), 0)
 	f.Awaited, f.Expires, token = true, now.Add(tokenLasts).UnixMilli(), rand.Text()
 	if f, err = s.claim(ctx, workspace, Recordings, f); err == nil {
-		err = s.Store.AddRecordingUpload(ctx, digestOf(token), store.RecordingUpload{Workspace: workspace, File: f})
+		err = s.Store.AddRecordingUpload(ctx, digest.Hex(token), store.RecordingUpload{Workspace: workspace, File: f})
 	}
 	if err != nil {
 		return "", "", err
@@ -65,7 +59,7 @@ func (s *Service) RecorderRoutes() []registry.Row {
 	route := func(path string, handle func(ctx context.Context, in recorderRequest, upload store.RecordingUpload, staged string) (recorderAnswer, error)) registry.Row {
 		spec := registry.Spec{Name: "POST " + path, Public: true, Route: registry.Route{Method: http.MethodPost, Path: path}}
 		return registry.Define(spec, func(ctx context.Context, _ registry.Call, in recorderRequest) (recorderAnswer, error) {
-			upload, err := s.Store.RecordingUpload(ctx, digestOf(in.Token))
+			upload, err := s.Store.RecordingUpload(ctx, digest.Hex(in.Token))
 			if err != nil || upload.Workspace == "" {
 				return recorderAnswer{}, cmp.Or[error](err, fault.New(fault.Unauthorized, "unauthorized"))
 			}
@@ -99,7 +93,7 @@ func (s *Service) storeRecording(ctx context.Context, in recorderRequest, upload
 		_, err = s.Store.ClaimFile(ctx, Recordings.in(upload.Workspace), f, "")
 	}
 	if err == nil {
-		fault.Note(ctx, "could not revoke an upload token", s.Store.RemoveRecordingUpload(ctx, digestOf(in.Token)))
+		fault.Note(ctx, "could not revoke an upload token", s.Store.RemoveRecordingUpload(ctx, digest.Hex(in.Token)))
 		fault.Note(ctx, "could not delete a finished upload", s.Objects.Delete(ctx, staged))
 	}
 	return recorderAnswer{}, err

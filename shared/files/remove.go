@@ -7,12 +7,11 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/parallel"
 )
 
 // Remove deletes a stored file, and reports whether there was one. It refuses one that
@@ -86,12 +85,7 @@ func (s *Service) Clear(ctx context.Context, call registry.Call, folder Folder, 
 			break
 		}
 		found = slices.DeleteFunc(found, func(f store.File) bool { return upTo != 0 && f.Created > upTo })
-		var drops errgroup.Group
-		drops.SetLimit(32)
-		for _, f := range found {
-			drops.Go(func() error { return s.drop(ctx, stored, f) })
-		}
-		err = drops.Wait()
+		err = parallel.Each(32, found, func(f store.File) error { return s.drop(ctx, stored, f) })
 		cleared, more = cleared+len(found), more && len(found) > 0 && err == nil
 	}
 	if err != nil {

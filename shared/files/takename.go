@@ -1,16 +1,15 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"time"
 
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/text/digest"
 )
 
 // A kept file takes its name from an earlier one in three writes: a pending record that holds the
@@ -90,30 +89,19 @@ func (s *Service) sameBytes(ctx context.Context, in *incoming, holder store.File
 	if in.Size != holder.Size {
 		return false, nil
 	}
-	theirs, err := checksum(s.opener(ctx, holder))
+	theirs, err := digest.Read(s.opener(ctx, holder))
 	if errors.Is(err, objects.ErrMissing) {
 		return false, nil // It has just been deleted.
 	}
 	if err != nil {
 		return false, err
 	}
-	ours, err := checksum(in.read)
-	return bytes.Equal(ours, theirs), err
+	ours, err := digest.Read(in.read)
+	return ours == theirs, err
 }
 
 func (s *Service) opener(ctx context.Context, f store.File) Opener {
 	return func() (io.ReadCloser, error) { return s.Objects.Open(ctx, f.Object, f.Size) }
-}
-
-func checksum(open Opener) ([]byte, error) {
-	content, err := open()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = content.Close() }()
-	sum := sha256.New()
-	_, err = io.Copy(sum, content)
-	return sum.Sum(nil), err
 }
 
 // swap reports false if the holder, which may be no file, no longer has the name.

@@ -8,13 +8,12 @@ import (
 	"path"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/parallel"
 )
 
 const (
@@ -84,12 +83,7 @@ func uploadKey(a store.PendingFile) string {
 // after which nothing more is taken.
 func (s *Service) FinishUploadsOf(ctx context.Context, key store.KeyRef) error {
 	workspaces, err := s.Store.UploadWorkspaces(ctx, key)
-	var group errgroup.Group
-	group.SetLimit(8)
-	for _, workspace := range workspaces {
-		group.Go(func() error { return s.finishPending(ctx, workspace) })
-	}
-	return errors.Join(err, group.Wait())
+	return errors.Join(err, parallel.Each(8, workspaces, func(workspace string) error { return s.finishPending(ctx, workspace) }))
 }
 
 // revoked is how an upload ends with its key, since S3 cannot recall a URL. For a key that

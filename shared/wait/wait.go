@@ -1,9 +1,11 @@
-// Package wait is the one loop behind every wait for a browser, a turn or a run.
+// Package wait is the one loop behind every wait for a browser, a turn or a run, and
+// the pauses that a context can end.
 package wait
 
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 )
 
@@ -41,11 +43,29 @@ func Until(ctx context.Context, limit time.Duration, look func() (done bool, err
 		if due, ok := ctx.Value(pauseKey{}).(func() bool); ok && due() {
 			return false, ErrPaused
 		}
-		pause := min(firstPause+waited/4, lastPause, limit-waited)
-		select {
-		case <-ctx.Done():
-			return false, context.Cause(ctx)
-		case <-time.After(pause):
+		if err := Sleep(ctx, min(firstPause+waited/4, lastPause, limit-waited)); err != nil {
+			return false, err
 		}
+	}
+}
+
+// Sleep gives the cause if ctx ends before d has passed.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// Go runs work in the background. stop ends its context, and returns once work has.
+func Go(ctx context.Context, work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -30,7 +31,7 @@ func BenchmarkFlow(b *testing.B) {
 			client.OK(http.MethodPut, "/flows/f", clicks(steps))
 			run := func() { client.OK(http.MethodPost, "/flows/f/runs", nil) }
 			stack.Proxy.Reset()
-			writes := stack.AWS().Record(cloud.Match{Function: "rest", Operation: "UpdateItem"})
+			writes := stack.AWS().Record(awsfault.Match{Function: "rest", Operation: "UpdateItem"})
 			run()
 			writes.Off()
 			commands := stack.Proxy.Requests()
@@ -55,7 +56,7 @@ func BenchmarkFlowListing(b *testing.B) {
 	for i := range 1000 {
 		client.OK(http.MethodPut, fmt.Sprint("/flows/flow-", i), clicks(20))
 	}
-	reads := stack.AWS().Record(cloud.Match{Service: cloud.S3})
+	reads := stack.AWS().Record(awsfault.Match{Service: cloud.S3})
 	defer reads.Off()
 	median(b, 40, func() { drain(b, stack.APIURL()+"/flows", client.Header) })
 	if count := harness.Read[library.Listing](client, "/flows").Count; count != 1000 || reads.Count() > 0 {

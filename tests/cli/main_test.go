@@ -39,7 +39,11 @@ func TestMain(m *testing.M) {
 
 func prepare(dir string) error {
 	ctx := context.Background()
-	if _, err := setup.Install(ctx, os.Stderr); err != nil {
+	report, err := setup.InstallMissing(ctx, os.Stderr)
+	if err != nil {
+		return err
+	}
+	if _, err := report.Toolchain(setup.OneBrowser); err != nil {
 		return err
 	}
 	binary = filepath.Join(dir, "selenium-flow")

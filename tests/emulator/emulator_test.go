@@ -14,8 +14,10 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/local/emulator/datadir"
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/config/topology"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -23,8 +25,9 @@ func TestRoutesReachTheirFunctionsUnderTheirOwnRoles(t *testing.T) {
 	opts := options(t)
 	opts.Settings.Values.RoutePrefix = "/flow"
 	e := start(t, opts)
+	recorder := awsfault.On(e.AWS())
 	for path, function := range map[string]string{"/flow/mcp": "mcp", "/mcp": "rest", "/": "rest", "/flow/browser/x": "rest"} {
-		calls := e.AWS().Record(cloud.Match{Function: function, Service: cloud.DynamoDB})
+		calls := recorder.Record(awsfault.Match{Function: function, Service: cloud.DynamoDB})
 		get(t, e.URL()+path+"?do=count", http.StatusOK)
 		if calls.Count() != 2 {
 			t.Errorf("%s made %d calls as %s, want 2", path, calls.Count(), function)
@@ -52,7 +55,7 @@ func TestRestartKeepsDataAndTokens(t *testing.T) {
 		if got := get(t, e.URL()+"/?do=token", http.StatusOK); got != token || len(got) < 26 {
 			t.Errorf("the function's token is %q, want %q", got, token)
 		}
-		if info, err := emulator.Connection(opts.DataDir); err != nil || info != (emulator.Info{URL: e.URL() + "/flow", Token: token, AdminToken: e.AdminToken()}) {
+		if info, err := datadir.LastServer(opts.DataDir); err != nil || info != (datadir.Server{URL: e.URL() + "/flow", Token: token, AdminToken: e.AdminToken()}) {
 			t.Errorf("the connection is %+v (%v)", info, err)
 		}
 		must(t, e.Close())

@@ -13,6 +13,7 @@ import (
 
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/localgrid"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -44,6 +45,7 @@ func TestPagesCannotUseInternalPorts(t *testing.T) {
 	gridAddress.User = nil
 	page := servePage(t)
 
+	recorder := awsfault.On(e.AWS())
 	store := s3.NewFromConfig(e.AWS().SDKConfig(harness.TestFunction))
 	bucket, key := aws.String(cloud.Bucket), aws.String("kept.txt")
 	_, err = store.PutObject(t.Context(), &s3.PutObjectInput{Bucket: bucket, Key: key, Body: strings.NewReader("private"), ContentType: aws.String("text/plain")})
@@ -55,7 +57,7 @@ func TestPagesCannotUseInternalPorts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := open(t, grid, name, "")
 			defer grid.Reap(t, b.id)
-			calls := e.AWS().Record(cloud.Match{})
+			calls := recorder.Record(awsfault.Match{})
 			defer calls.Off()
 			warm := e.Function("rest").PIDs()
 

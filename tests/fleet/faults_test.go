@@ -8,14 +8,14 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/cluster"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
 
-func (s *scene) inject(operation string, fault cloud.Fault) *cloud.Switch {
+func (s *scene) inject(operation string, fault awsfault.Fault) *awsfault.Switch {
 	fault.Operation = operation
 	on := stack.AWS().Inject(fault)
 	s.Cleanup(on.Off)
@@ -36,12 +36,12 @@ func TestARepeatedOpenTakesTheSameNode(t *testing.T) {
 	s := begin(t)
 	c, release := s.client(), s.hold()
 
-	late := s.inject("RunTask", cloud.Fault{Effect: cloud.AnswerLate})
+	late := s.inject("RunTask", awsfault.Fault{Effect: awsfault.AnswerLate})
 	refused(s, hasty(c).Post("/browser", object{}), http.StatusServiceUnavailable, "no second node")
 	late.Off()
 	s.wantTasks(1, 1)
 
-	lost := s.inject("RunTask", cloud.Fault{Effect: cloud.DropAnswer, Times: 1})
+	lost := s.inject("RunTask", awsfault.Fault{Effect: awsfault.DropAnswer, Times: 1})
 	starting := hasty(c).Post("/browser", object{})
 	refused(s, starting, http.StatusServiceUnavailable, "still starting", "same node")
 	if lost.Count() != 1 || starting.Header.Get("Retry-After") == "" {
@@ -66,13 +66,13 @@ func TestRunTaskFails(t *testing.T) {
 	refused(s, answer, http.StatusServiceUnavailable, "Capacity is unavailable")
 	s.wantTasks(0, 0)
 
-	denied := s.inject("RunTask", cloud.Fault{Effect: cloud.Fail, Status: http.StatusBadRequest, Code: "AccessDeniedException"})
+	denied := s.inject("RunTask", awsfault.Fault{Effect: awsfault.Fail, Status: http.StatusBadRequest, Code: "AccessDeniedException"})
 	refused(s, c.Post("/browser", object{}), http.StatusServiceUnavailable, "AccessDeniedException")
 	denied.Off()
 	s.wantTasks(0, 0)
 
 	// These say nothing of whether a task was started, so the claim stays.
-	for _, fault := range []cloud.Fault{{Effect: cloud.Fail}, {Effect: cloud.Fail, Status: http.StatusBadRequest, Code: "ThrottlingException"}} {
+	for _, fault := range []awsfault.Fault{{Effect: awsfault.Fail}, {Effect: awsfault.Fail, Status: http.StatusBadRequest, Code: "ThrottlingException"}} {
 		failing := s.inject("RunTask", fault)
 		refused(s, c.Post("/browser", object{}), http.StatusServiceUnavailable, "no second node")
 		failing.Off()
@@ -87,7 +87,7 @@ func TestRunTaskFails(t *testing.T) {
 func TestARunTaskThatArrivesAfterItsClaimIsGivenUp(t *testing.T) {
 	s := begin(t)
 	s.hold()
-	late := s.inject("RunTask", cloud.Fault{Effect: cloud.Late, Times: 1})
+	late := s.inject("RunTask", awsfault.Fault{Effect: awsfault.Late, Times: 1})
 	await := later(s, s.client(), "/browser", object{})
 	harness.Eventually(t, "RunTask", func() bool { return late.Count() == 1 })
 	s.amend(s.nodes()[0].ID, func(n *store.Node) { n.Until = 0 })
@@ -128,7 +128,7 @@ func TestANodeThatNeverRegisters(t *testing.T) {
 	stack.Function("rest").KillBusy()
 	await()
 	s.amend(node.ID, overdue)
-	failing := s.inject("StopTask", cloud.Fault{Effect: cloud.Fail})
+	failing := s.inject("StopTask", awsfault.Fault{Effect: awsfault.Fail})
 	if stack.Trigger("reconcile") == nil {
 		t.Error("reconcile did not report the failure")
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -18,7 +18,7 @@ func TestAnOpenOverMCPReportsItsWait(t *testing.T) {
 		"params": object{"name": "open_session", "arguments": object{}, "_meta": object{"progressToken": "p"}},
 	})
 	// The open asks ECS about its node just before it reports.
-	asked := stack.AWS().Record(cloud.Match{Function: "mcp", Operation: "DescribeTasks"})
+	asked := stack.AWS().Record(awsfault.Match{Function: "mcp", Operation: "DescribeTasks"})
 	defer asked.Off()
 	harness.Eventually(t, "the open to wait", func() bool { return asked.Count() > 1 })
 	stack.Cluster().Kill(s.live()[0].ARN, "Out of memory")

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -52,7 +52,7 @@ func wantAClickToCostTwoRequests(s *scene, c *harness.Client, site *fixture.Site
 	s.Helper()
 	var costs []int
 	for len(costs) < 10 && !slices.Contains(costs, 2) {
-		calls := stack.AWS().Record(cloud.Match{Function: "rest"})
+		calls := stack.AWS().Record(awsfault.Match{Function: "rest"})
 		c.Post("/browser/interact/click", object{"selector": object{"css": "button"}}).Want(s, http.StatusOK)
 		calls.Off()
 		costs = append(costs, calls.Count())

@@ -10,6 +10,7 @@ import (
 
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -36,9 +37,9 @@ func TestAKilledWorkerRepeatsNoClick(t *testing.T) {
 		return k
 	}
 	for write := range 4 {
-		for side, effect := range map[string]cloud.Effect{"before": cloud.Late, "after": cloud.AnswerLate} {
+		for side, effect := range map[string]awsfault.Effect{"before": awsfault.Late, "after": awsfault.AnswerLate} {
 			name := fmt.Sprintf("%s-write-%d", side, write)
-			held := own.AWS().Inject(cloud.Fault{Match: cloud.Match{Function: "worker", Operation: "UpdateItem", Contains: name}, Effect: effect, Skip: write})
+			held := own.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Function: "worker", Operation: "UpdateItem", Contains: name}, Effect: effect, Skip: write})
 			begin(name, buttons)
 			harness.Eventually(t, "the write", func() bool { return held.Count() > 0 })
 			worker.KillBusy()
@@ -89,7 +90,7 @@ func TestARunCrossesFunctionLifetimes(t *testing.T) {
 	steady["args"].(object)["stable_for"] = 0.3
 	save(c, "long", click("#a"), steady, click("#b"))
 
-	handOvers := own.AWS().Record(cloud.Match{Function: "worker", Service: cloud.Lambda})
+	handOvers := own.AWS().Record(awsfault.Match{Function: "worker", Service: cloud.Lambda})
 	began, id := time.Now(), start(t, c, "long", object{"wait": false}).Run
 	harness.Eventually(t, "two lifetimes", func() bool { return time.Since(began) > 2*lifetime && handOvers.Count() >= 2 })
 	site.Handle("/open", nothing)

@@ -12,6 +12,7 @@ import (
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -35,7 +36,7 @@ func TestARunSaysWhatFailedAndWhatIsInDoubt(t *testing.T) {
 	save(c, "doubtful", visit(site.URL("/down")), mayFail(), visit(page), click("#send"),
 		step("fill_form", object{"fields": []object{{"selector": css("#a"), "value": "x"}}, "submit": true}), mayFail())
 
-	events := stack.AWS().Record(cloud.Match{Service: cloud.Events})
+	events := stack.AWS().Record(awsfault.Match{Service: cloud.Events})
 	saved := saveSchedule(t, c, object{"flow": "doubtful", "when": "@Yearly", "timezone": " america/new york", "webhook": site.URL("/hook")})
 	want(t, "the zone", saved.Timezone, "America/New_York")
 	id := c.Post("/schedules/s/runs", nil).Text("run")

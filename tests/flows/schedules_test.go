@@ -16,6 +16,7 @@ import (
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -65,7 +66,7 @@ func TestAScheduledSignInDeliversItsFileToAWebhook(t *testing.T) {
 		step("write", object{"selector": css("[name=password]"), "secret": object{"name": "shop", "key": "password"}, "submit": true}),
 		visit(site.URL("/download?text=${day}")), step("wait_for_download", nil),
 	}})
-	events := own.AWS().Record(cloud.Match{Service: cloud.Events})
+	events := own.AWS().Record(awsfault.Match{Service: cloud.Events})
 	zone, err := time.LoadLocation("Pacific/Kiritimati")
 	must(t, err)
 	at := time.Now().Add(4 * time.Second).Truncate(time.Second).In(zone)
@@ -170,7 +171,7 @@ func TestAFiringWaitsForTheGrid(t *testing.T) {
 	saveSchedule(t, c, object{"flow": "f", "when": "rate(1 day)"})
 
 	// The bucket fails the first try too, through all of the SDK's attempts.
-	own.AWS().Inject(cloud.Fault{Match: cloud.Match{Function: "worker", Operation: "PutObject"}, Effect: cloud.Fail, Times: 4})
+	own.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Function: "worker", Operation: "PutObject"}, Effect: awsfault.Fail, Times: 4})
 	must(t, own.AWS().Schedules().Deliver(c.Workspace, time.Now()))
 	id := runsOf(t, c, 1)[0].Run
 	harness.Eventually(t, "the first try to fail", func() bool { return harness.Read[run.Report](c, "/runs/"+id).Error != "" })
@@ -211,9 +212,9 @@ func TestAFailedCallLeavesTheListAndTheTimersInStep(t *testing.T) {
 	t.Parallel()
 	own := stack.Another(t, nil)
 	timers := own.AWS().Schedules()
-	refuse := cloud.Fault{Effect: cloud.Fail, Status: http.StatusForbidden, Code: "AccessDeniedException"}
-	for _, match := range []cloud.Match{{Operation: "CreateSchedule"}, {Operation: "DeleteSchedule"}, {Operation: "UpdateItem", Contains: "schedule#"}} {
-		for _, fault := range []cloud.Fault{refuse, {Effect: cloud.DropAnswer, Times: 1}} {
+	refuse := awsfault.Fault{Effect: awsfault.Fail, Status: http.StatusForbidden, Code: "AccessDeniedException"}
+	for _, match := range []awsfault.Match{{Operation: "CreateSchedule"}, {Operation: "DeleteSchedule"}, {Operation: "UpdateItem", Contains: "schedule#"}} {
+		for _, fault := range []awsfault.Fault{refuse, {Effect: awsfault.DropAnswer, Times: 1}} {
 			for _, change := range []string{"create", "replace", "delete"} {
 				c := own.Client(t)
 				saveYAML(c, "/flows/f", blank).Want(t, http.StatusOK)
@@ -235,7 +236,7 @@ func TestAFailedCallLeavesTheListAndTheTimersInStep(t *testing.T) {
 				for _, listed := range harness.Read[schedule.Listing](c, "/schedules").Schedules {
 					wanted = append(wanted, listed.Next[0].Hour())
 				}
-				asked := own.AWS().Record(cloud.Match{Function: "worker", Operation: "GetItem", Contains: c.Workspace})
+				asked := own.AWS().Record(awsfault.Match{Function: "worker", Operation: "GetItem", Contains: c.Workspace})
 				deliveries, end := len(timers.Expressions(c.Workspace)), time.Now().Add(-time.Hour)
 				must(t, timers.Wake(c.Workspace, end.Add(-24*time.Hour), end))
 				harness.Eventually(t, "the firings", func() bool { return asked.Count() >= deliveries && len(own.Function("worker").BusyPIDs()) == 0 })

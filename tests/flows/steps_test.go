@@ -11,8 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -143,7 +143,7 @@ func writesPerStep(t *testing.T, site *fixture.Site, c *harness.Client) {
 		steps = append(steps, click("h1"))
 	}
 	save(c, "counted", steps...)
-	calls := stack.AWS().Record(cloud.Match{Function: "rest", Operation: "UpdateItem", Contains: c.Workspace})
+	calls := stack.AWS().Record(awsfault.Match{Function: "rest", Operation: "UpdateItem", Contains: c.Workspace})
 	defer calls.Off()
 	report := wantStatus(t, start(t, c, "counted", nil), run.OK)
 	const fixed = 8

@@ -5,10 +5,11 @@ import (
 	"os"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/iam"
 )
 
 // EnvAWSCalls names a folder. If it is set, every stack writes a file there with
-// the permissions that its functions' calls needed, one cloud.Access a line.
+// the permissions that its functions' calls needed, one iam.Access a line.
 const EnvAWSCalls = "SF_TEST_AWS_CALLS"
 
 // recordAccess returns the emulator's OnCall, and what to call once it has closed.
@@ -24,7 +25,7 @@ func recordAccess() (onCall func(cloud.Call), done func() error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	log := cloud.NewAccessLog(file)
+	log := iam.NewLog(file)
 	return func(call cloud.Call) {
 		if call.Function != TestFunction {
 			log.Add(call)

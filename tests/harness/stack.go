@@ -18,6 +18,7 @@ import (
 	"selenium-flow/local/emulator/localgrid"
 	"selenium-flow/local/emulator/process"
 	"selenium-flow/shared/config/settings"
+	"selenium-flow/tests/awsfault"
 )
 
 // Options say what a test package needs. The zero value is the default server.
@@ -48,10 +49,14 @@ type Stack struct {
 	// Classic is nil unless the options asked for it.
 	Classic *Stack
 
+	aws     *awsfault.Cloud
 	options emulator.Options
 	// release undoes what only the package's own stack started.
 	release func() error
 }
+
+// AWS is the emulator's, with the faults that a test can inject.
+func (s *Stack) AWS() *awsfault.Cloud { return s.aws }
 
 // Main is a package's whole TestMain: it sets *stack, runs the tests, and exits.
 func Main(m *testing.M, stack **Stack, opts Options) {
@@ -177,7 +182,7 @@ func (s *Stack) start(configure func(*emulator.Options)) error {
 	if err != nil {
 		return err
 	}
-	s.Emulator, s.Table = started, cloud.Table
+	s.Emulator, s.aws, s.Table = started, awsfault.On(started.AWS()), cloud.Table
 	if hub := started.Hub(); hub != nil {
 		s.Grid = &Grid{hub}
 	}

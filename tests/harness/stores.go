@@ -9,6 +9,7 @@ import (
 
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/process"
+	"selenium-flow/tests/awsfault"
 )
 
 // TestFunction is the function that a test's own AWS calls are attributed to.
@@ -17,7 +18,7 @@ const TestFunction = "test"
 // Stores is an empty table and bucket, with no Grid and no functions.
 type Stores struct {
 	// Cloud has the fault switches, Record and Inject.
-	*cloud.Cloud
+	*awsfault.Cloud
 	DB      *dynamodb.Client
 	Table   string
 	scratch *process.Scratch
@@ -38,7 +39,7 @@ func StartStores() (*Stores, error) {
 		return nil, errors.Join(err, scratch.Close())
 	}
 	db := dynamodb.NewFromConfig(aws.SDKConfig(TestFunction))
-	return &Stores{Cloud: aws, DB: db, Table: cloud.Table, scratch: scratch}, nil
+	return &Stores{Cloud: awsfault.On(aws), DB: db, Table: cloud.Table, scratch: scratch}, nil
 }
 
 // NewStores starts stores that last as long as one test.

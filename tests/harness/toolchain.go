@@ -14,7 +14,7 @@ var installed = sync.OnceValues(func() (setup.Toolchain, error) {
 	if tools, err := survey(ctx); err == nil {
 		return tools, nil
 	}
-	if _, err := setup.Install(ctx, os.Stderr); err != nil {
+	if _, err := setup.InstallMissing(ctx, os.Stderr); err != nil {
 		return setup.Toolchain{}, err
 	}
 	return survey(ctx)

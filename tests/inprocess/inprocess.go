@@ -123,7 +123,7 @@ func (w *Workspace) tools() *registry.Registry {
 		Step    int `json:"step"`
 		Seconds int `json:"seconds"`
 	}
-	return registry.NewRegistry([]registry.Row{registry.Define(registry.Spec{Name: "work", Step: true},
+	return registry.New([]registry.Row{registry.Define(registry.Spec{Name: "work", Step: true},
 		func(_ context.Context, _ registry.Call, in work) (struct{}, error) {
 			w.locked(func() { w.steps = append(w.steps, in.Step) })
 			time.Sleep(time.Duration(in.Seconds) * time.Second)

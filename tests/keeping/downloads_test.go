@@ -14,9 +14,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/files"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -111,10 +111,10 @@ func keptDownloads(t *testing.T, site *fixture.Site, c *harness.Client) {
 func crossedKeeps(t *testing.T, site *fixture.Site, c *harness.Client) {
 	c.Act("navigate", object{"url": site.URL("/download?name=crossed.csv&text=whole")})
 	keep := object{"uri": await(t, c, "crossed.csv").URI}
-	claim := cloud.Match{Operation: "UpdateItem", Contains: `"files#` + c.Workspace + `#`}
-	lost := stack.AWS().Inject(cloud.Fault{Match: claim, Effect: cloud.DropAnswer, Times: 1})
+	claim := awsfault.Match{Operation: "UpdateItem", Contains: `"files#` + c.Workspace + `#`}
+	lost := stack.AWS().Inject(awsfault.Fault{Match: claim, Effect: awsfault.DropAnswer, Times: 1})
 	defer lost.Off()
-	resent := stack.AWS().Inject(cloud.Fault{Match: claim, Effect: cloud.Late, Times: 1})
+	resent := stack.AWS().Inject(awsfault.Fault{Match: claim, Effect: awsfault.Late, Times: 1})
 	defer resent.Off()
 	var first sync.WaitGroup
 	first.Go(func() { _, _ = c.Try(t.Context(), http.MethodPost, "/files/keep", keep) })

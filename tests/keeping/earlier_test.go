@@ -10,10 +10,10 @@ import (
 	"sync"
 	"testing"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/api/admin"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -162,7 +162,7 @@ func (k keeper) dyingMidway(t *testing.T) {
 	for skip, finished := 0, false; !finished; skip++ {
 		put(t, k.Client, "dying.csv", []byte("old"))
 		link := harness.Read[files.Entry](k.Client, "/files/files/dying.csv").URL
-		dying := stack.AWS().Inject(cloud.Fault{Match: cloud.Match{Contains: k.Workspace}, Effect: cloud.Fail, Skip: skip, Status: http.StatusBadRequest, Code: "Dead"})
+		dying := stack.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Contains: k.Workspace}, Effect: awsfault.Fail, Skip: skip, Status: http.StatusBadRequest, Code: "Dead"})
 		k.Do(http.MethodPost, "/files/keep", object{"uri": uri})
 		dying.Off()
 		finished = dying.Count() == 0

@@ -20,6 +20,7 @@ import (
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/files"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -151,7 +152,7 @@ func TestAKeepThatDiesLeavesTheFileInOneFolder(t *testing.T) {
 		shot := c.Act("screenshot", object{"filename": "shot.png"})
 		picture, _ := base64.StdEncoding.DecodeString(shot.Text("image"))
 		before := len(namesIn(c, "/files"))
-		dying := stack.AWS().Inject(cloud.Fault{Match: cloud.Match{Contains: c.Workspace}, Effect: cloud.Fail, Skip: skip, Status: http.StatusBadRequest, Code: "Dead"})
+		dying := stack.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Contains: c.Workspace}, Effect: awsfault.Fail, Skip: skip, Status: http.StatusBadRequest, Code: "Dead"})
 		c.Do(http.MethodPut, "/files/screenshots/shot.png/kept", nil)
 		dying.Off()
 		finished = dying.Count() == 0
@@ -179,7 +180,7 @@ func TestAKeepThatDiesLeavesTheFileInOneFolder(t *testing.T) {
 	all.Wait()
 	want(t, "files after six keeps at once", len(namesIn(c, "/files")), before+1)
 
-	broken := stack.AWS().Inject(cloud.Fault{Match: cloud.Match{Service: cloud.S3, Contains: c.Workspace}, Effect: cloud.Fail})
+	broken := stack.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Service: cloud.S3, Contains: c.Workspace}, Effect: awsfault.Fail})
 	defer broken.Off()
 	if shot := c.Act("screenshot", nil); shot.Text("image") == "" || !strings.Contains(shot.Text("file_error"), "S3") {
 		t.Errorf("with the bucket down: %.300s", shot.Text("file_error"))

@@ -21,6 +21,7 @@ import (
 	"selenium-flow/shared/browsing/capture"
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/secrets/secret"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -148,7 +149,7 @@ func TestAnEchoedSecretGetsNowhere(t *testing.T) {
 		script(c, "report(localStorage.echo.split(' | ')[0])")
 		want(t, "restored", site.Events(), []string{first})
 
-		calls := own.AWS().Record(cloud.Match{Service: cloud.SecretsManager})
+		calls := own.AWS().Record(awsfault.Match{Service: cloud.SecretsManager})
 		click(c, "#f")
 		want(t, "Secrets Manager calls of a warm click", calls.Count(), 0)
 	})

@@ -16,6 +16,7 @@ import (
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/web/hosts"
 	"selenium-flow/shared/web/pageurl"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -60,7 +61,7 @@ func TestSiteData(t *testing.T) {
 		}
 		want(t, "the cookies", values, map[string]string{"hidden": "•••", "lasting": "l"})
 		c.Get("/site-data/example.com").Refused(t, http.StatusBadRequest, "/site-data")
-		bucket := stack.AWS().Record(cloud.Match{Service: cloud.S3, Contains: c.Workspace})
+		bucket := stack.AWS().Record(awsfault.Match{Service: cloud.S3, Contains: c.Workspace})
 		script(c, "return 1")
 		bucket.Off()
 		want(t, "an ordinary call's reads of the jar", bucket.Count(), 0)

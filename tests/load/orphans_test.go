@@ -11,8 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/aws/objects"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -54,15 +54,15 @@ func TestAChangeThatIsCutOffLeavesNoObject(t *testing.T) {
 		harness.Fetch(t, http.MethodPut, c.OK(http.MethodPost, "/files/uploads", object{"filename": name}).Text("url"), nil, []byte(name)).Want(t, http.StatusOK)
 	}
 	c.OK(http.MethodGet, "/files", nil)
-	refusing := func(match cloud.Match, work func()) {
-		defer s.AWS().Inject(cloud.Fault{Match: match, Effect: cloud.Fail, Status: http.StatusBadRequest, Code: "AccessDenied"}).Off()
+	refusing := func(match awsfault.Match, work func()) {
+		defer s.AWS().Inject(awsfault.Fault{Match: match, Effect: awsfault.Fail, Status: http.StatusBadRequest, Code: "AccessDenied"}).Off()
 		work()
 	}
-	refusing(cloud.Match{Operation: "UpdateItem", Contains: "flow#"}, func() { c.Do(http.MethodPut, "/flows/stays", flow).Want(t, http.StatusServiceUnavailable) })
-	refusing(cloud.Match{Operation: "DeleteItem", Contains: "file#"}, func() {
+	refusing(awsfault.Match{Operation: "UpdateItem", Contains: "flow#"}, func() { c.Do(http.MethodPut, "/flows/stays", flow).Want(t, http.StatusServiceUnavailable) })
+	refusing(awsfault.Match{Operation: "DeleteItem", Contains: "file#"}, func() {
 		operator.Do(http.MethodDelete, "/admin/workspaces/"+c.Workspace+"/files/stays", nil).Want(t, http.StatusServiceUnavailable)
 	})
-	refusing(cloud.Match{Operation: "DeleteObject"}, func() {
+	refusing(awsfault.Match{Operation: "DeleteObject"}, func() {
 		c.OK(http.MethodDelete, "/flows/goes", nil)
 		operator.OK(http.MethodDelete, "/admin/workspaces/"+c.Workspace+"/files/goes", nil)
 	})

@@ -15,6 +15,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -146,7 +147,7 @@ func TestTenTimesTheRecordsCostNoMoreRequests(t *testing.T) {
 			}
 			least[call] = 1000
 			for range 4 {
-				recorded := s.AWS().Record(cloud.Match{Function: function})
+				recorded := s.AWS().Record(awsfault.Match{Function: function})
 				client.OK(method, path, body)
 				recorded.Off()
 				least[call] = min(least[call], len(slices.DeleteFunc(recorded.Calls(), func(call cloud.Call) bool { return periodic.Match(call.Body) })))

@@ -17,6 +17,7 @@ import (
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/cluster"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -44,7 +45,7 @@ type worker interface {
 	check() int
 }
 
-func (s *soak) storeFault(fault cloud.Fault) func(*rand.Rand) {
+func (s *soak) storeFault(fault awsfault.Fault) func(*rand.Rand) {
 	return func(dice *rand.Rand) {
 		fault.Skip = dice.IntN(4)
 		on := stack.AWS().Inject(fault)
@@ -69,13 +70,13 @@ func (s *soak) faults() (light, heavy []func(*rand.Rand)) {
 			}
 		})
 	}
-	table, bucket := cloud.Match{Service: cloud.DynamoDB}, cloud.Match{Service: cloud.S3}
+	table, bucket := awsfault.Match{Service: cloud.DynamoDB}, awsfault.Match{Service: cloud.S3}
 	light = append(light,
-		s.storeFault(cloud.Fault{Match: table, Effect: cloud.Fail, Status: http.StatusBadRequest, Code: "ProvisionedThroughputExceededException"}),
-		s.storeFault(cloud.Fault{Match: bucket, Effect: cloud.Fail, Status: http.StatusServiceUnavailable, Code: "SlowDown"}),
-		s.storeFault(cloud.Fault{Match: table, Effect: cloud.DropAnswer, Times: 10}),
-		s.storeFault(cloud.Fault{Match: table, Effect: cloud.DeliverTwice}),
-		s.storeFault(cloud.Fault{Match: table, Effect: cloud.Late, Times: 3}),
+		s.storeFault(awsfault.Fault{Match: table, Effect: awsfault.Fail, Status: http.StatusBadRequest, Code: "ProvisionedThroughputExceededException"}),
+		s.storeFault(awsfault.Fault{Match: bucket, Effect: awsfault.Fail, Status: http.StatusServiceUnavailable, Code: "SlowDown"}),
+		s.storeFault(awsfault.Fault{Match: table, Effect: awsfault.DropAnswer, Times: 10}),
+		s.storeFault(awsfault.Fault{Match: table, Effect: awsfault.DeliverTwice}),
+		s.storeFault(awsfault.Fault{Match: table, Effect: awsfault.Late, Times: 3}),
 	)
 	return light, []func(*rand.Rand){
 		func(dice *rand.Rand) {

@@ -124,9 +124,9 @@ func (n names) addLiterals(t *testing.T) {
 func served(t *testing.T) names {
 	n, callers := names{}, mcpserver.WithGuide(tools.Registry(tools.Services{}))
 	n.addRegistry(callers)
-	n.addRegistry(registry.NewRegistry(append(mcpserver.Tools(callers), tools.Show(callers)), nil))
+	n.addRegistry(registry.New(append(mcpserver.Tools(callers), tools.Show(callers)), nil))
 	n.addRegistry(admin.Registry(admin.Parts{Overrides: overrides.New(nil, settings.Defaults())}))
-	n.addRegistry(registry.NewRegistry(nil, auth.Metadata(settings.Defaults().Values)))
+	n.addRegistry(registry.New(nil, auth.Metadata(settings.Defaults().Values)))
 	n.add("flow document", fields(flow.Schema(callers), "", true)...)
 	n.addCommand(cli.Command())
 	n.addLiterals(t)

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -227,7 +227,7 @@ func TestErrorsOfTheGridAndTheStore(t *testing.T) {
 		Body: driverError("unknown error", "unknown error: net::ERR_CERT_AUTHORITY_INVALID at about:neterror"+query+"\n  (Session info: chrome=156)"),
 	}, a, "navigate", args{"url": a.site.URL("/page/x")})
 
-	down := a.inject(cloud.Fault{Match: cloud.Match{Contains: a.Workspace}, Effect: cloud.Fail, Status: http.StatusBadRequest})
+	down := a.inject(awsfault.Fault{Match: awsfault.Match{Contains: a.Workspace}, Effect: awsfault.Fail, Status: http.StatusBadRequest})
 	g.call("the store fails an action", a, "interact", click)
 	g.call("the store fails an open", a, "open_session", nil)
 	g.call("the store fails an end", a, "end_browser", nil)

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -21,18 +21,18 @@ func (a agent) leaveDeadCall(id string) {
 	}
 }
 
-func (a agent) strike(write string, effect cloud.Effect, times int) *cloud.Switch {
-	return a.inject(cloud.Fault{Match: cloud.Match{Function: "rest", Update: writes[write]}, Effect: effect, Times: times})
+func (a agent) strike(write string, effect awsfault.Effect, times int) *awsfault.Switch {
+	return a.inject(awsfault.Fault{Match: awsfault.Match{Function: "rest", Update: writes[write]}, Effect: effect, Times: times})
 }
 
 func TestEveryWriteSurvivesALostAnswerAndASecondDelivery(t *testing.T) {
-	for name, effect := range map[string]cloud.Effect{"answer dropped": cloud.DropAnswer, "delivered twice": cloud.DeliverTwice} {
+	for name, effect := range map[string]awsfault.Effect{"answer dropped": awsfault.DropAnswer, "delivered twice": awsfault.DeliverTwice} {
 		t.Run(name, func(t *testing.T) {
 			a := newAgent(t, stack)
 			// step runs with the first write of each of the kinds struck.
-			step := func(kinds string, run func(struck map[string]*cloud.Switch)) {
+			step := func(kinds string, run func(struck map[string]*awsfault.Switch)) {
 				t.Helper()
-				struck := map[string]*cloud.Switch{}
+				struck := map[string]*awsfault.Switch{}
 				for kind := range strings.FieldsSeq(kinds) {
 					struck[kind] = a.strike(kind, effect, 1)
 				}
@@ -45,22 +45,22 @@ func TestEveryWriteSurvivesALostAnswerAndASecondDelivery(t *testing.T) {
 			}
 			first, second := a.site.Page(button), a.site.Page(button)
 
-			step("bind history workspace", func(map[string]*cloud.Switch) {
+			step("bind history workspace", func(map[string]*awsfault.Switch) {
 				a.ok("open_session", args{"url": first}).has(t, args{"note": nil, "url": first})
 				equal(t, "generation", a.record().Generation, 1)
 			})
-			step("rejoin", func(map[string]*cloud.Switch) {
+			step("rejoin", func(map[string]*awsfault.Switch) {
 				a.ok("open_session", args{"browser": "chrome"}).has(t, args{"joined": true})
 				equal(t, "set_by", a.record().State.Options.SetBy, args{"browser": "caller"})
 			})
-			step("join settle history evict", func(map[string]*cloud.Switch) {
+			step("join settle history evict", func(map[string]*awsfault.Switch) {
 				a.leaveDeadCall("dead")
 				a.ok("interact", args{"action": "click", "selector": css("button"), "url": second})
 				a.clicked(1)
 				equal(t, "history", a.history(), []string{second})
 			})
 			// A settle or a leave that took effect twice would cost the next call its place.
-			step("renew leave settle", func(struck map[string]*cloud.Switch) {
+			step("renew leave settle", func(struck map[string]*awsfault.Switch) {
 				held, release := a.hold()
 				late := a.within(3).enqueue("interact", click)
 				waiter := a.overMCP().enqueue("interact", click)
@@ -71,12 +71,12 @@ func TestEveryWriteSurvivesALostAnswerAndASecondDelivery(t *testing.T) {
 				(<-waiter).Want(t, http.StatusOK)
 				a.clicked(2)
 			})
-			step("rebind", func(map[string]*cloud.Switch) {
+			step("rebind", func(map[string]*awsfault.Switch) {
 				stack.Grid.Reap(t, a.browserID())
 				equal(t, "cause", reopenedCause(a.ok("interact", click)), "lost")
 				a.clicked(3)
 			})
-			step("end", func(map[string]*cloud.Switch) {
+			step("end", func(map[string]*awsfault.Switch) {
 				a.ok("end_browser", nil).has(t, args{"success": true, "note": nil})
 				equal(t, "generation", a.record().Generation, 2)
 			})
@@ -87,7 +87,7 @@ func TestEveryWriteSurvivesALostAnswerAndASecondDelivery(t *testing.T) {
 func TestAWriteWhoseEveryAnswerIsLostLeaksNothing(t *testing.T) {
 	a := onButton(t, stack)
 	lose := func(write, tool string, arguments args) answer {
-		defer a.strike(write, cloud.DropAnswer, 0).Off()
+		defer a.strike(write, awsfault.DropAnswer, 0).Off()
 		return a.call(tool, arguments)
 	}
 
@@ -112,7 +112,7 @@ func TestAFailedHistoryOrSettleDoesNotFailAnActionThatHappened(t *testing.T) {
 	t.Parallel()
 	a := onButton(t, stack)
 	// The join passes, and all that follows it fails.
-	cut := a.inject(cloud.Fault{Match: cloud.Match{Function: "rest", Contains: a.Workspace}, Effect: cloud.Fail, Status: http.StatusBadRequest, Skip: 1})
+	cut := a.inject(awsfault.Fault{Match: awsfault.Match{Function: "rest", Contains: a.Workspace}, Effect: awsfault.Fail, Status: http.StatusBadRequest, Skip: 1})
 	a.ok("interact", args{"action": "click", "selector": css("button"), "url": a.site.Page(button)})
 	cut.Off()
 	equal(t, "calls left in the queue", len(a.record().Queue), 1)

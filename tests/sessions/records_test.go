@@ -13,9 +13,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/topology"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -97,15 +97,15 @@ var writes = map[string]string{
 }
 
 // inject turns a fault on until the test ends.
-func (a agent) inject(fault cloud.Fault) *cloud.Switch {
+func (a agent) inject(fault awsfault.Fault) *awsfault.Switch {
 	on := a.stack.AWS().Inject(fault)
 	a.t.Cleanup(on.Off)
 	return on
 }
 
 // cutOff fails one function's every request about the workspace.
-func (a agent) cutOff(function string) *cloud.Switch {
-	return a.inject(cloud.Fault{Match: cloud.Match{Function: function, Contains: a.Workspace}, Effect: cloud.Fail})
+func (a agent) cutOff(function string) *awsfault.Switch {
+	return a.inject(awsfault.Fault{Match: awsfault.Match{Function: function, Contains: a.Workspace}, Effect: awsfault.Fail})
 }
 
 // idle checks that no call is left in the queue.

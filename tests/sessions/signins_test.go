@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 )
 
@@ -105,7 +106,7 @@ func TestSignInsLastFromTheirLastUse(t *testing.T) {
 	a.opensWith("who=ada", true)
 
 	t.Log("months of use, in which the object stays ahead of the bucket's rule")
-	rewrites := a.stack.AWS().Record(cloud.Match{Service: cloud.S3, Contains: "site-data/"})
+	rewrites := a.stack.AWS().Record(awsfault.Match{Service: cloud.S3, Contains: "site-data/"})
 	for range 4 {
 		a.tamper("SET site_data.used = :then, site_data.written = :then REMOVE #s.ended", args{":then": time.Now().Add(-29 * day).UnixMilli()})
 		a.eval("return 1")
@@ -174,7 +175,7 @@ func TestASaveDropsNoSignInThatTheBrowserDidNotEnd(t *testing.T) {
 	a.stack.Admin(t).OK(http.MethodDelete, "/admin/workspaces/"+a.Workspace+"/history", nil)
 	a.saves("return 1")
 
-	down := a.inject(cloud.Fault{Match: cloud.Match{Service: cloud.S3, Contains: "site-data/"}, Effect: cloud.Fail, Status: http.StatusBadRequest})
+	down := a.inject(awsfault.Fault{Match: awsfault.Match{Service: cloud.S3, Contains: "site-data/"}, Effect: awsfault.Fail, Status: http.StatusBadRequest})
 	says(t, a.opensWith("", true), "could be restored")
 	down.Off()
 	says(t, a.saves(`localStorage.later = "n"`), "did not get it")

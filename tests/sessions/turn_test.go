@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -200,7 +200,7 @@ func TestAQueueFullOfDeadCallsMakesRoom(t *testing.T) {
 
 func TestAnUncontendedCallIsTwoRequests(t *testing.T) {
 	a := onButton(t, stack)
-	requests := a.inject(cloud.Fault{Match: cloud.Match{Contains: a.Workspace}})
+	requests := a.inject(awsfault.Fault{Match: awsfault.Match{Contains: a.Workspace}})
 	// A call that a loaded machine holds up for a second also looks for an end.
 	harness.Eventually(t, "a call that takes under a second", func() bool {
 		before := requests.Count()

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -96,7 +96,7 @@ func TestAWorkspaceExpiresUnlessItIsUsed(t *testing.T) {
 
 func TestTheWorkspaceItemIsRefreshedAtMostOnceAMinute(t *testing.T) {
 	a := newAgent(t, stack)
-	touches := a.inject(cloud.Fault{Match: cloud.Match{Update: writes["workspace"]}})
+	touches := a.inject(awsfault.Fault{Match: awsfault.Match{Update: writes["workspace"]}})
 	a.ok("open_session", args{"url": a.site.Page(button)})
 	a.ok("interact", click)
 	equal(t, "refreshes", touches.Count(), 1)
@@ -132,7 +132,7 @@ func TestHistoryHoldsTheLastPageOfEachOrigin(t *testing.T) {
 	want := []string{a.site.URL("/page/three" + query), link}
 	equal(t, "history", a.history(), want)
 
-	written := a.inject(cloud.Fault{Match: cloud.Match{Update: writes["history"]}})
+	written := a.inject(awsfault.Fault{Match: awsfault.Match{Update: writes["history"]}})
 	a.eval("return 1")
 	a.call("navigate", args{"url": "http://nowhere.test/"}).fails(t, http.StatusBadRequest)
 	if last := a.current().Text("url"); !strings.Contains(last, "/page/three") {

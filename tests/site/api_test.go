@@ -18,6 +18,7 @@ import (
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
 )
@@ -99,7 +100,7 @@ func TestAPageOfWorkspacesCostsTheSameHoweverManyThereAre(t *testing.T) {
 			names, _ := page("limit=1")
 			return len(names) == 1 && names[0] == fmt.Sprintf("w%03d", count-1)
 		})
-		calls := s.AWS().Record(cloud.Match{Function: "admin", Service: cloud.DynamoDB})
+		calls := s.AWS().Record(awsfault.Match{Function: "admin", Service: cloud.DynamoDB})
 		defer calls.Off()
 		page("limit=10")
 		return calls.Count()

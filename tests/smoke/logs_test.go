@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator"
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -144,7 +144,7 @@ func TestAWarningHasItsCallsRequestIDAndTheLocalLogHasNoMetrics(t *testing.T) {
 	client := s.Client(t)
 	defer client.Do(http.MethodDelete, "/browser", nil)
 	client.Post("/browser", nil).Want(t, http.StatusOK)
-	defer s.AWS().Inject(cloud.Fault{Match: cloud.Match{Contains: "history"}, Effect: cloud.Fail, Status: http.StatusBadRequest, Code: "ValidationException"}).Off()
+	defer s.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Contains: "history"}, Effect: awsfault.Fail, Status: http.StatusBadRequest, Code: "ValidationException"}).Off()
 	client.Post("/browser/navigate", map[string]string{"url": fixture.Start(t).URL("/page/one")}).Want(t, http.StatusOK)
 
 	idOf := func(key, value string) any {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -30,7 +31,7 @@ func TestWhatAClickCosts(t *testing.T) {
 					// seconds, one also asks whether the secrets or the settings have changed.
 					var aws []cloud.Call
 					harness.Eventually(t, "a click that takes under a second", func() bool {
-						recorded := stack.AWS().Record(cloud.Match{})
+						recorded := stack.AWS().Record(awsfault.Match{})
 						defer recorded.Off()
 						stack.Proxy.Reset()
 						start := time.Now()

@@ -30,7 +30,7 @@ func doors() (all []string) {
 	callers := mcpserver.WithGuide(tools.Registry(tools.Services{}))
 	for _, table := range []*registry.Registry{
 		callers, admin.Registry(admin.Parts{Overrides: overrides.New(nil, settings.Defaults())}),
-		registry.NewRegistry(new(files.Service).RecorderRoutes(), auth.Metadata(settings.Defaults().Values)),
+		registry.New(new(files.Service).RecorderRoutes(), auth.Metadata(settings.Defaults().Values)),
 	} {
 		for _, row := range table.Rows() {
 			all = append(all, row.Route.Method+" "+row.Route.Path)

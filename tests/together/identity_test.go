@@ -23,6 +23,7 @@ import (
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/web/hosts"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -109,7 +110,7 @@ func TestANewKeyInheritsNothingByItsName(t *testing.T) {
 	if id := runOf(c); id == firstRun || id != runOf(c) {
 		t.Error("the idempotency key is not the new key's own")
 	}
-	lookups := s.AWS().Record(cloud.Match{Service: cloud.DynamoDB, Function: "rest", Operation: "GetItem", Contains: "session#"})
+	lookups := s.AWS().Record(awsfault.Match{Service: cloud.DynamoDB, Function: "rest", Operation: "GetItem", Contains: "session#"})
 	for range 5 {
 		c.OK(http.MethodGet, "/flows", nil)
 	}

@@ -6,27 +6,22 @@ import (
 	"net/http"
 )
 
-// apiError is an error as an AWS service reports it.
-type apiError struct {
-	status        int
-	code, message string
-}
-
-func (e apiError) write(w http.ResponseWriter, service string) {
+// WriteError answers with an error as the service reports it.
+func WriteError(w http.ResponseWriter, service string, status int, code, message string) {
 	if service != S3 {
-		w.Header().Set("X-Amzn-Errortype", e.code)
-		writeJSON(w, e.status, struct {
+		w.Header().Set("X-Amzn-Errortype", code)
+		writeJSON(w, status, struct {
 			Type    string `json:"__type"`
 			Message string `json:"message"`
-		}{e.code, e.message})
+		}{code, message})
 		return
 	}
 	w.Header().Set("Content-Type", "application/xml")
-	w.WriteHeader(e.status)
+	w.WriteHeader(status)
 	_ = xml.NewEncoder(w).Encode(struct {
 		XMLName       xml.Name `xml:"Error"`
 		Code, Message string
-	}{Code: e.code, Message: e.message})
+	}{Code: code, Message: message})
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {

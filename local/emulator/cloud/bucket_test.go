@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 )
 
 var (
@@ -41,7 +42,7 @@ func TestBucketSurvivesARestart(t *testing.T) {
 	must(t, first.Close())
 
 	second := start(t, cloud.Config{Dir: dir})
-	calls := second.Record(cloud.Match{Service: cloud.S3})
+	calls := second.Record(awsfault.Match{Service: cloud.S3})
 	store := s3.NewFromConfig(second.SDKConfig("test"))
 	got, err := store.GetObject(t.Context(), &s3.GetObjectInput{Bucket: bucket, Key: object})
 	must(t, err)

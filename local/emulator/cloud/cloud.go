@@ -1,6 +1,5 @@
 // Package cloud is the one AWS endpoint that functions call. It checks each
-// request's signature, applies the fault switches, and hands the request to
-// the stand-in for its service.
+// request's signature, and hands the request to the stand-in for its service.
 package cloud
 
 import (
@@ -48,6 +47,11 @@ const (
 	accessKeyPrefix = "local-"
 )
 
+// ARNPrefix is the start of the ARNs of a service's resources.
+func ARNPrefix(service string) string {
+	return "arn:aws:" + service + ":" + Region + ":" + Account + ":"
+}
+
 // Config says how to run the stores.
 type Config struct {
 	// Node is the program, and Dynalite the folder of the npm package.
@@ -71,7 +75,6 @@ type Config struct {
 
 // Cloud is a running endpoint.
 type Cloud struct {
-	switches
 	secretKey string
 	disk      *disk.Guard
 	secrets   *secrets.Manager
@@ -79,6 +82,7 @@ type Cloud struct {
 	functions atomic.Pointer[lambda.Service]
 	cluster   *cluster.Cluster
 	onCall    func(Call)
+	intercept atomic.Pointer[Interceptor]
 	table     *dynamo.Server
 	bucket    http.Handler
 	sockets   sockets.API

@@ -32,7 +32,7 @@ func refuseForDisk(w http.ResponseWriter, r *http.Request, service string, err e
 	if is {
 		// A client that is still sending would see a broken connection, and no answer.
 		_, _ = io.Copy(io.Discard, r.Body)
-		apiError{http.StatusInsufficientStorage, diskfault.Code, refused.ForCaller()}.write(w, service)
+		WriteError(w, service, http.StatusInsufficientStorage, diskfault.Code, refused.ForCaller())
 	}
 	return is
 }

@@ -1,13 +1,9 @@
 package cloud
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"time"
 
@@ -18,6 +14,21 @@ import (
 
 // maxJSONBody is DynamoDB's limit on a request.
 const maxJSONBody = 16 << 20
+
+// Call is one signed request. Each attempt of the SDK's is a call of its own.
+type Call struct {
+	Function, Service, Operation string
+	// Body is the JSON of any request but S3's.
+	Body []byte
+	// Path is the /bucket/key of an S3 request, and CopySource the escaped one of what it copies.
+	Path, CopySource string
+}
+
+// Interceptor stands between a signed call and its service, to which deliver hands it.
+type Interceptor func(w http.ResponseWriter, r *http.Request, call Call, deliver func(http.ResponseWriter, *http.Request, Call))
+
+// Intercept sends every later call through i, which is how tests inject faults.
+func (c *Cloud) Intercept(i Interceptor) { c.intercept.Store(&i) }
 
 type endpoint struct{ *Cloud }
 
@@ -32,7 +43,7 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if !found {
-		apiError{http.StatusForbidden, "MissingAuthenticationToken", "The request is not signed"}.write(w, signed.service)
+		WriteError(w, signed.service, http.StatusForbidden, "MissingAuthenticationToken", "The request is not signed")
 		return
 	}
 
@@ -51,47 +62,21 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		var err error
 		if call.Body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxJSONBody)); err != nil {
-			apiError{http.StatusRequestEntityTooLarge, "RequestEntityTooLarge", "A request holds at most 16 MB"}.write(w, call.Service)
+			WriteError(w, call.Service, http.StatusRequestEntityTooLarge, "RequestEntityTooLarge", "A request holds at most 16 MB")
 			return
 		}
 	}
 	if refusal := signed.verify(r, call.Body, e.Credentials(signed.function), time.Now()); refusal != nil {
-		refusal.write(w, call.Service)
+		WriteError(w, call.Service, refusal.status, refusal.code, refusal.message)
 		return
 	}
 
 	if e.onCall != nil && call.Function != housekeeper {
 		e.onCall(call)
 	}
-	switch fault := e.observe(call); fault.Effect {
-	case Late:
-		<-fault.off
-		e.deliver(w, r, call)
-	case AnswerLate:
-		kept := httptest.NewRecorder()
-		e.deliver(kept, r, call)
-		<-fault.off
-		maps.Copy(w.Header(), kept.Header())
-		w.WriteHeader(kept.Code)
-		_, _ = kept.Body.WriteTo(w)
-	case Fail:
-		apiError{
-			cmp.Or(fault.Status, http.StatusInternalServerError), cmp.Or(fault.Code, "InternalServerError"),
-			cmp.Or(fault.Message, "A fault switch failed this call"),
-		}.write(w, call.Service)
-	case DropAnswer:
-		e.deliver(discard{}, r, call)
-		panic(http.ErrAbortHandler)
-	case DeliverTwice:
-		object, err := io.ReadAll(r.Body)
-		if err != nil {
-			panic(http.ErrAbortHandler)
-		}
-		for _, to := range []http.ResponseWriter{discard{}, w} {
-			r.Body = io.NopCloser(bytes.NewReader(object))
-			e.deliver(to, r, call)
-		}
-	default:
+	if intercept := e.intercept.Load(); intercept != nil {
+		(*intercept)(w, r, call, e.deliver)
+	} else {
 		e.deliver(w, r, call)
 	}
 }
@@ -102,9 +87,9 @@ func (e endpoint) deliver(w http.ResponseWriter, r *http.Request, call Call) {
 	case call.Service == DynamoDB:
 		err := e.table.Serve(w, r.Header, call.Operation, call.Body)
 		if invalid, ok := errors.AsType[dynamo.ValidationError](err); ok {
-			apiError{http.StatusBadRequest, "ValidationException", invalid.Error()}.write(w, DynamoDB)
+			WriteError(w, DynamoDB, http.StatusBadRequest, "ValidationException", invalid.Error())
 		} else if err != nil && !refuseForDisk(w, r, DynamoDB, err) {
-			apiError{http.StatusInternalServerError, "InternalServerError", err.Error()}.write(w, DynamoDB)
+			WriteError(w, DynamoDB, http.StatusInternalServerError, "InternalServerError", err.Error())
 		}
 	case call.Service == S3:
 		e.bucket.ServeHTTP(w, r)
@@ -125,13 +110,6 @@ func (e endpoint) deliver(w http.ResponseWriter, r *http.Request, call Call) {
 			writeJSON(w, http.StatusOK, answer)
 		}
 	default:
-		apiError{http.StatusBadRequest, "UnknownOperationException", "The emulator has no service " + call.Service}.write(w, call.Service)
+		WriteError(w, call.Service, http.StatusBadRequest, "UnknownOperationException", "The emulator has no service "+call.Service)
 	}
 }
-
-// discard takes an answer that the caller will never see.
-type discard struct{}
-
-func (discard) Header() http.Header         { return http.Header{} }
-func (discard) Write(p []byte) (int, error) { return len(p), nil }
-func (discard) WriteHeader(int)             {}

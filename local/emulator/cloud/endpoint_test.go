@@ -11,9 +11,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/awsfault"
 )
 
-func operations(s *cloud.Switch) string {
+func operations(s *awsfault.Switch) string {
 	var names []string
 	for _, call := range s.Calls() {
 		names = append(names, call.Operation)
@@ -34,16 +35,16 @@ func TestFaults(t *testing.T) {
 	once, retrying := database(c, "test"), dynamodb.NewFromConfig(c.SDKConfig("test"))
 	for name, want := range map[string]struct {
 		db      *dynamodb.Client
-		effect  cloud.Effect
+		effect  awsfault.Effect
 		errs    bool
 		applied string
 	}{
-		"failed":            {once, cloud.Fail, true, "2"},
-		"unanswered":        {once, cloud.DropAnswer, true, "3"},
-		"retried after all": {retrying, cloud.DropAnswer, false, "4"},
-		"doubled":           {once, cloud.DeliverTwice, false, "4"},
+		"failed":            {once, awsfault.Fail, true, "2"},
+		"unanswered":        {once, awsfault.DropAnswer, true, "3"},
+		"retried after all": {retrying, awsfault.DropAnswer, false, "4"},
+		"doubled":           {once, awsfault.DeliverTwice, false, "4"},
 	} {
-		fault := c.Inject(cloud.Fault{Match: cloud.Match{Operation: "UpdateItem", Contains: name}, Effect: want.effect, Skip: 1, Times: 1})
+		fault := c.Inject(awsfault.Fault{Match: awsfault.Match{Operation: "UpdateItem", Contains: name}, Effect: want.effect, Skip: 1, Times: 1})
 		must(t, raise(t, want.db, "bystander"))
 		must(t, raise(t, want.db, name))
 		if err := raise(t, want.db, name); (err != nil) != want.errs {
@@ -55,7 +56,7 @@ func TestFaults(t *testing.T) {
 		}
 	}
 
-	fault := c.Inject(cloud.Fault{Effect: cloud.Fail, Status: 400, Code: "AccessDeniedException"})
+	fault := c.Inject(awsfault.Fault{Effect: awsfault.Fail, Status: 400, Code: "AccessDeniedException"})
 	wantError(t, raise(t, once, "a"), "AccessDeniedException", "fault switch")
 	fault.Off()
 	must(t, raise(t, once, "a"))
@@ -63,7 +64,7 @@ func TestFaults(t *testing.T) {
 
 func TestCallsAreRecordedByFunction(t *testing.T) {
 	c := start(t, cloud.Config{})
-	calls := c.Record(cloud.Match{Function: "mcp"})
+	calls := c.Record(awsfault.Match{Function: "mcp"})
 	must(t, put(t, database(c, "mcp"), key("a")))
 	must(t, raise(t, database(c, "rest"), "a"))
 	get(t, database(c, "mcp"), "a")

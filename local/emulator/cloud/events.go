@@ -1,7 +1,6 @@
 package cloud
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
@@ -30,7 +29,7 @@ func EventsOf(call Call) []Event {
 func serveEvents(w http.ResponseWriter, call Call) {
 	events := EventsOf(call)
 	if call.Operation != "PutEvents" || len(events) == 0 || len(events) > maxEvents || len(call.Body) > maxEventBytes {
-		apiError{http.StatusBadRequest, "ValidationException", "The emulator takes only PutEvents, with 1 to 10 entries of 256 KB in all"}.write(w, Events)
+		WriteError(w, Events, http.StatusBadRequest, "ValidationException", "The emulator takes only PutEvents, with 1 to 10 entries of 256 KB in all")
 		return
 	}
 	type result struct {
@@ -60,14 +59,4 @@ func serveEvents(w http.ResponseWriter, call Call) {
 		answer.Entries = append(answer.Entries, r)
 	}
 	writeJSON(w, http.StatusOK, answer)
-}
-
-func eventAccesses(call Call, a Access) []Access {
-	var all []Access
-	for _, event := range EventsOf(call) {
-		a.Resources = []string{ARNPrefix(Events) + "event-bus/" + cmp.Or(event.EventBusName, "default")}
-		a.Context = map[string]string{"events:source": event.Source}
-		all = append(all, a)
-	}
-	return all
 }

@@ -17,35 +17,27 @@ func FunctionARN(name string) string { return ARNPrefix(Lambda) + "function:" + 
 // UseFunctions lets Invoke reach the functions.
 func (c *Cloud) UseFunctions(functions *lambda.Service) { c.functions.Store(functions) }
 
-// invoked is the name of the function that an Invoke's path names, by name or ARN.
-func invoked(path string) (name string, ok bool) {
+// Invoked is the name of the function that an Invoke's path names, by name or ARN.
+func Invoked(path string) (name string, ok bool) {
 	name, starts := strings.CutPrefix(path, "/2015-03-31/functions/")
 	name, ends := strings.CutSuffix(name, "/invocations")
 	return strings.TrimPrefix(name, FunctionARN("")), starts && ends
 }
 
-func invokeAccess(call Call) Access {
-	name, _ := invoked(call.Path)
-	return Access{
-		Function: call.Function, Service: Lambda, Operation: call.Operation,
-		Action: "lambda:InvokeFunction", Resources: []string{FunctionARN(name)},
-	}
-}
-
 // serveInvoke answers the one Lambda call that functions make: an asynchronous Invoke.
 func (c *Cloud) serveInvoke(w http.ResponseWriter, r *http.Request, call Call) {
-	name, ok := invoked(call.Path)
+	name, ok := Invoked(call.Path)
 	var function *lambda.Function
 	if functions := c.functions.Load(); functions != nil {
 		function = functions.Function(name)
 	}
 	switch {
 	case !ok || r.Header.Get("X-Amz-Invocation-Type") != "Event":
-		apiError{http.StatusBadRequest, "UnknownOperationException", "Of Lambda's calls, the emulator has only an Invoke of the type Event"}.write(w, Lambda)
+		WriteError(w, Lambda, http.StatusBadRequest, "UnknownOperationException", "Of Lambda's calls, the emulator has only an Invoke of the type Event")
 	case function == nil:
-		apiError{http.StatusNotFound, "ResourceNotFoundException", "Function not found: " + FunctionARN(name)}.write(w, Lambda)
+		WriteError(w, Lambda, http.StatusNotFound, "ResourceNotFoundException", "Function not found: "+FunctionARN(name))
 	case errors.Is(function.Enqueue(call.Body), lambda.ErrAsyncEventTooLarge):
-		apiError{http.StatusRequestEntityTooLarge, "RequestTooLargeException", lambda.ErrAsyncEventTooLarge.Error()}.write(w, Lambda)
+		WriteError(w, Lambda, http.StatusRequestEntityTooLarge, "RequestTooLargeException", lambda.ErrAsyncEventTooLarge.Error())
 	default:
 		w.WriteHeader(http.StatusAccepted)
 	}

@@ -1,16 +1,13 @@
 package cloud
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
 
 	"selenium-flow/local/emulator/dynamo"
 	"selenium-flow/local/emulator/sockets"
-	"selenium-flow/shared/config/topology"
 )
 
 // Connections is the name that API Gateway's management requests are signed for.
@@ -30,15 +27,10 @@ func (c *Cloud) Changes(ctx context.Context) ([]dynamo.Change, error) { return c
 func (c *Cloud) serveConnections(w http.ResponseWriter, call Call) {
 	switch err := c.sockets.Post(strings.TrimPrefix(call.Path, connectionsPath+"/"), call.Body); {
 	case errors.Is(err, sockets.ErrTooLarge):
-		apiError{http.StatusRequestEntityTooLarge, "PayloadTooLargeException", err.Error()}.write(w, Connections)
+		WriteError(w, Connections, http.StatusRequestEntityTooLarge, "PayloadTooLargeException", err.Error())
 	case err != nil:
-		apiError{http.StatusGone, "GoneException", err.Error()}.write(w, Connections)
+		WriteError(w, Connections, http.StatusGone, "GoneException", err.Error())
 	}
-}
-
-func connectionAccess(a Access) []Access {
-	a.Action, a.Resources = Connections+":ManageConnections", []string{ARNPrefix(Connections) + "sockets/local/POST" + connectionsPath + "/id"}
-	return []Access{a}
 }
 
 // answerPreflight is the bucket's CORS rule, which lets a page send a presigned upload.
@@ -46,16 +38,4 @@ func answerPreflight(w http.ResponseWriter) {
 	w.Header().Set("Access-Control-Allow-Origin", "*")
 	w.Header().Set("Access-Control-Allow-Methods", http.MethodPut)
 	w.Header().Set("Access-Control-Allow-Headers", "*")
-}
-
-// partitionOf gives the partition that a request to the table names, as far as its first #.
-func partitionOf(request []byte) string {
-	var in struct {
-		Key, ExpressionAttributeValues map[string]struct{ S string }
-		KeyConditionExpression         string
-	}
-	_ = json.Unmarshal(request, &in) // The service refuses a body that is not JSON.
-	_, value, _ := strings.Cut(in.KeyConditionExpression, " = ")
-	value = placeholder.FindString(value)
-	return strings.SplitAfter(cmp.Or(in.Key[topology.PartitionKey].S, in.ExpressionAttributeValues[value].S), "#")[0]
 }

@@ -1,7 +1,6 @@
 package cloud
 
 import (
-	"encoding/json"
 	"net/http"
 	"path"
 	"path/filepath"
@@ -45,20 +44,8 @@ func (e endpoint) serveScheduler(w http.ResponseWriter, r *http.Request, call Ca
 		refusal = e.scheduler.Delete(r.URL.Query().Get("groupName"), name)
 	}
 	if refusal != nil {
-		apiError{refusal.Status, refusal.Code, refusal.Message}.write(w, Scheduler)
+		WriteError(w, Scheduler, refusal.Status, refusal.Code, refusal.Message)
 		return
 	}
 	writeJSON(w, http.StatusOK, answer)
-}
-
-func schedulerAccesses(call Call, a Access) []Access {
-	a.Resources = []string{scheduleARNPrefix + path.Base(call.Path)}
-	var in struct{ Target struct{ RoleArn string } }
-	if json.Unmarshal(call.Body, &in) != nil || in.Target.RoleArn == "" {
-		return []Access{a}
-	}
-	pass := a
-	pass.Action, pass.Resources = "iam:PassRole", []string{in.Target.RoleArn}
-	pass.Context = map[string]string{"iam:PassedToService": "scheduler.amazonaws.com"}
-	return []Access{a, pass}
 }

@@ -13,9 +13,9 @@ func (e endpoint) serveSecrets(w http.ResponseWriter, r *http.Request, call Call
 		return
 	}
 	if refusal, ok := errors.AsType[secrets.Refusal](err); ok {
-		apiError{http.StatusBadRequest, refusal.Code, refusal.Message}.write(w, SecretsManager)
+		WriteError(w, SecretsManager, http.StatusBadRequest, refusal.Code, refusal.Message)
 	} else if err != nil {
-		apiError{http.StatusInternalServerError, "InternalServiceError", err.Error()}.write(w, SecretsManager)
+		WriteError(w, SecretsManager, http.StatusInternalServerError, "InternalServiceError", err.Error())
 	} else {
 		writeJSON(w, http.StatusOK, answer)
 	}

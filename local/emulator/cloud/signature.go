@@ -54,6 +54,12 @@ func readSignature(r *http.Request) (signature, bool) {
 	return s, true
 }
 
+// apiError is why a signature is refused.
+type apiError struct {
+	status        int
+	code, message string
+}
+
 // verify signs the request again with the SDK's own signer, and compares. The
 // body is nil for S3, whose requests declare their hash.
 func (s signature) verify(r *http.Request, body []byte, key aws.Credentials, now time.Time) *apiError {

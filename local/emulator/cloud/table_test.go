@@ -13,6 +13,7 @@ import (
 
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/config/topology"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -20,7 +21,7 @@ type item = map[string]types.AttributeValue
 
 var table = aws.String(cloud.Table)
 
-func start(t *testing.T, cfg cloud.Config) *cloud.Cloud {
+func start(t *testing.T, cfg cloud.Config) *awsfault.Cloud {
 	t.Helper()
 	tools, err := harness.Toolchain()
 	if err != nil {
@@ -35,11 +36,11 @@ func start(t *testing.T, cfg cloud.Config) *cloud.Cloud {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = c.Close() })
-	return c
+	return awsfault.On(c)
 }
 
 // database makes one attempt at each call, so that a test sees every fault.
-func database(c *cloud.Cloud, function string) *dynamodb.Client {
+func database(c *awsfault.Cloud, function string) *dynamodb.Client {
 	return dynamodb.NewFromConfig(c.SDKConfig(function), func(o *dynamodb.Options) { o.RetryMaxAttempts = 1 })
 }
 

@@ -41,11 +41,11 @@ type Config struct {
 
 // launch is what server.cjs is told.
 type launch struct {
-	Package    string          `json:"package"`
-	Path       string          `json:"path"`
-	Socket     string          `json:"socket"`
-	Table      tableDefinition `json:"table"`
-	IndexLagMS int64           `json:"indexLagMs"`
+	Package    string `json:"package"`
+	Path       string `json:"path"`
+	Socket     string `json:"socket"`
+	Table      object `json:"table"`
+	IndexLagMS int64  `json:"indexLagMs"`
 	// StreamBatch is 0 with no stream.
 	StreamBatch int `json:"streamBatch"`
 }

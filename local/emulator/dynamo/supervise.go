@@ -8,6 +8,7 @@ import (
 
 	"selenium-flow/local/emulator/disk"
 	"selenium-flow/local/emulator/process"
+	"selenium-flow/shared/wait"
 )
 
 const (
@@ -45,10 +46,8 @@ func (s *Server) supervise(ctx context.Context) error {
 			if !isDiskError(err) {
 				return err
 			}
-			select {
-			case <-ctx.Done():
+			if wait.Sleep(ctx, retryEvery) != nil {
 				return err
-			case <-time.After(retryEvery):
 			}
 		}
 	}

@@ -2,40 +2,26 @@ package dynamo
 
 import "selenium-flow/shared/config/topology"
 
-// tableDefinition is the body of a CreateTable request.
-type tableDefinition struct {
-	TableName              string
-	BillingMode            string
-	AttributeDefinitions   []attribute
-	KeySchema              []key
-	GlobalSecondaryIndexes []index
-}
+type object = map[string]any
 
-type attribute struct{ AttributeName, AttributeType string }
-
-type key struct{ AttributeName, KeyType string }
-
-type index struct {
-	IndexName  string
-	KeySchema  []key
-	Projection projection
-}
-
-type projection struct{ ProjectionType string }
-
-func define(name string) tableDefinition {
-	return tableDefinition{
-		TableName:   name,
-		BillingMode: "PAY_PER_REQUEST",
-		AttributeDefinitions: []attribute{
-			{topology.PartitionKey, "S"}, {topology.SortKey, "S"},
-			{topology.ListPartitionKey, "S"}, {topology.ListSortKey, "S"},
+// define gives the body of the CreateTable request.
+func define(name string) object {
+	attribute := func(name string) object { return object{"AttributeName": name, "AttributeType": "S"} }
+	keys := func(partition, sort string) []object {
+		return []object{{"AttributeName": partition, "KeyType": "HASH"}, {"AttributeName": sort, "KeyType": "RANGE"}}
+	}
+	return object{
+		"TableName":   name,
+		"BillingMode": "PAY_PER_REQUEST",
+		"AttributeDefinitions": []object{
+			attribute(topology.PartitionKey), attribute(topology.SortKey),
+			attribute(topology.ListPartitionKey), attribute(topology.ListSortKey),
 		},
-		KeySchema: []key{{topology.PartitionKey, "HASH"}, {topology.SortKey, "RANGE"}},
-		GlobalSecondaryIndexes: []index{{
-			IndexName:  topology.ListIndex,
-			KeySchema:  []key{{topology.ListPartitionKey, "HASH"}, {topology.ListSortKey, "RANGE"}},
-			Projection: projection{"ALL"},
+		"KeySchema": keys(topology.PartitionKey, topology.SortKey),
+		"GlobalSecondaryIndexes": []object{{
+			"IndexName":  topology.ListIndex,
+			"KeySchema":  keys(topology.ListPartitionKey, topology.ListSortKey),
+			"Projection": object{"ProjectionType": "ALL"},
 		}},
 	}
 }

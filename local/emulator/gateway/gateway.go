@@ -29,16 +29,11 @@ const (
 	totalLimit = 15 * time.Minute
 )
 
-// Function takes an event and streams a response, as lambda.Function does.
-type Function interface {
-	Invoke(event []byte) (io.ReadCloser, error)
-}
-
 // Config describes the API.
 type Config struct {
 	// Routes holds a function for each resource: a literal path, or one that
 	// ends in a greedy variable such as /{proxy+}.
-	Routes  map[string]Function
+	Routes  map[string]lambda.Invoker
 	Account string
 	Log     *slog.Logger
 }

@@ -40,7 +40,7 @@ var echo = function(func(event []byte) (io.ReadCloser, error) {
 
 func newGateway(f function) *gateway.Gateway {
 	return gateway.New(gateway.Config{
-		Routes: map[string]gateway.Function{"/": f, "/mcp": f, "/{proxy+}": f, "/files/{name+}": f},
+		Routes: map[string]lambda.Invoker{"/": f, "/mcp": f, "/{proxy+}": f, "/files/{name+}": f},
 		Log:    slog.New(slog.DiscardHandler),
 	})
 }

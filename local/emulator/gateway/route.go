@@ -1,6 +1,10 @@
 package gateway
 
-import "strings"
+import (
+	"strings"
+
+	"selenium-flow/local/emulator/lambda"
+)
 
 // route is the resource that a path matched.
 type route struct {
@@ -10,7 +14,7 @@ type route struct {
 
 // match prefers a literal resource, which a trailing slash also matches, and
 // then the greedy one with the longest prefix.
-func match(routes map[string]Function, path string) (route, bool) {
+func match(routes map[string]lambda.Invoker, path string) (route, bool) {
 	for _, literal := range []string{path, strings.TrimSuffix(path, "/")} {
 		if _, found := routes[literal]; found {
 			return route{resource: literal, path: path}, true

@@ -3,7 +3,6 @@ package lambda
 import (
 	"errors"
 	"fmt"
-	"io"
 	"time"
 )
 
@@ -36,10 +35,7 @@ func (f *Function) Enqueue(event []byte) error {
 }
 
 func (f *Function) deliver(event []byte, retries int) {
-	response, err := f.Invoke(event)
-	if err == nil {
-		_, err = io.Copy(io.Discard, response)
-	}
+	err := Await(f, event)
 	f.mu.Lock()
 	closed := f.closed
 	f.mu.Unlock()

@@ -13,6 +13,22 @@ import (
 // ask for more, before it looks for another.
 const lingerGrace = time.Second
 
+// Invoker takes an event and streams a response, as a Function does.
+type Invoker interface {
+	Invoke(event []byte) (io.ReadCloser, error)
+}
+
+// Await invokes a function and reads its response to the end, which is where a failure shows.
+func Await(f Invoker, event []byte) error {
+	response, err := f.Invoke(event)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Close() }()
+	_, err = io.Copy(io.Discard, response)
+	return err
+}
+
 // Function is one function's pool of processes.
 type Function struct {
 	service *Service
@@ -147,7 +163,7 @@ func (f *Function) release(in *instance) {
 
 // forget drops a process that has ended.
 func (f *Function) forget(in *instance) {
-	f.service.unlist(in)
+	f.service.instances.Delete(in.secret)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	delete(f.all, in)

@@ -57,14 +57,14 @@ func startInstance(f *Function) (*instance, error) {
 	}
 	cmd := exec.Command(f.spec.Program)
 	cmd.Dir, cmd.Env = filepath.Dir(f.spec.Program), in.environment()
-	f.service.list(in)
+	f.service.instances.Store(in.secret, in)
 	defer close(in.started)
 	var err error
 	in.process, err = process.Start(cmd, func(line string) {
 		_, _ = io.WriteString(f.service.cfg.Output, "["+f.spec.Name+"] "+line+"\n")
 	})
 	if err != nil {
-		f.service.unlist(in)
+		f.service.instances.Delete(in.secret)
 		return nil, err
 	}
 	return in, nil

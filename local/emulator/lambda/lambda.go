@@ -66,16 +66,15 @@ type Service struct {
 	server    *loopback.Server
 	functions map[string]*Function
 
-	mu sync.Mutex
 	// instances holds each live process by the secret in its Runtime API address.
-	instances map[string]*instance
+	instances sync.Map
 }
 
 // Start serves the Runtime API for the functions. It starts none of them.
 func Start(cfg Config, specs []Spec) (*Service, error) {
 	cfg.Concurrency = cmp.Or(cfg.Concurrency, defaultConcurrency)
 	cfg.IdleFor = cmp.Or(cfg.IdleFor, defaultIdleFor)
-	s := &Service{cfg: cfg, functions: map[string]*Function{}, instances: map[string]*instance{}}
+	s := &Service{cfg: cfg, functions: map[string]*Function{}}
 	for _, spec := range specs {
 		size := 0
 		for name, value := range spec.Env {
@@ -107,23 +106,10 @@ func (s *Service) Close() error {
 	return s.server.Close()
 }
 
-func (s *Service) list(in *instance) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.instances[in.secret] = in
-}
-
-func (s *Service) unlist(in *instance) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.instances, in.secret)
-}
-
 // instance finds a live process by its secret, or returns nil.
 func (s *Service) instance(secret string) *instance {
-	s.mu.Lock()
-	in := s.instances[secret]
-	s.mu.Unlock()
+	found, _ := s.instances.Load(secret)
+	in, _ := found.(*instance)
 	if in != nil {
 		<-in.started
 	}

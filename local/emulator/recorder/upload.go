@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/config/topology"
+	"selenium-flow/shared/wait"
 )
 
 var errTokenSpent = errors.New("the server does not know the upload token")
@@ -26,10 +27,8 @@ func (r recorder) upload(ctx context.Context, token, file string) error {
 			// Another server on this Grid made the token, or an answer was lost.
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if wait.Sleep(ctx, time.Second) != nil {
 			return err
-		case <-time.After(time.Second):
 		}
 	}
 }

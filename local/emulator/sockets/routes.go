@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
+
+	"selenium-flow/local/emulator/lambda"
 )
 
 // routes invokes the function for one connection.
 type routes struct {
-	function Function
+	function lambda.Invoker
 	id       string
 	log      *slog.Logger
 }

@@ -7,13 +7,14 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/coder/websocket"
+
+	"selenium-flow/local/emulator/lambda"
 )
 
 // API Gateway's limits on a connection.
@@ -34,11 +35,6 @@ var (
 	ErrTooLarge = errors.New("the message is larger than 128 KB")
 )
 
-// Function takes an event and gives a response, as lambda.Function does.
-type Function interface {
-	Invoke(event []byte) (io.ReadCloser, error)
-}
-
 // API holds the open connections. Its zero value is ready for use.
 type API struct {
 	mu   sync.Mutex
@@ -53,7 +49,7 @@ type connection struct {
 }
 
 // Handler takes clients' connections, and invokes the function for them.
-func (a *API) Handler(function Function, log *slog.Logger) http.Handler {
+func (a *API) Handler(function lambda.Invoker, log *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Sec-WebSocket-Key") == "" {
 			http.Error(w, "This address takes only WebSocket connections.", http.StatusUpgradeRequired)

@@ -7,13 +7,13 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"io"
 	"log/slog"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"selenium-flow/local/emulator/dynamo"
+	"selenium-flow/local/emulator/lambda"
 	"selenium-flow/shared/config/topology"
 )
 
@@ -25,15 +25,10 @@ type Table interface {
 	Changes(context.Context) ([]dynamo.Change, error)
 }
 
-// Function takes an event and gives a response, as lambda.Function does.
-type Function interface {
-	Invoke(event []byte) (io.ReadCloser, error)
-}
-
 // Mapping feeds a table's writes to a function, one batch at a time.
 type Mapping struct {
 	Table    Table
-	Function Function
+	Function lambda.Invoker
 	Log      *slog.Logger
 
 	sequence int64
@@ -93,19 +88,9 @@ func (m *Mapping) event(changes []dynamo.Change) (event events.DynamoDBEvent) {
 func (m *Mapping) deliver(ctx context.Context, event []byte) {
 	var err error
 	for range 1 + topology.StreamRetries {
-		if err = m.invoke(event); err == nil || ctx.Err() != nil {
+		if err = lambda.Await(m.Function, event); err == nil || ctx.Err() != nil {
 			return
 		}
 	}
 	m.Log.Warn("a batch of the table's stream was given up", "reason", err)
-}
-
-func (m *Mapping) invoke(event []byte) error {
-	response, err := m.Function.Invoke(event)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Close() }()
-	_, err = io.Copy(io.Discard, response)
-	return err
 }

@@ -24,12 +24,9 @@ type Guard struct {
 	token *serverToken
 }
 
-// WithToken admits the holders of the token. It fails on a blank one, so that a
-// lost secret can never open a server.
-func WithToken(token string) (Guard, error) { return WithStoredToken(token, nil) }
-
-// WithStoredToken is WithToken for a token that the operator may replace. read gives it as it is now.
-func WithStoredToken(token string, read func(context.Context) (string, error)) (Guard, error) {
+// WithToken admits the holders of the token. It fails on a blank one, so that a lost secret can
+// never open a server. read gives the token as it is now, and is nil if the operator cannot replace it.
+func WithToken(token string, read func(context.Context) (string, error)) (Guard, error) {
 	t := &serverToken{read: read}
 	if err := t.set(token); err != nil {
 		return Guard{}, err

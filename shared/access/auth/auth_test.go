@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheToken(t *testing.T) {
-	guard, err := auth.WithToken("s3cret\n")
+	guard, err := auth.WithToken("s3cret\n", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func TestTheToken(t *testing.T) {
 }
 
 func TestItFailsClosed(t *testing.T) {
-	guard, err := auth.WithToken(" \n")
+	guard, err := auth.WithToken(" \n", nil)
 	if err == nil {
 		t.Error("a blank token was accepted")
 	}

@@ -3,9 +3,7 @@ package auth
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/hex"
 	"regexp"
 	"sync"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/digest"
 )
 
 const (
@@ -47,11 +46,6 @@ type cachedKey struct {
 // NewKeys sends no request.
 func NewKeys(records Store) *Keys { return &Keys{records: records} }
 
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
-
 // Create stores a key, and returns its text, which cannot be had again.
 func (s *Keys) Create(ctx context.Context, k store.Key) (_ store.Key, text string, err error) {
 	others, err := s.records.Keys(ctx)
@@ -62,7 +56,7 @@ func (s *Keys) Create(ctx context.Context, k store.Key) (_ store.Key, text strin
 		return k, "", fault.New(fault.Invalid, "The server holds at most %d keys. Revoke one first.", maxKeys)
 	}
 	text = KeyPrefix + k.Key + "_" + rand.Text()
-	k.ID, k.Digest, k.Created = rand.Text(), digest(text), time.Now().UnixMilli()
+	k.ID, k.Digest, k.Created = rand.Text(), digest.Hex(text), time.Now().UnixMilli()
 	added, err := s.records.AddKey(ctx, k)
 	if err == nil && !added {
 		err = fault.New(fault.Conflict, "There is a key named %s. Choose another name, or revoke that one first.", k.Key)
@@ -106,7 +100,7 @@ func (s *Keys) Admit(ctx context.Context, text string) (*caller.Principal, error
 	if parts == nil {
 		return nil, nil
 	}
-	given := []byte(digest(text))
+	given := []byte(digest.Hex(text))
 	k, err := s.find(ctx, parts[1], func(k store.Key) bool { return subtle.ConstantTimeCompare(given, []byte(k.Digest)) == 1 })
 	if k == nil {
 		return nil, err

@@ -12,7 +12,7 @@ func TestAReplacedTokenEndsWithoutARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stored, reads := "new", 0
 		var outage error
-		guard, err := WithStoredToken("old", func(context.Context) (string, error) {
+		guard, err := WithToken("old", func(context.Context) (string, error) {
 			reads++
 			return stored, outage
 		})

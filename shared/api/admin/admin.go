@@ -4,7 +4,6 @@ package admin
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -53,7 +52,7 @@ func Registry(p Parts) *registry.Registry {
 	for i, row := range all.changes {
 		all.changes[i] = p.serveChange(row)
 	}
-	return registry.NewRegistry(all.changes, all.reads)
+	return registry.New(all.changes, all.reads)
 }
 
 // serveChange does around a route's handler what its Spec asks for.
@@ -166,14 +165,7 @@ const (
 )
 
 func limitOf(vars variables) (int, error) {
-	if vars["limit"] == "" {
-		return usualPage, nil
-	}
-	limit, err := strconv.Atoi(vars["limit"])
-	if err != nil || limit < 1 || limit > maxPage {
-		return 0, fault.New(fault.Invalid, "limit is a whole number from 1 to %d. Correct it or leave it out.", maxPage)
-	}
-	return limit, nil
+	return registry.IntVariable(vars, "limit", usualPage, 1, maxPage)
 }
 
 // searchOf reads the start of a name, and where a page begins.

@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/parallel"
 	"selenium-flow/shared/web/hosts"
 	"selenium-flow/shared/web/pageurl"
 )
@@ -36,19 +35,12 @@ func (p Parts) losses(ctx context.Context, call registry.Call, _ variables) (Los
 		return Losses{}, err
 	}
 	members = slices.DeleteFunc(members, func(m store.Member) bool { return !m.State.Live() })
-	all := Losses{make([]Loss, len(members))}
-	var reads errgroup.Group
-	reads.SetLimit(8)
-	for i, m := range members {
+	losses, err := parallel.Map(8, members, func(m store.Member) (Loss, error) {
 		call := p.callIn(call, call.Caller.Workspace)
 		call.Caller.Session = m.Name
-		reads.Go(func() (err error) {
-			all.Sessions[i], err = p.lossOf(ctx, call, m.Session)
-			return err
-		})
-	}
-	err = reads.Wait()
-	return all, err
+		return p.lossOf(ctx, call, m.Session)
+	})
+	return Losses{losses}, err
 }
 
 func (p Parts) lossOf(ctx context.Context, call registry.Call, record store.Session) (Loss, error) {

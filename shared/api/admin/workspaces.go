@@ -5,12 +5,11 @@ import (
 	"net/http"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/parallel"
 )
 
 // Workspaces is a page of rows.
@@ -61,20 +60,14 @@ func (p Parts) listWorkspaces(ctx context.Context, _ registry.Call, vars variabl
 	}
 	page.Archived, _ = strconv.ParseBool(vars["archived"])
 	found, next, err := p.Records.Workspaces(ctx, page)
-	list = Workspaces{make([]Row, len(found)), next}
-	status := p.askGrid(ctx)
-	var reads errgroup.Group
-	reads.SetLimit(8)
-	for i, w := range found {
-		reads.Go(func() (err error) {
-			list.Workspaces[i], err = p.row(ctx, store.SessionKey{Workspace: w.Name, Session: p.mainOf(w)}, status)
-			return err
-		})
-	}
 	if err != nil {
 		return list, err
 	}
-	return list, reads.Wait()
+	status := p.askGrid(ctx)
+	rows, err := parallel.Map(8, found, func(w store.Workspace) (Row, error) {
+		return p.row(ctx, store.SessionKey{Workspace: w.Name, Session: p.mainOf(w)}, status)
+	})
+	return Workspaces{rows, next}, err
 }
 
 type someNames struct {

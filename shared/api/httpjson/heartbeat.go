@@ -1,9 +1,11 @@
 package httpjson
 
 import (
+	"context"
 	"net/http"
-	"sync"
 	"time"
+
+	"selenium-flow/shared/wait"
 )
 
 // HeartbeatInterval keeps a long call's connection busy: API Gateway drops a stream that has been idle for five minutes.
@@ -12,22 +14,11 @@ const HeartbeatInterval = 10 * time.Second
 // StartHeartbeat calls beat after first, then every HeartbeatInterval. Once stop has returned, no
 // beat is running and none will.
 func StartHeartbeat(first time.Duration, beat func()) (stop func()) {
-	var running sync.WaitGroup
-	stopped := make(chan struct{})
-	running.Go(func() {
-		for wait := first; ; wait = HeartbeatInterval {
-			select {
-			case <-stopped:
-				return
-			case <-time.After(wait):
-				beat()
-			}
+	return wait.Go(context.Background(), func(ctx context.Context) {
+		for pause := first; wait.Sleep(ctx, pause) == nil; pause = HeartbeatInterval {
+			beat()
 		}
 	})
-	return func() {
-		close(stopped)
-		running.Wait()
-	}
 }
 
 // Whitespace beats with blank lines, which any JSON parser skips. The first

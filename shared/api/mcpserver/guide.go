@@ -15,7 +15,7 @@ import (
 
 // WithGuide adds the skills, which only MCP serves.
 func WithGuide(table *registry.Registry) *registry.Registry {
-	return registry.NewRegistry(table.Rows(), append(table.Resources(), guide.Resources()...))
+	return registry.New(table.Rows(), append(table.Resources(), guide.Resources()...))
 }
 
 func addPrompts(core *server.MCPServer, hooks *server.Hooks) {

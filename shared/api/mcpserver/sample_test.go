@@ -63,7 +63,7 @@ type upload struct {
 }
 
 func sample() *registry.Registry {
-	return registry.NewRegistry([]registry.Row{
+	return registry.New([]registry.Row{
 		registry.Define(registry.Spec{Name: "echo", Title: "Echo", Hints: registry.Hints{Idempotent: true}}, echo),
 		registry.Define(registry.Spec{Name: "picture"}, func(context.Context, registry.Call, struct{}) (picture, error) {
 			return picture{"iVBORw0K", 3}, nil
@@ -96,7 +96,7 @@ type endpoint struct {
 
 func newEndpoint(t testing.TB) *endpoint {
 	t.Helper()
-	guard, err := auth.WithToken(token)
+	guard, err := auth.WithToken(token, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+
+	"selenium-flow/shared/text/digest"
 )
 
 var errGone = errors.New("the connection does not exist")
@@ -32,7 +34,7 @@ func (c Connections) post(ctx context.Context, connection string, message []byte
 	if err != nil {
 		return err
 	}
-	if err := v4.NewSigner().SignHTTP(ctx, credentials, request, hash(string(message)), "execute-api", c.Cloud.Region, time.Now()); err != nil {
+	if err := v4.NewSigner().SignHTTP(ctx, credentials, request, digest.Hex(message), "execute-api", c.Cloud.Region, time.Now()); err != nil {
 		return err
 	}
 	answer, err := c.Cloud.HTTPClient.Do(request)

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
-	"golang.org/x/sync/errgroup"
 
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/parallel"
 )
 
 const (
@@ -57,12 +57,7 @@ func (p Publisher) Publish(ctx context.Context, batch events.DynamoDBEvent) erro
 		}
 		messages = append(messages, text)
 	}
-	var posts errgroup.Group
-	posts.SetLimit(postsAtOnce)
-	for _, viewer := range viewers {
-		posts.Go(func() error { return p.notify(ctx, viewer, messages) })
-	}
-	return posts.Wait()
+	return parallel.Each(postsAtOnce, viewers, func(viewer store.Viewer) error { return p.notify(ctx, viewer, messages) })
 }
 
 func (p Publisher) notify(ctx context.Context, viewer store.Viewer, messages [][]byte) error {

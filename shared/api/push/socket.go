@@ -6,8 +6,6 @@ package push
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"log/slog"
 	"net/http"
 	"time"
@@ -16,6 +14,7 @@ import (
 
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/digest"
 )
 
 const (
@@ -50,12 +49,7 @@ type Socket struct{ Store Store }
 // Ticket admits one connection. Only its hash is stored.
 func (s Socket) Ticket(ctx context.Context) (string, error) {
 	ticket := rand.Text()
-	return ticket, s.Store.AddViewerTicket(ctx, hash(ticket), time.Now().Add(TicketLasts))
-}
-
-func hash(ticket string) string {
-	sum := sha256.Sum256([]byte(ticket))
-	return hex.EncodeToString(sum[:])
+	return ticket, s.Store.AddViewerTicket(ctx, digest.Hex(ticket), time.Now().Add(TicketLasts))
 }
 
 // Serve answers the WebSocket API's routes. Every message is a ping.
@@ -86,7 +80,7 @@ func (s Socket) admit(ctx context.Context, connection, ticket string) (status in
 	if ticket == "" {
 		return http.StatusUnauthorized, nil
 	}
-	if good, err := s.Store.UseViewerTicket(ctx, hash(ticket), connection); !good {
+	if good, err := s.Store.UseViewerTicket(ctx, digest.Hex(ticket), connection); !good {
 		return http.StatusForbidden, err
 	}
 	if viewers, err := s.Store.Viewers(ctx); err != nil || len(viewers) >= MaxViewers {

@@ -63,6 +63,14 @@ func Text(value string) json.RawMessage {
 	return raw
 }
 
+// Unquote gives the text of a JSON string, and any other value as it is written. Null has no text.
+func Unquote(raw json.RawMessage) (text string) {
+	if json.Unmarshal(raw, &text) != nil {
+		return string(raw)
+	}
+	return text
+}
+
 // ParseArguments reads a JSON object. Nothing at all, or null, is no arguments.
 func ParseArguments(body []byte) (Arguments, error) {
 	body, err := charset.Decode(body)

@@ -31,7 +31,7 @@ func (g *Gaps) defers(f *field, raw json.RawMessage) bool {
 	if raw[0] != '"' {
 		return false
 	}
-	some, whole := g.In(unquoted(raw))
+	some, whole := g.In(Unquote(raw))
 	return whole || some && f.of.Kind() == reflect.String
 }
 

@@ -29,7 +29,7 @@ func (f *field) coerce(raw json.RawMessage) any {
 			return items
 		}
 	case kind == "object":
-		if text := strings.TrimSpace(unquoted(raw)); strings.HasPrefix(text, "{") {
+		if text := strings.TrimSpace(Unquote(raw)); strings.HasPrefix(text, "{") {
 			if members, err := ParseArguments([]byte(text)); err == nil {
 				return members
 			}
@@ -37,7 +37,7 @@ func (f *field) coerce(raw json.RawMessage) any {
 	case raw[0] == '"' && f.enum != nil:
 		return folded(raw)
 	case raw[0] == '"':
-		return unquoted(raw)
+		return Unquote(raw)
 	}
 	return nil
 }
@@ -58,22 +58,13 @@ func unwrapped(raw json.RawMessage, list bool) json.RawMessage {
 	if raw[0] != '"' {
 		return raw
 	}
-	text := []byte(strings.TrimSpace(unquoted(raw)))
+	text := []byte(strings.TrimSpace(Unquote(raw)))
 	if json.Valid(text) && !tooDeep(text) && (list && text[0] == '[' || !list && text[0] == '{') {
 		return text
 	}
 	return raw
 }
 
-// unquoted is a JSON string's content, or any other value as it was written.
-func unquoted(raw json.RawMessage) string {
-	var text string
-	if raw[0] != '"' || json.Unmarshal(raw, &text) != nil {
-		return string(raw)
-	}
-	return text
-}
-
 func folded(raw json.RawMessage) string {
-	return strings.ToLower(strings.TrimSpace(unquoted(raw)))
+	return strings.ToLower(strings.TrimSpace(Unquote(raw)))
 }

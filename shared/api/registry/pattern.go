@@ -3,6 +3,7 @@ package registry
 import (
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"selenium-flow/shared/fault"
@@ -55,4 +56,16 @@ func (p pattern) match(uri string) (vars map[string]string, ok bool, err error) 
 		return nil, true, fault.New(fault.Invalid, "That URI's query takes only %s, each at most once.", strings.Join(p.resource.Query, ", "))
 	}
 	return vars, true, nil
+}
+
+// IntVariable reads a whole number from a resource's variables. One that is left out is usual.
+func IntVariable(vars map[string]string, name string, usual, least, most int) (int, error) {
+	if vars[name] == "" {
+		return usual, nil
+	}
+	n, err := strconv.Atoi(vars[name])
+	if err != nil || n < least || n > most {
+		return 0, fault.New(fault.Invalid, "%s is a whole number from %d to %d. Correct it or leave it out.", name, least, most)
+	}
+	return n, nil
 }

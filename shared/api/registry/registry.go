@@ -76,8 +76,8 @@ type Registry struct {
 	patterns []pattern
 }
 
-// NewRegistry panics if two rows share a name or two resources a URI.
-func NewRegistry(rows []Row, resources []Resource) *Registry {
+// New panics if two rows share a name or two resources a URI.
+func New(rows []Row, resources []Resource) *Registry {
 	registry := &Registry{rows: rows, resources: resources}
 	taken := map[string]bool{}
 	claim := func(name string) {

@@ -91,7 +91,7 @@ func TestMistakesInTheTablePanic(t *testing.T) {
 		"a field with no name":       func() { define[struct{ N int }](registry.Spec{}) },
 		"two embedded Validates":     func() { define[lostRules](registry.Spec{}) },
 		"a wildcard for no argument": func() { define[struct{}](registry.Spec{Route: registry.Route{Path: "/{x}"}}) },
-		"a name taken twice":         func() { registry.NewRegistry([]registry.Row{echo, echo}, nil) },
+		"a name taken twice":         func() { registry.New([]registry.Row{echo, echo}, nil) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {
@@ -105,7 +105,7 @@ func TestMistakesInTheTablePanic(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	table := registry.NewRegistry(nil, []registry.Resource{
+	table := registry.New(nil, []registry.Resource{
 		{Name: "part", URI: "new://it/{part}"},
 		{Name: "whole", URI: "new://it"},
 		{Name: "special", URI: "new://it/special"},

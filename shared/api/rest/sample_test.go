@@ -53,7 +53,7 @@ type upload struct {
 }
 
 func sample() *registry.Registry {
-	return registry.NewRegistry([]registry.Row{
+	return registry.New([]registry.Row{
 		registry.Define(registry.Spec{Name: "act", Route: registry.Route{Method: "POST", Path: "/it/act/{action}"}}, act),
 		registry.Define(registry.Spec{Name: "mcp_only"}, act),
 		registry.Define(registry.Spec{Name: "end", Route: registry.Route{Method: "DELETE", Path: "/it"}},
@@ -98,7 +98,7 @@ type api struct {
 
 func newAPI(t testing.TB, changes ...func(*rest.Options)) *api {
 	t.Helper()
-	guard, err := auth.WithToken(token)
+	guard, err := auth.WithToken(token, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,14 +28,6 @@ func (f formField) Validate() error {
 	return nil
 }
 
-// text is a string's content, and a number as it was written.
-func (f formField) text() (text string) {
-	if json.Unmarshal(f.Value, &text) != nil {
-		return string(f.Value)
-	}
-	return text
-}
-
 type fillFormArgs struct {
 	Fields []formField                       `json:"fields" required:"true" min:"1" max:"200"`
 	Submit registry.Either[browser.Selector] `json:"submit" type:"object|boolean" doc:"The selector of the button to press, or true for Enter."`
@@ -77,7 +69,7 @@ func fillForm(s *session.Service) registry.Row {
 		Core:  true,
 	}, func(ctx context.Context, r *session.Running, in fillFormArgs, out *fillFormResult) (err error) {
 		for _, given := range in.Fields {
-			field := browser.Field{Selector: given.Selector, Value: given.text()}
+			field := browser.Field{Selector: given.Selector, Value: registry.Unquote(given.Value)}
 			if given.Secret != nil {
 				field.Secret = func(t browser.Target) error { return r.WriteSecret(ctx, *given.Secret, t, true, false) }
 			}

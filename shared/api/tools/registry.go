@@ -40,7 +40,7 @@ func Registry(s Services) *registry.Registry {
 			all.resources = append(all.resources, inNamedSession(all.resources[i]))
 		}
 	}
-	return registry.NewRegistry(all.rows, all.resources)
+	return registry.New(all.rows, all.resources)
 }
 
 // Steps holds the rows that a flow may use. They need only Sessions, Files and Vault.
@@ -51,7 +51,7 @@ func Steps(s Services) *registry.Registry {
 			steps = append(steps, s.step(row))
 		}
 	}
-	return registry.NewRegistry(steps, nil)
+	return registry.New(steps, nil)
 }
 
 func everything(s Services) (all group) {

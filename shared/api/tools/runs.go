@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -119,7 +118,7 @@ func runList(runs *run.Service) registry.Resource {
 		Route:       registry.Route{Method: http.MethodGet, Path: "/runs"},
 		Component:   "runs",
 	}, func(ctx context.Context, call registry.Call, vars map[string]string) (run.List, error) {
-		limit, err := wholeVariable(vars, "limit", run.UsualPage, 1, run.MaxPage)
+		limit, err := registry.IntVariable(vars, "limit", run.UsualPage, 1, run.MaxPage)
 		if err != nil {
 			return run.List{}, err
 		}
@@ -136,7 +135,7 @@ func runReport(runs *run.Service) registry.Resource {
 		Route:       registry.Route{Method: http.MethodGet, Path: "/runs/{run}"},
 		Component:   "run",
 	}, func(ctx context.Context, call registry.Call, vars map[string]string) (run.Report, error) {
-		seconds, err := wholeVariable(vars, "wait", 0, 0, 3600)
+		seconds, err := registry.IntVariable(vars, "wait", 0, 0, 3600)
 		if err != nil {
 			return run.Report{}, err
 		}
@@ -155,16 +154,4 @@ func runFile(f *files.Service) registry.Resource {
 		}
 		return readFile(ctx, f, call, ref, vars)
 	}))
-}
-
-// wholeVariable reads a number in a resource's query.
-func wholeVariable(vars map[string]string, name string, usual, least, most int) (int, error) {
-	if vars[name] == "" {
-		return usual, nil
-	}
-	n, err := strconv.Atoi(vars[name])
-	if err != nil || n < least || n > most {
-		return 0, fault.New(fault.Invalid, "%s is a whole number from %d to %d. Correct it or leave it out.", name, least, most)
-	}
-	return n, nil
 }

@@ -20,11 +20,7 @@ func deliveryItem(workspace, run string) item { return inWorkspace(workspace, "d
 
 // Delivery is zero before a run's first attempt.
 func (s *Store) Delivery(ctx context.Context, workspace, run string) (Delivery, error) {
-	var record Delivery
-	if err := s.get(ctx, deliveryItem(workspace, run), &record); err != nil || record.expired(time.Now()) {
-		return Delivery{}, err
-	}
-	return record, nil
+	return unexpired[Delivery](ctx, s, deliveryItem(workspace, run))
 }
 
 // SetDelivery never takes a delivery back to fewer attempts.

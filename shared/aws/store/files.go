@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -12,6 +10,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"selenium-flow/shared/text/digest"
 )
 
 // Folder is one of a workspace's sets of files.
@@ -38,8 +38,7 @@ func (f File) Cursor() string { return fmt.Sprintf("%015d-%s", f.Created, nameDi
 
 // nameDigest stands for a name in a key, which holds fewer bytes than a name may have.
 func nameDigest(name string) string {
-	sum := sha256.Sum256([]byte(name))
-	return hex.EncodeToString(sum[:16])
+	return digest.Hex(name)[:32]
 }
 
 func (f Folder) prefix() string { return "file#" + f.Name + "#" }

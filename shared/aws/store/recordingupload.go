@@ -21,14 +21,11 @@ func (s *Store) AddRecordingUpload(ctx context.Context, digest string, r Recordi
 
 // RecordingUpload has no Workspace if there is none.
 func (s *Store) RecordingUpload(ctx context.Context, digest string) (RecordingUpload, error) {
-	var record struct {
+	record, err := unexpired[struct {
 		Header
 		RecordingUpload RecordingUpload `json:"reel"`
-	}
-	if err := s.get(ctx, recordingUploadItem(digest), &record); err != nil || record.expired(time.Now()) {
-		return RecordingUpload{}, err
-	}
-	return record.RecordingUpload, nil
+	}](ctx, s, recordingUploadItem(digest))
+	return record.RecordingUpload, err
 }
 
 // RemoveRecordingUpload revokes a token.

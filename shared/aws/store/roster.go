@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"selenium-flow/shared/parallel"
 )
 
 // RegisterSession lists a session in its workspace, as the main one if there is none, and returns the entry.
@@ -72,17 +72,11 @@ type Member struct {
 // Members reads the sessions that an entry lists, the main one first and then by name.
 // Those that have expired are apart.
 func (s *Store) Members(ctx context.Context, w Workspace) (members []Member, expired []string, err error) {
-	members = make([]Member, len(w.Sessions))
-	var reads errgroup.Group
-	reads.SetLimit(16)
-	for i, name := range w.Sessions {
-		reads.Go(func() error {
-			record, err := s.Session(ctx, SessionKey{w.Name, name})
-			members[i] = Member{name, name == w.Main, record}
-			return err
-		})
-	}
-	if err := reads.Wait(); err != nil {
+	members, err = parallel.Map(16, w.Sessions, func(name string) (Member, error) {
+		record, err := s.Session(ctx, SessionKey{w.Name, name})
+		return Member{name, name == w.Main, record}, err
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	members = slices.DeleteFunc(members, func(m Member) bool {

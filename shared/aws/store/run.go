@@ -50,11 +50,7 @@ func runItem(workspace, id string) item { return inWorkspace(workspace, runPrefi
 
 // Run reads a run. One that is absent or expired has no ID.
 func (s *Store) Run(ctx context.Context, workspace, id string) (Run, error) {
-	var record Run
-	if err := s.get(ctx, runItem(workspace, id), &record); err != nil || record.expired(time.Now()) {
-		return Run{}, err
-	}
-	return record, nil
+	return unexpired[Run](ctx, s, runItem(workspace, id))
 }
 
 // CreateRun writes a run unless another owner has. Like the other writes of a run,
@@ -190,11 +186,7 @@ func runKeyItem(workspace, digest string) item { return inWorkspace(workspace, "
 
 // RunKey reads the key with that digest. One that is absent or expired has no Run.
 func (s *Store) RunKey(ctx context.Context, workspace, digest string) (RunKey, error) {
-	var record RunKey
-	if err := s.get(ctx, runKeyItem(workspace, digest), &record); err != nil || record.expired(time.Now()) {
-		return RunKey{}, err
-	}
-	return record, nil
+	return unexpired[RunKey](ctx, s, runKeyItem(workspace, digest))
 }
 
 // TakeRunKey stores a key unless it is there, and returns whichever is.

@@ -157,15 +157,10 @@ func (s State) BrowserID() string {
 	return s.Browser.ID
 }
 
-// Bind gives a session that had no browser at the given generation its new state,
-// unless another open got there first. It returns the record as it then is, whose
-// BrowserID tells.
-func (s *Store) Bind(ctx context.Context, k SessionKey, generation int64, next State, expires time.Time) (Session, error) {
-	return s.BindWith(ctx, k, generation, next, nil, expires)
-}
-
-// BindWith is Bind that also gives the session kept site data, unless that is nil or it has some.
-func (s *Store) BindWith(ctx context.Context, k SessionKey, generation int64, next State, kept *SiteData, expires time.Time) (Session, error) {
+// Bind gives a session that had no browser at the given generation its new state, unless
+// another open got there first, and the kept site data, unless that is nil or it has some.
+// It returns the record as it then is, whose BrowserID tells.
+func (s *Store) Bind(ctx context.Context, k SessionKey, generation int64, next State, kept *SiteData, expires time.Time) (Session, error) {
 	c := change{
 		set: attrs{
 			"v": format, "state": next, "generation": generation + 1, "expires": expiry(expires), "amendments": 0,

@@ -116,6 +116,15 @@ func (s *Store) get(ctx context.Context, at item, record any) error {
 	return decode(out.Item, record)
 }
 
+// unexpired reads an item, and takes one that DynamoDB has yet to delete for absent.
+func unexpired[Record interface{ expired(time.Time) bool }](ctx context.Context, s *Store, at item) (Record, error) {
+	var record, none Record
+	if err := s.get(ctx, at, &record); err != nil || record.expired(time.Now()) {
+		return none, err
+	}
+	return record, nil
+}
+
 // update reports whether the change's condition held.
 func (s *Store) update(ctx context.Context, at item, c change) (bool, error) {
 	e, err := c.build()

@@ -14,11 +14,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -77,7 +77,7 @@ func stateWith(browser string) store.State {
 func opened(t *testing.T) (store.SessionKey, store.Session) {
 	t.Helper()
 	k := newKey()
-	return k, must(records.Bind(t.Context(), k, 0, stateWith("first"), later()))
+	return k, must(records.Bind(t.Context(), k, 0, stateWith("first"), nil, later()))
 }
 
 func itemKey(k store.SessionKey, sort string) map[string]any {
@@ -88,23 +88,23 @@ func TestTheFirstBindWinsAndAnEndNamesItsBrowser(t *testing.T) {
 	k, record := opened(t)
 	ctx := t.Context()
 	equal(t, "state", record.State, stateWith("first"))
-	equal(t, "after a second bind", must(records.Bind(ctx, k, 0, stateWith("second"), later())), record)
+	equal(t, "after a second bind", must(records.Bind(ctx, k, 0, stateWith("second"), nil, later())), record)
 	equal(t, "after ending another browser", must(records.End(ctx, k, stateWith("second"), later())), record)
 
 	for range 2 {
 		ended := must(records.End(ctx, k, record.State, later()))
 		equal(t, "ended", []any{ended.Generation, ended.State.BrowserID(), ended.State.Page}, []any{int64(2), "", record.State.Page})
 	}
-	equal(t, "after a late bind", must(records.Bind(ctx, k, 0, record.State, later())).State.BrowserID(), "")
-	equal(t, "after the next", must(records.Bind(ctx, k, 2, stateWith("third"), later())).State.BrowserID(), "third")
+	equal(t, "after a late bind", must(records.Bind(ctx, k, 0, record.State, nil, later())).State.BrowserID(), "")
+	equal(t, "after the next", must(records.Bind(ctx, k, 2, stateWith("third"), nil, later())).State.BrowserID(), "third")
 }
 
 func TestAnExpiredSessionReadsAsAbsent(t *testing.T) {
 	k, ctx := newKey(), t.Context()
-	must(records.Bind(ctx, k, 0, stateWith("first"), time.Now().Add(-time.Second)))
+	must(records.Bind(ctx, k, 0, stateWith("first"), nil, time.Now().Add(-time.Second)))
 	equal(t, "read", must(records.Session(ctx, k)), store.Session{Generation: 1})
 	equal(t, "joined", must(records.Join(ctx, store.Ticket{SessionKey: k, Call: "a"}, 9, later(), later())), store.Session{Generation: 1})
-	equal(t, "bound again", must(records.Bind(ctx, k, 1, stateWith("second"), later())).Generation, 2)
+	equal(t, "bound again", must(records.Bind(ctx, k, 1, stateWith("second"), nil, later())).Generation, 2)
 }
 
 func TestAJoinAndAResizeLoseNoUpdate(t *testing.T) {
@@ -143,7 +143,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 }
 
 func TestAStoreThatFailsIsUnavailable(t *testing.T) {
-	defer stores.Inject(cloud.Fault{Effect: cloud.Fail, Status: 400, Code: "ResourceNotFoundException"}).Off()
+	defer stores.Inject(awsfault.Fault{Effect: awsfault.Fail, Status: 400, Code: "ResourceNotFoundException"}).Off()
 	if _, err := records.Session(t.Context(), newKey()); !fault.Is(err, fault.Unavailable) || !strings.Contains(fault.Trace(err), "ResourceNotFound") {
 		t.Errorf("a read got %v", err)
 	}

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/tests/awsfault"
 )
 
 func join(t *testing.T, k store.SessionKey, call string, lapses time.Time) (store.Ticket, store.Session) {
@@ -53,7 +53,7 @@ func TestACallFromAnOlderGenerationOnlyLeaves(t *testing.T) {
 	ctx := t.Context()
 	old, _ := join(t, k, "old", later())
 	must(records.End(ctx, k, record.State, later()))
-	must(records.Bind(ctx, k, 2, stateWith("second"), later()))
+	must(records.Bind(ctx, k, 2, stateWith("second"), nil, later()))
 	join(t, k, "new", later())
 
 	equal(t, "rebound", must(records.Rebind(ctx, old, 1, &store.Browser{ID: "third"})), false)
@@ -85,9 +85,9 @@ func TestTheQueueIsExclusiveAndInOrder(t *testing.T) {
 		k, _ := opened(t)
 		ctx, faults := t.Context(), rand.New(rand.NewPCG(seed, clients))
 		for range 40 {
-			t.Cleanup(stores.Inject(cloud.Fault{
-				Match:  cloud.Match{Operation: "UpdateItem", Contains: k.Workspace},
-				Effect: []cloud.Effect{cloud.DropAnswer, cloud.DeliverTwice}[faults.IntN(2)], Skip: faults.IntN(150), Times: 1,
+			t.Cleanup(stores.Inject(awsfault.Fault{
+				Match:  awsfault.Match{Operation: "UpdateItem", Contains: k.Workspace},
+				Effect: []awsfault.Effect{awsfault.DropAnswer, awsfault.DeliverTwice}[faults.IntN(2)], Skip: faults.IntN(150), Times: 1,
 			}).Off)
 		}
 

@@ -80,8 +80,8 @@ func TestNoWriteMakesASessionOrAWorkspace(t *testing.T) {
 func TestPointersAreSwappedOnlyAsTheyWereRead(t *testing.T) {
 	k, ctx := newKey(), t.Context()
 	one, two, three := store.SiteData{Object: "one", Changed: 1}, store.SiteData{Object: "two", Changed: 2}, store.SiteData{Object: "three"}
-	record := must(records.BindWith(ctx, k, 0, stateWith("first"), &one, later()))
-	equal(t, "bound with more", must(records.BindWith(ctx, k, 1, record.State, &two, later())).SiteData.Object, "one")
+	record := must(records.Bind(ctx, k, 0, stateWith("first"), &one, later()))
+	equal(t, "bound with more", must(records.Bind(ctx, k, 1, record.State, &two, later())).SiteData.Object, "one")
 	a, b := &store.Capture{Object: "a"}, &store.Capture{Object: "b"}
 	for range 2 {
 		applied(t, "site data", true)(records.SwapSiteData(ctx, k, one, two))
@@ -100,7 +100,7 @@ func TestPointersAreSwappedOnlyAsTheyWereRead(t *testing.T) {
 	applied(t, "deleting a stale session", false)(records.DeleteSession(ctx, k, record))
 	applied(t, "deleting the session", true)(records.DeleteSession(ctx, k, read(t, k)))
 
-	equal(t, "lapsed", must(records.BindWith(ctx, k, 0, record.State, &one, earlier())).Lapsed, true)
+	equal(t, "lapsed", must(records.Bind(ctx, k, 0, record.State, &one, earlier())).Lapsed, true)
 	must(0, records.ClearLapsed(ctx, k))
 	equal(t, "cleared", read(t, k).Lapsed, false)
 

@@ -11,6 +11,7 @@ import (
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/shared/wait"
 )
 
 // await returns nil once the reserved node is up and this call has won it.
@@ -108,10 +109,7 @@ func (s *search) win(ctx context.Context, slot store.Slot) error {
 // pause reports whether there is time for another look. The hub is small and its
 // status is not, so a long wait looks less often.
 func (s *search) pause(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(min(50*time.Millisecond+time.Since(s.started)/20, time.Second)):
-	}
+	_ = wait.Sleep(ctx, min(50*time.Millisecond+time.Since(s.started)/20, time.Second))
 	return ctx.Err() == nil && time.Now().Before(s.patience)
 }
 

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/browsing/fleet"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -141,8 +141,8 @@ func TestAnOpenThatDiesKeepsItsNodeOnlyUntilItsDeadline(t *testing.T) {
 func TestATaskThatECSDoesNotKnow(t *testing.T) {
 	w := newWorld(t, 1, nil)
 	id := w.opened("a", chrome)
-	w.cloud.Inject(cloud.Fault{
-		Match: cloud.Match{Operation: "StopTask"}, Effect: cloud.Fail,
+	w.cloud.Inject(awsfault.Fault{
+		Match: awsfault.Match{Operation: "StopTask"}, Effect: awsfault.Fail,
 		Status: http.StatusBadRequest, Code: "InvalidParameterException", Message: "The referenced task was not found.",
 	})
 	if w.fleet().Release(t.Context(), id) == nil {
@@ -208,7 +208,7 @@ func TestTheStackChanges(t *testing.T) {
 	w.unbind(session("b"))
 
 	// A task whose answer was lost is found, although its request can no longer be repeated.
-	lost := w.cloud.Inject(cloud.Fault{Match: cloud.Match{Operation: "RunTask"}, Effect: cloud.DropAnswer})
+	lost := w.cloud.Inject(awsfault.Fault{Match: awsfault.Match{Operation: "RunTask"}, Effect: awsfault.DropAnswer})
 	if _, err := w.fleet().Reconcile(t.Context()); err == nil {
 		t.Error("reconcile did not report the lost answer")
 	}

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/fleet"
+	"selenium-flow/tests/awsfault"
 )
 
 // ledger is what the callers know of the nodes that they were given.
@@ -80,12 +80,12 @@ const (
 	killed   = "Killed by the test"
 )
 
-func injectFaults(w *world, random *rand.Rand) (on []*cloud.Switch) {
+func injectFaults(w *world, random *rand.Rand) (on []*awsfault.Switch) {
 	for range 8 {
 		operation := []string{"UpdateItem", "UpdateItem", "UpdateItem", "RunTask", "StopTask", "Query", "DescribeTasks"}[random.IntN(7)]
-		on = append(on, w.cloud.Inject(cloud.Fault{
-			Match:  cloud.Match{Function: underTest, Operation: operation},
-			Effect: []cloud.Effect{cloud.Fail, cloud.DropAnswer, cloud.DeliverTwice}[random.IntN(3)],
+		on = append(on, w.cloud.Inject(awsfault.Fault{
+			Match:  awsfault.Match{Function: underTest, Operation: operation},
+			Effect: []awsfault.Effect{awsfault.Fail, awsfault.DropAnswer, awsfault.DeliverTwice}[random.IntN(3)],
 			Skip:   random.IntN(12), Times: 1 + random.IntN(5),
 		}))
 	}

@@ -7,12 +7,11 @@ import (
 	"log/slog"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/shared/parallel"
 )
 
 // atOnce is how many slots are looked at together.
@@ -46,18 +45,12 @@ func (f *Fleet) Reconcile(ctx context.Context) (*Census, error) {
 	states, describeErr := f.tasks.describe(ctx, arns)
 	listed, hubErr := f.hub.Nodes(ctx, topology.NodeCapability)
 
-	failures := make([]error, len(slots))
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for i, slot := range slots {
-		if slot.Node.ID != "" {
-			group.Go(func() error {
-				failures[i] = f.stopIfUnwanted(ctx, slot, states[slot.Node.Task], listed)
-				return nil
-			})
+	failures := parallel.Errors(atOnce, slots, func(slot store.Slot) error {
+		if slot.Node.ID == "" {
+			return nil
 		}
-	}
-	_ = group.Wait()
+		return f.stopIfUnwanted(ctx, slot, states[slot.Node.Task], listed)
+	})
 	for task, state := range states {
 		if state.node != "" && !state.stopped && !claimed[state.node] {
 			slog.InfoContext(ctx, "stopping a node", "reason", "It has no slot")

@@ -23,6 +23,7 @@ import (
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/config/topology"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )
 
@@ -30,7 +31,7 @@ import (
 type world struct {
 	*testing.T
 	opts    fleet.Options
-	cloud   *cloud.Cloud
+	cloud   *awsfault.Cloud
 	cluster *cluster.Cluster
 	// store is the test's own, which no fault strikes.
 	store *store.Store
@@ -65,8 +66,9 @@ func newLaggingWorld(t *testing.T, most int, warm map[string]int, listLag time.D
 	})
 	tools, err := harness.Toolchain()
 	w.must(err)
-	w.cloud, err = cloud.Start(t.Context(), cloud.Config{Node: tools.Node, Dynalite: tools.Dynalite, Dir: t.TempDir(), Cluster: w.cluster})
+	aws, err := cloud.Start(t.Context(), cloud.Config{Node: tools.Node, Dynalite: tools.Dynalite, Dir: t.TempDir(), Cluster: w.cluster})
 	w.must(err)
+	w.cloud = awsfault.On(aws)
 	t.Cleanup(func() {
 		w.must(w.cloud.Close())
 		w.must(w.cluster.Close())
@@ -167,7 +169,7 @@ func (w *world) bind(key store.SessionKey, id string) bool {
 	record, err := w.store.Session(context.Background(), key)
 	if err == nil && record.State.Browser == nil {
 		state := store.State{Browser: &store.Browser{ID: id, Node: id}, Options: options.Resolved{SetBy: map[string]options.Source{}}}
-		record, err = w.store.Bind(context.Background(), key, record.Generation, state, time.Now().Add(time.Hour))
+		record, err = w.store.Bind(context.Background(), key, record.Generation, state, nil, time.Now().Add(time.Hour))
 	}
 	if err != nil {
 		w.Error(err)

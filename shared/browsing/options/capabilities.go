@@ -1,12 +1,12 @@
 package options
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
+
+	"selenium-flow/shared/text/digest"
 )
 
 // Capabilities is a WebDriver capabilities object, whose keys are open-ended.
@@ -165,8 +165,7 @@ func (c Capabilities) digest() string {
 	}
 	var plain any
 	_ = json.Unmarshal(encode(c), &plain)
-	sum := sha256.Sum256(encode(plain))
-	return hex.EncodeToString(sum[:12])
+	return digest.Hex(encode(plain))[:24]
 }
 
 // encode is for values that cannot fail to marshal.

@@ -40,7 +40,7 @@ func TestAJoinLeavesTheSettingsTrue(t *testing.T) {
 		if changes := next.ChangesFrom(live, options.Settings{}, options.Settings{}); options.Asked(changes) {
 			t.Fatalf("seed %d: an open that asks for nothing replaces the browser, for %+v", seed, changes)
 		}
-		if joined := live.Joined(next); !joined.Consistent() || !joined.SameBrowser(live) {
+		if joined := live.Joined(next); !joined.Consistent() || !sameBrowser(joined, live) {
 			t.Fatalf("seed %d: %v became %v", seed, flat(t, live), flat(t, joined))
 		}
 	}

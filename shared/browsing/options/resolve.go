@@ -154,9 +154,3 @@ func (r Resolved) Consistent() bool {
 	}
 	return r.SetBy != nil && len(r.SetBy) == set
 }
-
-// SameBrowser reports whether r and other open the same browser, wherever their
-// values came from.
-func (r Resolved) SameBrowser(other Resolved) bool {
-	return len(r.ChangesFrom(other, Settings{}, Settings{})) == 0
-}

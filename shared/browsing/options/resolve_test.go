@@ -151,7 +151,7 @@ func TestResolveProperties(t *testing.T) {
 				t.Fatalf("seed %d: the result is unsound, or the earlier one was changed", seed)
 			}
 			// Repeating an open must join the browser that it opened.
-			if again, _ := options.Resolve(config, client, got, passed); !again.SameBrowser(got) {
+			if again, _ := options.Resolve(config, client, got, passed); !sameBrowser(again, got) {
 				t.Fatalf("seed %d: a repeated open asks for %v after %v", seed, flat(t, again), flat(t, got))
 			}
 			last = got
@@ -224,8 +224,13 @@ func TestSameBrowser(t *testing.T) {
 	} {
 		a, _ := options.Resolve(layer(t, c.configA), options.Settings{}, options.Resolved{}, layer(t, c.a))
 		b, _ := options.Resolve(layer(t, c.configB), options.Settings{}, options.Resolved{}, layer(t, c.b))
-		if a.SameBrowser(b) != c.same {
+		if sameBrowser(a, b) != c.same {
 			t.Errorf("%+v: got %v", c, !c.same)
 		}
 	}
+}
+
+// sameBrowser reports whether two sets of values open the same browser, wherever they came from.
+func sameBrowser(a, b options.Resolved) bool {
+	return len(a.ChangesFrom(b, options.Settings{}, options.Settings{})) == 0
 }

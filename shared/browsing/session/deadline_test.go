@@ -77,7 +77,7 @@ func TestEveryCallAnswersInTimeWhenNothingElseDoes(t *testing.T) {
 			who := caller.Caller{Workspace: name + "." + stall}
 			state := store.State{Browser: &store.Browser{ID: "one"}, Options: options.Resolved{SetBy: map[string]options.Source{}}}
 			key := store.SessionKey{Workspace: who.Workspace, Session: who.SessionName()}
-			if _, err := store.New(stores.DB, stores.Table).Bind(t.Context(), key, 0, state, time.Now().Add(time.Hour)); err != nil {
+			if _, err := store.New(stores.DB, stores.Table).Bind(t.Context(), key, 0, state, nil, time.Now().Add(time.Hour)); err != nil {
 				t.Fatal(err)
 			}
 			link := &stalling{}

@@ -6,14 +6,13 @@ import (
 	"log/slog"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/parallel"
 )
 
 const (
@@ -42,16 +41,7 @@ func (s *Service) KeepAlive(ctx context.Context) error {
 		longest = time.Hour
 	}
 	keys, err := s.store.SessionsUsedSince(ctx, time.Now().Add(-longest-touchEvery-lookBack))
-	failures := make([]error, len(keys))
-	var group errgroup.Group
-	group.SetLimit(checkAtOnce)
-	for i, key := range keys {
-		group.Go(func() error {
-			failures[i] = s.keepOrReap(ctx, key)
-			return nil
-		})
-	}
-	_ = group.Wait()
+	failures := parallel.Errors(checkAtOnce, keys, func(key store.SessionKey) error { return s.keepOrReap(ctx, key) })
 	return errors.Join(append(failures, err)...)
 }
 

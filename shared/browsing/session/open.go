@@ -237,7 +237,7 @@ func (r *Running) bind(ctx context.Context, old *replacement, had *store.SiteDat
 	if now := old.record.SiteData; now != nil && (had == nil || had.Object != now.Object) {
 		r.state.Browser.Unrestored = &store.Unrestored{All: true}
 	}
-	return r.service.store.BindWith(ctx, old.key, old.record.Generation, r.state, kept, r.service.directory.expiry())
+	return r.service.store.Bind(ctx, old.key, old.record.Generation, r.state, kept, r.service.directory.expiry())
 }
 
 func (r *Running) firstPage(ctx context.Context, request OpenRequest) (err error) {

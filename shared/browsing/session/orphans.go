@@ -5,12 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/parallel"
 )
 
 // orphaned reports whether the session is that of a key which has been revoked or has
@@ -81,18 +80,13 @@ func (d *Directory) unlessOrphaned(ctx context.Context, call registry.Call, key 
 func (s *Service) EndOrphans(ctx context.Context, call registry.Call, browsers []store.KeyBrowser) error {
 	ctx, cancel := inTime(ctx, call, 3*time.Second)
 	defer cancel()
-	var ends errgroup.Group
-	ends.SetLimit(checkAtOnce)
-	for _, b := range browsers {
-		ends.Go(func() error {
-			record, err := s.store.Session(ctx, b.SessionKey)
-			if err == nil && s.queue.Len(record) == 0 && !hidden(b.SessionKey) {
-				_, err = s.directory.endIfOrphaned(ctx, call, b.SessionKey, record)
-			}
-			return err
-		})
-	}
-	return ends.Wait()
+	return parallel.Each(checkAtOnce, browsers, func(b store.KeyBrowser) error {
+		record, err := s.store.Session(ctx, b.SessionKey)
+		if err == nil && s.queue.Len(record) == 0 && !hidden(b.SessionKey) {
+			_, err = s.directory.endIfOrphaned(ctx, call, b.SessionKey, record)
+		}
+		return err
+	})
 }
 
 func (d *Directory) endIfOrphaned(ctx context.Context, call registry.Call, key store.SessionKey, record store.Session) (bool, error) {

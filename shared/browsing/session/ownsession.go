@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/text/digest"
 )
 
 // InOwnSession runs a call that names no session in its caller's own. That has the name of
@@ -110,8 +110,7 @@ func (s *roster) ownAmongMembers(ctx context.Context, call registry.Call) (store
 
 // otherName is for a principal whose own name is taken, such as ada-5f2c81.
 func otherName(p *caller.Principal, attempt int) string {
-	sum := sha256.Sum256([]byte(p.Identity() + "\n" + strconv.Itoa(attempt)))
-	return fmt.Sprintf("%s%x", otherNamePrefix(p), sum[:3])
+	return otherNamePrefix(p) + digest.Hex(p.Identity() + "\n" + strconv.Itoa(attempt))[:6]
 }
 
 // otherNamePrefix leaves room for six digits in a name of 64 characters.

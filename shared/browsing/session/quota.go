@@ -7,14 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/shared/parallel"
 )
 
 // quota keeps a key to its number of open browsers.
@@ -94,19 +93,13 @@ func ofKey(record store.Session, grant *caller.Grant) bool {
 
 // stillOpen leaves out the claims whose browsers have gone, or whose sessions' names have passed to another.
 func (q *quota) stillOpen(ctx context.Context, call registry.Call, claims []store.KeyBrowser) ([]store.KeyBrowser, error) {
-	browsers := make([]*store.Browser, len(claims))
-	var reads errgroup.Group
-	reads.SetLimit(16)
-	for i, claim := range claims {
-		reads.Go(func() error {
-			record, err := q.store.Session(ctx, claim.SessionKey)
-			if record.State.Live() && (hidden(claim.SessionKey) || ofKey(record, call.Caller.Grant)) {
-				browsers[i] = record.State.Browser
-			}
-			return err
-		})
-	}
-	err := reads.Wait()
+	browsers, err := parallel.Map(16, claims, func(claim store.KeyBrowser) (*store.Browser, error) {
+		record, err := q.store.Session(ctx, claim.SessionKey)
+		if record.State.Live() && (hidden(claim.SessionKey) || ofKey(record, call.Caller.Grant)) {
+			return record.State.Browser, err
+		}
+		return nil, err
+	})
 	status, silent := q.grid.Status(ctx)
 	var open []store.KeyBrowser
 	for i, claim := range claims {

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/wait"
 )
 
 // Replaced tells a caller why its open did not keep the browser that the session had.
@@ -122,19 +122,11 @@ func (p *replacement) makeRoomIfQueued(ctx context.Context, settings options.Set
 	if err != nil || !status.WaitsFor(p.record.State.BrowserID(), settings.BrowserName(), settings.RunsIn) {
 		return func() {}
 	}
-	done := make(chan struct{})
-	var waiting sync.WaitGroup
-	waiting.Go(func() {
-		select {
-		case <-done:
-		case <-time.After(refusedWithin):
+	return wait.Go(context.Background(), func(unanswered context.Context) {
+		if wait.Sleep(unanswered, refusedWithin) == nil {
 			fault.Note(ctx, "could not make room for a browser", p.makeRoom(ctx))
 		}
 	})
-	return func() {
-		close(done)
-		waiting.Wait()
-	}
 }
 
 // failed adds to an open's error what became of a browser that worked.

@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/secrets/secret"
 	"selenium-flow/shared/secrets/vault"
+	"selenium-flow/shared/wait"
 )
 
 const (
@@ -171,10 +172,8 @@ func toType(ctx context.Context, ref secret.Ref, value string) (vault.Typed, err
 	}
 	code, until := seed.Code(time.Now())
 	if left := time.Until(until); left < leastCodeLife {
-		select {
-		case <-ctx.Done():
-			return vault.Typed{}, context.Cause(ctx)
-		case <-time.After(left):
+		if err := wait.Sleep(ctx, left); err != nil {
+			return vault.Typed{}, err
 		}
 		code, until = seed.Code(until)
 	}

@@ -36,7 +36,7 @@ type Store interface {
 type serviceStore interface {
 	ForgetMove(ctx context.Context, k store.SessionKey) error
 	NoteTold(ctx context.Context, k store.SessionKey, ended store.Control) error
-	BindWith(ctx context.Context, k store.SessionKey, generation int64, next store.State, kept *store.SiteData, expires time.Time) (store.Session, error)
+	Bind(ctx context.Context, k store.SessionKey, generation int64, next store.State, kept *store.SiteData, expires time.Time) (store.Session, error)
 	Evict(ctx context.Context, k store.SessionKey, record store.Session) (store.Session, error)
 	ForgetControl(ctx context.Context, k store.SessionKey, ended store.Control) error
 	ExtendSession(ctx context.Context, k store.SessionKey, expires time.Time) error

@@ -2,12 +2,11 @@
 package sitedata
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
 
+	"selenium-flow/shared/text/digest"
 	"selenium-flow/shared/web/hosts"
 )
 
@@ -62,8 +61,7 @@ func (s Skipped) Mark() string {
 	if s.Site == "" && s.Domain == "" {
 		return ""
 	}
-	sum := sha256.Sum256([]byte(s.Site + "\n" + s.Domain + "\n" + s.Cookie))
-	return hex.EncodeToString(sum[:6])
+	return digest.Hex(s.Site + "\n" + s.Domain + "\n" + s.Cookie)[:12]
 }
 
 // The bytes that an entry counts for beside its own text.

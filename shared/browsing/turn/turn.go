@@ -164,16 +164,9 @@ func (l *Lease) Hold(ctx context.Context) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	left := func() time.Duration { return l.renewed.Add(StopAfter).Sub(l.Queue.Now()) }
 	stop := time.AfterFunc(left(), func() { cancel(ErrLost) })
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	stopLooking := wait.Go(ctx, func(ctx context.Context) {
 		defer stop.Stop()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(lookEvery):
-			}
+		for wait.Sleep(ctx, lookEvery) == nil {
 			if record, err := l.refresh(ctx); err == nil {
 				stop.Reset(left())
 				if err := l.Check(record); err != nil {
@@ -181,10 +174,10 @@ func (l *Lease) Hold(ctx context.Context) (_ context.Context, release func()) {
 				}
 			}
 		}
-	}()
+	})
 	return ctx, func() {
 		cancel(nil)
-		<-done
+		stopLooking()
 	}
 }
 

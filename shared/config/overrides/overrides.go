@@ -3,8 +3,6 @@ package overrides
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -12,6 +10,7 @@ import (
 
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/digest"
 )
 
 // trustFor is how late a change may reach a browser that is open.
@@ -87,8 +86,7 @@ func (s *Source) revision(key settings.Key, text string) string {
 	if key.Overridable() {
 		deployed = s.deployed.Shown(key)
 	}
-	sum := sha256.Sum256([]byte(key.Name + "\n" + deployed + "\n" + text))
-	return hex.EncodeToString(sum[:8])
+	return digest.Hex(key.Name + "\n" + deployed + "\n" + text)[:16]
 }
 
 // attempts is how often a change is tried while others change the same key.

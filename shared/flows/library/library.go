@@ -5,8 +5,6 @@ package library
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -16,6 +14,7 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/flow"
 	"selenium-flow/shared/flows/migrate"
+	"selenium-flow/shared/text/digest"
 	"selenium-flow/shared/text/names"
 )
 
@@ -80,8 +79,7 @@ func (f Flow) newRevision() string {
 }
 
 func revisionOf(source []byte) string {
-	sum := sha256.Sum256(source)
-	return hex.EncodeToString(sum[:8])
+	return digest.Hex(source)[:16]
 }
 
 // ErrNoFlow is the cause when there is no flow of the name.

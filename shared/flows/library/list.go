@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/flows/flow"
 	"selenium-flow/shared/flows/migrate"
+	"selenium-flow/shared/parallel"
 )
 
 // Entry is a flow in a listing.
@@ -103,13 +102,5 @@ func (s *Service) List(ctx context.Context, workspace string) (Listing, error) {
 // strongest one's answer first.
 func fromEach[T any](ctx context.Context, workspace string, ask func(context.Context, string) (T, error)) ([]T, error) {
 	libraries := readBy(workspace)
-	answers := make([]T, len(libraries))
-	var group errgroup.Group
-	for i, library := range libraries {
-		group.Go(func() (err error) {
-			answers[i], err = ask(ctx, library)
-			return err
-		})
-	}
-	return answers, group.Wait()
+	return parallel.Map(len(libraries), libraries, func(library string) (T, error) { return ask(ctx, library) })
 }

@@ -65,7 +65,7 @@ func Flow(source []byte) []byte {
 	if err != nil {
 		return source
 	}
-	content := numbered.Content(registry.NewRegistry(nil, nil))
+	content := numbered.Content(registry.New(nil, nil))
 	var steps []struct {
 		Args struct{ File json.RawMessage }
 	}

@@ -35,7 +35,7 @@ func (s step) heading(n int) Heading {
 	parts := []string{s.Tool}
 	for _, name := range shown {
 		if s.Args.Has(name) {
-			parts = append(parts, name+"="+fault.Clip(plain(s.Args[name]), maxShown))
+			parts = append(parts, name+"="+fault.Clip(registry.Unquote(s.Args[name]), maxShown))
 		}
 	}
 	switch {
@@ -48,18 +48,9 @@ func (s step) heading(n int) Heading {
 		_ = json.Unmarshal(s.Args["fields"], &fields) // A flow with any other shape does not run.
 		parts = append(parts, fmt.Sprintf("fields=<%d>", len(fields)))
 	case s.Args.Has("text"):
-		parts = append(parts, fmt.Sprintf("text=<%d characters>", utf8.RuneCountInString(plain(s.Args["text"]))))
+		parts = append(parts, fmt.Sprintf("text=<%d characters>", utf8.RuneCountInString(registry.Unquote(s.Args["text"]))))
 	}
 	return Heading{N: n, Tool: s.Tool, ID: s.ID, Note: fault.Clip(s.Note, maxError), Summary: strings.Join(parts, " ")}
-}
-
-// plain is a string as it is, and any other value as JSON.
-func plain(raw json.RawMessage) string {
-	var text string
-	if json.Unmarshal(raw, &text) != nil {
-		return string(raw)
-	}
-	return text
 }
 
 // recordPage notes where a step left the browser.

@@ -9,6 +9,7 @@ import (
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/wait"
 )
 
 const (
@@ -102,21 +103,13 @@ func (o *owner) keepLease(ctx context.Context) (work context.Context, done func(
 	if o.item.Cancel {
 		o.stop(errCancelled)
 	}
-	keeping, cancel := context.WithCancel(ctx)
-	var keeper sync.WaitGroup
-	keeper.Go(func() {
-		for {
-			select {
-			case <-keeping.Done():
-				return
-			case <-time.After(pollEvery):
-				o.poll(keeping)
-			}
+	stopKeeping := wait.Go(ctx, func(keeping context.Context) {
+		for wait.Sleep(keeping, pollEvery) == nil {
+			o.poll(keeping)
 		}
 	})
 	return work, func() {
-		cancel()
-		keeper.Wait()
+		stopKeeping()
 		o.stop(nil)
 	}
 }

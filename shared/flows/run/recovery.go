@@ -5,7 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/parallel"
 )
 
 const (
@@ -46,25 +47,19 @@ func (s *Service) Work(ctx context.Context, ref Ref) error {
 // Reconcile sees to every run that has waited too long for its process, or for one.
 func (s *Service) Reconcile(ctx context.Context) error {
 	open, err := s.parts.Store.OpenRuns(ctx)
-	failures := make([]error, len(open))
-	var group errgroup.Group
-	group.SetLimit(recoverAtOnce)
-	for i, listed := range open {
+	failures := parallel.Errors(recoverAtOnce, open, func(listed store.Run) error {
 		if !s.due(listed) {
-			continue
-		}
-		group.Go(func() error {
-			// The index may lag.
-			r, err := s.read(ctx, listed.Workspace, listed.ID)
-			if err == nil && s.due(r.item) {
-				s.recoverRun(ctx, r)
-			} else if !errors.Is(err, errNoRun) {
-				failures[i] = err
-			}
 			return nil
-		})
-	}
-	_ = group.Wait()
+		}
+		// The index may lag.
+		r, err := s.read(ctx, listed.Workspace, listed.ID)
+		if err == nil && s.due(r.item) {
+			s.recoverRun(ctx, r)
+		} else if !errors.Is(err, errNoRun) {
+			return err
+		}
+		return nil
+	})
 	return errors.Join(append(failures, err)...)
 }
 

@@ -26,7 +26,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 func start(t *testing.T, w *inprocess.Workspace, p *inprocess.Process, within time.Duration) <-chan run.Report {
 	defaults := inprocess.Must(options.Resolve(options.Settings{}, options.Settings{}, options.Resolved{}, options.Settings{}))
 	state := store.State{Browser: &store.Browser{ID: "browser"}, Options: defaults}
-	inprocess.Must(p.Table.Bind(t.Context(), store.KeyOf(w.Caller), 0, state, time.Now().Add(time.Hour)))
+	inprocess.Must(p.Table.Bind(t.Context(), store.KeyOf(w.Caller), 0, state, nil, time.Now().Add(time.Hour)))
 	answer := make(chan run.Report, 1)
 	go func() {
 		answer <- inprocess.Must(p.Runs.Start(t.Context(), w.Call(within), run.Request{Flow: inprocess.Flow, Wait: true}))

@@ -10,6 +10,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/wait"
 )
 
 const (
@@ -103,10 +104,7 @@ func (s *Repository) post(ctx context.Context, m webhookMessage, f run.Finished,
 		if state.Attempts >= quickAttempts || ctx.Err() != nil {
 			return fmt.Errorf("the webhook failed: %w", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		_ = wait.Sleep(ctx, time.Second) // If ctx has ended, the next attempt says so.
 	}
 }
 

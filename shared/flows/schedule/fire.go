@@ -11,6 +11,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/wait"
 )
 
 const (
@@ -53,10 +54,8 @@ func (s *Service) Fire(ctx context.Context, event Firing) error {
 		if !fault.Is(err, fault.Unavailable) || s.since(at) > retryFor {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if wait.Sleep(ctx, pause) != nil {
 			return err
-		case <-time.After(pause):
 		}
 	}
 }

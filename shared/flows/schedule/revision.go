@@ -1,21 +1,18 @@
 package schedule
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/text/digest"
 )
 
 // revision changes with what an editor sees, and with the owner. The item's own
 // revision would not do, since a run that saves its site data changes that too.
 func (d Definition) revision(plan store.Plan) string {
 	encoded, _ := registry.Encode([]any{d, plan.Rights().ID}) // It was read from JSON.
-	sum := sha256.Sum256(encoded)
-	return hex.EncodeToString(sum[:8])
+	return digest.Hex(encoded)[:16]
 }
 
 // expect refuses a schedule that is not at the revision which a caller read, if it named

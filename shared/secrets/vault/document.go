@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/secrets/secret"
 	"selenium-flow/shared/text/charset"
 	"selenium-flow/shared/text/names"
@@ -86,9 +87,6 @@ func formatDocument(s secret.Secret) string {
 			parts[unmaskedPart] = strings.TrimSpace(parts[unmaskedPart] + " " + name)
 		}
 	}
-	var document strings.Builder
-	encoder := json.NewEncoder(&document)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(parts) // Strings cannot fail to encode.
-	return strings.TrimSpace(document.String())
+	document, _ := registry.Encode(parts) // Strings cannot fail to encode.
+	return string(document)
 }

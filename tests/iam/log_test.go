@@ -1,4 +1,4 @@
-package cloud_test
+package iam_test
 
 import (
 	"encoding/json"
@@ -8,12 +8,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/tests/iam"
 )
 
 func TestTheAccessLogNamesWhatIAMWouldCheck(t *testing.T) {
 	const in = ":us-east-1:000000000000:"
 	var written strings.Builder
-	log := cloud.NewAccessLog(&written)
+	log := iam.NewLog(&written)
 	for _, call := range [][3]string{
 		{cloud.DynamoDB, "GetItem", `{"TableName": "t", "Key": 1}`},
 		{cloud.DynamoDB, "GetItem", `{"TableName": "t", "Key": 2}`},
@@ -31,7 +32,7 @@ func TestTheAccessLogNamesWhatIAMWouldCheck(t *testing.T) {
 
 	var got []string
 	for line := range strings.Lines(written.String()) {
-		var access cloud.Access
+		var access iam.Access
 		if err := json.Unmarshal([]byte(line), &access); err != nil || access.Function != "rest" {
 			t.Fatalf("%v: %s", err, line)
 		}

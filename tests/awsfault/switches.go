@@ -1,4 +1,4 @@
-package cloud
+package awsfault
 
 import (
 	"cmp"
@@ -7,16 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-)
 
-// Call is one signed request. Each attempt of the SDK's is a call of its own.
-type Call struct {
-	Function, Service, Operation string
-	// Body is the JSON of any request but S3's.
-	Body []byte
-	// Path is the /bucket/key of an S3 request, and CopySource the escaped one of what it copies.
-	Path, CopySource string
-}
+	"selenium-flow/local/emulator/cloud"
+)
 
 // Match selects calls. An empty field matches every call.
 type Match struct {
@@ -27,7 +20,7 @@ type Match struct {
 	Update string
 }
 
-func (m Match) matches(c Call) bool {
+func (m Match) matches(c cloud.Call) bool {
 	return (m.Function == "" || m.Function == c.Function) &&
 		(m.Service == "" || m.Service == c.Service) &&
 		(m.Operation == "" || m.Operation == c.Operation) &&
@@ -87,11 +80,11 @@ type Switch struct {
 	board *switches
 	fault Fault
 	seen  int
-	calls []Call
+	calls []cloud.Call
 }
 
 // Calls lists, in order, the calls that the switch has struck or recorded.
-func (s *Switch) Calls() []Call {
+func (s *Switch) Calls() []cloud.Call {
 	s.board.mu.Lock()
 	defer s.board.mu.Unlock()
 	return slices.Clone(s.calls)
@@ -130,7 +123,7 @@ func (b *switches) Inject(f Fault) *Switch {
 }
 
 // observe shows a call to every switch, and returns the fault that strikes it.
-func (b *switches) observe(call Call) (struck Fault) {
+func (b *switches) observe(call cloud.Call) (struck Fault) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, s := range b.on {
