@@ -13,7 +13,7 @@ import (
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // KeptFile is where a keep left a file.

@@ -11,7 +11,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // Remove deletes a stored file, and reports whether there was one. It refuses one that

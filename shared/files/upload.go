@@ -13,7 +13,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 const (

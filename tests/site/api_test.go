@@ -16,6 +16,7 @@ import (
 	"selenium-flow/shared/api/admin"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/options"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/tests/awsfault"
@@ -232,12 +233,16 @@ func TestTheOperatorsChangesSpareWhatTheyDidNotSee(t *testing.T) {
 func TestABusyServerCostsAnOpenPageLittle(t *testing.T) {
 	s := newScene(t, nil)
 	p, records := s.page(), store.New(s.DB, s.Table)
+	// The page's allowance is for a time, so the changes reach it together however long they take to make.
+	resume := s.Function(topology.Publish).Pause()
+	defer resume()
 	for i := range 200 {
 		key := store.SessionKey{Workspace: fmt.Sprintf("w%03d", i), Session: "admin"}
 		if err := records.TouchWorkspace(t.Context(), key, time.UnixMilli(int64(i+1)*60_000), store.Forever); err != nil {
 			t.Fatal(err)
 		}
 	}
+	resume()
 	p.Until("text('#workspaces .pill.name').startsWith('w199|w198') && all('#workspaces .card').length === 24")
 	if reads := len(p.Requests("GET /admin/workspaces")); reads > 70 {
 		t.Errorf("200 changes caused %d reads", reads)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -31,6 +32,9 @@ func Await(f Invoker, event []byte) error {
 
 // Function is one function's pool of processes.
 type Function struct {
+	// paused, once set, is closed when invocations may go on.
+	paused atomic.Pointer[chan struct{}]
+
 	service *Service
 	spec    Spec
 
@@ -48,6 +52,9 @@ type Function struct {
 // that Lambda refused the event; one from the stream, that the function failed.
 // Closing the stream neither stops the function nor tells it.
 func (f *Function) Invoke(event []byte) (io.ReadCloser, error) {
+	if resumed := f.paused.Load(); resumed != nil {
+		<-*resumed
+	}
 	if len(event) > MaxEvent {
 		return nil, ErrEventTooLarge
 	}

@@ -3,6 +3,7 @@ package lambda
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -51,6 +52,13 @@ func pids(instances []*instance) []int {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// Pause holds new invocations back until resume is called.
+func (f *Function) Pause() (resume func()) {
+	resumed := make(chan struct{})
+	f.paused.Store(&resumed)
+	return sync.OnceFunc(func() { close(resumed) })
 }
 
 // DeliverTwice has every asynchronous event delivered twice, until off is called.

@@ -6,7 +6,7 @@ import (
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 	"selenium-flow/shared/web/hosts"
 	"selenium-flow/shared/web/pageurl"
 )

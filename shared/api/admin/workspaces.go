@@ -9,7 +9,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/library"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // Workspaces is a page of rows.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // RegisterSession lists a session in its workspace, as the main one if there is none, and returns the entry.

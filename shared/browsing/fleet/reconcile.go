@@ -11,7 +11,7 @@ import (
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/logs/metrics"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // atOnce is how many slots are looked at together.

@@ -12,7 +12,7 @@ import (
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 const (

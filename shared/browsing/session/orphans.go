@@ -9,7 +9,7 @@ import (
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // orphaned reports whether the session is that of a key which has been revoked or has

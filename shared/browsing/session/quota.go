@@ -13,7 +13,7 @@ import (
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/logs/metrics"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // quota keeps a key to its number of open browsers.

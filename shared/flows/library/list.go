@@ -9,7 +9,7 @@ import (
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/flows/flow"
 	"selenium-flow/shared/flows/migrate"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 // Entry is a flow in a listing.

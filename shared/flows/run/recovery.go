@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/aws/store"
-	"selenium-flow/shared/parallel"
+	"selenium-flow/shared/wait/parallel"
 )
 
 const (
