@@ -13,13 +13,13 @@ linters:
     depguard:
       rules:
         # Rule packages do no I/O, so any package may import them.
+        # Rule packages do no I/O, so any package may import them.
         rule-packages:
           files:
             - "**/shared/access/caller/**"
             - "**/shared/api/guide/**"
             - "**/shared/api/httpjson/**"
             - "**/shared/api/registry/**"
-            - "**/shared/aws/diskfault/**"
             - "**/shared/browsing/capture/**"
             - "**/shared/browsing/options/**"
             - "**/shared/browsing/sitedata/**"
@@ -32,7 +32,7 @@ linters:
             - "**/shared/flows/flow/**"
             - "**/shared/flows/migrate/**"
             - "**/shared/flows/when/**"
-            - "**/shared/logs/**"
+            - "**/shared/logs/metrics/**"
             - "**/shared/secrets/scrub/**"
             - "**/shared/secrets/secret/**"
             - "**/shared/text/**"
@@ -47,7 +47,6 @@ linters:
             - selenium-flow/shared/api/guide
             - selenium-flow/shared/api/httpjson
             - selenium-flow/shared/api/registry
-            - selenium-flow/shared/aws/diskfault
             - selenium-flow/shared/browsing/capture
             - selenium-flow/shared/browsing/options
             - selenium-flow/shared/browsing/sitedata
@@ -60,7 +59,7 @@ linters:
             - selenium-flow/shared/flows/flow
             - selenium-flow/shared/flows/migrate
             - selenium-flow/shared/flows/when
-            - selenium-flow/shared/logs
+            - selenium-flow/shared/logs/metrics
             - selenium-flow/shared/secrets/scrub
             - selenium-flow/shared/secrets/secret
             - selenium-flow/shared/text
@@ -72,7 +71,7 @@ linters:
             - { pkg: github.com/mark3labs/mcp-go, desc: rule packages know nothing of MCP }
             - { pkg: github.com/modelcontextprotocol/, desc: rule packages know nothing of MCP }
             - { pkg: github.com/tebeka/selenium, desc: rule packages know nothing of WebDriver }
-        # Otherwise a folder imports only those after it: app, api, flows, browsing, files, secrets, access, aws.
+        # Otherwise a folder imports only those after it: app, api, flows, browsing, files, secrets, access, aws, logs.
         api:
           files: ["**/shared/api/**", "!$test"]
           list-mode: lax
@@ -191,6 +190,32 @@ linters:
             - { pkg: selenium-flow/shared/files, desc: imports go inward }
             - { pkg: selenium-flow/shared/secrets, desc: imports go inward }
             - { pkg: selenium-flow/shared/access, desc: imports go inward }
+        logs:
+          files: ["**/shared/logs/**", "!$test"]
+          list-mode: lax
+          allow:
+            - selenium-flow/shared/access/caller
+            - selenium-flow/shared/api/guide
+            - selenium-flow/shared/api/httpjson
+            - selenium-flow/shared/api/registry
+            - selenium-flow/shared/browsing/capture
+            - selenium-flow/shared/browsing/options
+            - selenium-flow/shared/browsing/sitedata
+            - selenium-flow/shared/browsing/tabs
+            - selenium-flow/shared/flows/flow
+            - selenium-flow/shared/flows/migrate
+            - selenium-flow/shared/flows/when
+            - selenium-flow/shared/secrets/scrub
+            - selenium-flow/shared/secrets/secret
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+            - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
+            - { pkg: selenium-flow/shared/files, desc: imports go inward }
+            - { pkg: selenium-flow/shared/secrets, desc: imports go inward }
+            - { pkg: selenium-flow/shared/access, desc: imports go inward }
+            - { pkg: selenium-flow/shared/aws, desc: imports go inward }
         webdriver:
           files: ["$all", "!**/shared/browsing/grid/**"]
           deny:

@@ -16,16 +16,16 @@ import (
 	"strings"
 
 	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/capture"
+	"selenium-flow/shared/browsing/live"
+	"selenium-flow/shared/browsing/session"
+	"selenium-flow/shared/browsing/sitedata"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/flow"
 	"selenium-flow/shared/flows/library"
-	"selenium-flow/shared/browsing/live"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
-	"selenium-flow/shared/browsing/session"
-	"selenium-flow/shared/browsing/sitedata"
-	"selenium-flow/shared/aws/store"
 )
 
 // exported are the types that the site imports. Any other struct is written where it is used.

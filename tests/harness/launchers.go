@@ -22,7 +22,7 @@ import (
 	"selenium-flow/local/setup"
 )
 
-// ColdStarts, if set before Main, starts Java and Firefox as a user's server does.
+// ColdStarts starts Java and Firefox as a user's server does. Set it before Main.
 var ColdStarts bool
 
 // The launchers find their caches beside themselves. A program ignores a cache that does not suit it.

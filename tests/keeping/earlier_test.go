@@ -60,7 +60,7 @@ func (k keeper) stored(t *testing.T) map[string]string {
 	return all
 }
 
-func (k keeper) empty(t *testing.T) {
+func (k keeper) empty() {
 	for _, name := range namesIn(k.Client, "/files") {
 		k.admin.OK(http.MethodDelete, k.at+"/files/"+url.PathEscape(name), nil)
 	}
@@ -78,7 +78,7 @@ func TestKeepingLosesNoEarlierFile(t *testing.T) {
 	k := newKeeper(t)
 	for _, part := range []func(keeper, *testing.T){keeper.everyMonth, keeper.screenshots, keeper.atOnce, keeper.dyingMidway, keeper.keptCopies} {
 		part(k, t)
-		k.empty(t)
+		k.empty()
 	}
 }
 
@@ -151,7 +151,7 @@ func (k keeper) atOnce(t *testing.T) {
 	all.Wait()
 	// The download is kept twice if the screenshot takes the name in between.
 	got := slices.Sorted(maps.Values(k.stored(t)))
-	if !slices.Equal(slices.CompactFunc(got, func(a, b string) bool { return a == b && a == "download" }), []string{"download", "upload", picture}) {
+	if !slices.Equal(slices.CompactFunc(got, func(a, b string) bool { return a == "download" && b == "download" }), []string{"download", "upload", picture}) {
 		t.Errorf("after six keeps at once there are %q", namesIn(k.Client, "/files"))
 	}
 }
@@ -173,7 +173,7 @@ func (k keeper) dyingMidway(t *testing.T) {
 		if got := slices.Sorted(maps.Values(stored)); wanted == nil || !slices.Equal(got, wanted) || finished && len(got) != 2 {
 			t.Fatalf("after %d calls there are %q", skip, stored)
 		}
-		k.empty(t)
+		k.empty()
 	}
 }
 

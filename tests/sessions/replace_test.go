@@ -8,6 +8,7 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/localgrid"
+	"selenium-flow/shared/aws/store"
 	"selenium-flow/tests/harness"
 )
 
@@ -88,6 +89,10 @@ func TestWithNoKeepAliveABrowserThatMayBeFilmedIsStillEnded(t *testing.T) {
 	a := onButton(t, another(t, func(o *emulator.Options) {
 		o.Settings.Values.Session.KeepAlive, o.Settings.Values.Recording.Enabled = 0, true
 	}))
+	harness.Eventually(t, "the index to list the session", func() bool {
+		listed, _ := store.New(a.stack.DB, a.stack.Table).SessionsUsedSince(t.Context(), time.Unix(0, 0))
+		return len(listed) > 0
+	})
 	for _, idle := range []time.Duration{10 * time.Minute, 16 * time.Minute} {
 		a.tamper("SET #s.last_used = :then", args{":then": time.Now().Add(-idle).UnixMilli()})
 		if err := a.stack.Trigger("reconcile"); err != nil {

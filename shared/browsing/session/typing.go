@@ -65,7 +65,7 @@ func (t *Typing) Note(ctx context.Context, edit secret.Edit, framed bool) error 
 // Close takes off the session the values that later ones have replaced.
 func (t *Typing) Close(ctx context.Context) {
 	_, over := splitByLimit(t.kept)
-	if dropped := append(t.dropped, over...); len(dropped) > 0 {
+	if dropped := slices.Concat(t.dropped, over); len(dropped) > 0 {
 		ctx, cancel := afterwards(ctx, t.call)
 		defer cancel()
 		fault.Note(ctx, "could not drop old typed secrets", t.secrets.store.DropTyped(ctx, t.key, dropped))

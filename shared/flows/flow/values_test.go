@@ -260,7 +260,7 @@ func TestTheSchemaIsCheckedAtTheSave(t *testing.T) {
 		"string":                                 `"p" must have a schema`,
 		"{tpye: string}":                         "did you mean type",
 		"{max_length: 1}":                        "did you mean maxLength",
-		"{defualt: 1}":                           "did you mean default",
+		"{defaulx: 1}":                           "did you mean default",
 		"{$ref: 'file:///schema.json'}":          "nothing is fetched",
 		"{$ref: '#/properties/p'}":               "lead back",
 		"{$defs: {" + doubling + "}}":            "256 KiB",
