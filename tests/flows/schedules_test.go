@@ -69,11 +69,17 @@ func TestAScheduledSignInDeliversItsFileToAWebhook(t *testing.T) {
 	events := own.AWS().Record(awsfault.Match{Service: cloud.Events})
 	zone, err := time.LoadLocation("Pacific/Kiritimati")
 	must(t, err)
-	at := time.Now().Add(4 * time.Second).Truncate(time.Second).In(zone)
-	saved := saveSchedule(t, c, object{
-		"flow": "report", "params": object{"day": "${run.date-1d}"}, "when": at.Format("at(2006-01-02T15:04:05)"), "timezone": zone.String(),
-		"webhook": site.URL("/hook?key=hush"), "browser": "firefox",
-	})
+	var at time.Time
+	var answer harness.Response
+	// A save that is so slow that its time has passed is refused, and is made again with more.
+	for lead := 3 * time.Second; answer.Raw == nil || strings.Contains(answer.Text("error"), "no time in the future") && lead < time.Minute; lead *= 2 {
+		at = time.Now().Add(lead).Truncate(time.Second).In(zone)
+		answer = c.Do(http.MethodPut, "/schedules/s", object{
+			"flow": "report", "params": object{"day": "${run.date-1d}"}, "when": at.Format("at(2006-01-02T15:04:05)"), "timezone": zone.String(),
+			"webhook": site.URL("/hook?key=hush"), "browser": "firefox",
+		})
+	}
+	saved := decoded[schedule.Saved](t, answer.Want(t, http.StatusOK))
 
 	harness.Eventually(t, "the refused POST and its repeat", func() bool { return len(deliveries) == 2 })
 	refused, taken := <-deliveries, <-deliveries

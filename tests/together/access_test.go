@@ -97,10 +97,10 @@ func TestEveryDoor(t *testing.T) {
 
 	issuer := startIssuer(t)
 	s := operator.Serve(t, stack, func(o *emulator.Options) { o.Settings.Values.OIDC = issuer.settings() })
-	c, lapses := s.ClientFor(t, "ours"), time.Now().Add(3*time.Second)
-	expired := s.Key(t, object{"name": "old", "workspaces": "*", "expires_at": lapses.Format(time.RFC3339)})
+	c := s.ClientFor(t, "ours")
+	expired := s.Key(t, object{"name": "old", "workspaces": "*", "expires_at": time.Now().Add(time.Hour).Format(time.RFC3339)})
 	good, others := s.Key(t, object{"name": "good", "workspaces": "*"}), s.Key(t, object{"name": "other", "workspaces": "theirs*"})
-	time.Sleep(time.Until(lapses))
+	expire(t, s, "old")
 	// What each credential gets at a caller's door and at the operator's. Zero is not tried.
 	for _, try := range []struct {
 		name, header     string

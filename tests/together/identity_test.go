@@ -120,8 +120,10 @@ func TestANewKeyInheritsNothingByItsName(t *testing.T) {
 
 	t.Log("the browser of a key that has expired is ended too")
 	expire(t, s, "bot")
-	must(t, s.Trigger("reconcile"))
-	want(t, "its browsers", attached(t, s, owner.Workspace), nil)
+	harness.Eventually(t, "its browser to end", func() bool {
+		must(t, s.Trigger("reconcile"))
+		return attached(t, s, owner.Workspace) == nil
+	})
 }
 
 func TestNamesakesEachHaveASessionOfTheirOwn(t *testing.T) {

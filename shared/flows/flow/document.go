@@ -91,7 +91,7 @@ func (d *Document) readStep(n int, v *value) Step {
 	s.ID = d.text(&s, v, "id", maxID)
 	s.Note = d.text(&s, v, "note", maxNote)
 	if tool := v.get("tool"); tool.is(text) && tool.scalar != "" {
-		s.Tool = tool.scalar
+		s.Tool = strings.ToLower(strings.TrimSpace(tool.scalar))
 	} else {
 		d.misshapen.add(&s, v.where("tool"), "tool is required, and must be a tool's name.")
 	}

@@ -282,3 +282,10 @@ func TestTheSchemaIsCheckedAtTheSave(t *testing.T) {
 		}
 	}
 }
+
+func TestAToolsNameMayBeInAnyCase(t *testing.T) {
+	const source = "steps: [{tool: ' Navigate', args: {url: 'https://example.com'}}]"
+	if problems, tool := problemsOf(t, source), parse(t, source).Steps[0].Tool; problems != "" || tool != "navigate" {
+		t.Errorf("got the tool %q, and %q", tool, problems)
+	}
+}
