@@ -58,7 +58,7 @@ type Flow struct {
 	Name string
 	// Workspace is the library that holds it.
 	Workspace string
-	// Revision is new when YAML changes, and when the flow moves.
+	// Revision is new when YAML changes, and when the flow is shared or unshared.
 	Revision string
 	Authors  Authors
 	// YAML is the file as it was saved. flow.Parse gives Document from it again.
@@ -73,9 +73,12 @@ func (f Flow) sameSteps(other Flow) bool {
 	return (f.Document == nil) == (other.Document == nil) && bytes.Equal(f.YAML, other.YAML)
 }
 
-// newRevision has the library in it, so that a flow that was shared meanwhile is not the one that an editor read.
+// newRevision differs for a shared flow, so that one which was shared meanwhile is not the one that an editor read.
 func (f Flow) newRevision() string {
-	return revisionOf(slices.Concat([]byte(f.Workspace+"\n"), f.YAML))
+	if f.Shared() {
+		return revisionOf(slices.Concat([]byte(Global+"\n"), f.YAML))
+	}
+	return revisionOf(f.YAML)
 }
 
 func revisionOf(source []byte) string {
