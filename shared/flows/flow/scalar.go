@@ -102,7 +102,7 @@ func plain(written string) (kind, string) {
 		return number, digits
 	default:
 		if float, err := strconv.ParseFloat(digits, 64); err == nil {
-			return number, strconv.FormatFloat(float, 'g', -1, 64)
+			return number, strconv.FormatFloat(float, 'f', -1, 64)
 		}
 	}
 	return text, written

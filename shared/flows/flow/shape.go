@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"selenium-flow/shared/api/registry"
 )
@@ -71,7 +72,7 @@ func (s shape) item(i int) (inner shape) {
 }
 
 // keepWritten makes text of each scalar in a default or an enum that can only be text,
-// or that may be text and would otherwise lose how it is written.
+// or that may be text and would otherwise lose how it is written. 12:30 is never 750.
 func (s shape) keepWritten(v *value) {
 	if v == nil {
 		return
@@ -82,7 +83,7 @@ func (s shape) keepWritten(v *value) {
 	for _, m := range v.members {
 		s.member(m.name).keepWritten(m.value)
 	}
-	if slices.Equal(s.types(), []string{"string"}) || s.takesText() && v.written != "" && !v.exact() {
+	if slices.Equal(s.types(), []string{"string"}) || s.takesText() && v.written != "" && !v.exact() || strings.Contains(v.written, ":") {
 		v.makeText()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/mail"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,7 @@ func (p Parameters) validate(values *value) ([]violation, error) {
 	compiler.AssertFormat()
 	compiler.RegisterFormat(clockFormat("time", ""))
 	compiler.RegisterFormat(clockFormat("date-time", time.DateOnly+"T"))
+	compiler.RegisterFormat(&validator.Format{Name: "email", Validate: checkEmail})
 	rules, err := validator.UnmarshalJSON(bytes.NewReader(p.rules.json()))
 	if err != nil {
 		return nil, err
@@ -58,6 +60,21 @@ func (p Parameters) validate(values *value) ([]violation, error) {
 	violations := p.violations(failure)
 	slices.SortFunc(violations, func(a, b violation) int { return strings.Compare(a.text, b.text) })
 	return violations, nil
+}
+
+var emailDomain = regexp.MustCompile(`@([\pL\pM\pN.-]+|\[.+\])$`)
+
+// checkEmail takes letters of any script, where the validator's own format takes only ASCII.
+func checkEmail(v any) error {
+	written, ok := v.(string)
+	if !ok {
+		return nil
+	}
+	address, err := mail.ParseAddress(written)
+	if err != nil || address.String() != "<"+written+">" || !emailDomain.MatchString(written) {
+		return errors.New("not an email address")
+	}
+	return nil
 }
 
 var zoneOffset = regexp.MustCompile(`(Z|[-+]\d\d:\d\d)$`)

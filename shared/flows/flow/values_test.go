@@ -138,6 +138,15 @@ func TestNumbersSavedAsJSONKeepTheirDigits(t *testing.T) {
 	}
 }
 
+func TestANumbersDefaultIsTypedWithoutAnExponent(t *testing.T) {
+	for written, want := range map[string]string{"1234567.": "1234567", ".00001": "0.00001"} {
+		d := parse(t, "parameters: {properties: {p: {type: number, default: "+written+"}}}\nsteps: [{tool: write, args: {selector: {css: a}, text: '${p}'}}]")
+		if got := sent(t, d, ""); !strings.Contains(got, `"text":"`+want+`"`) {
+			t.Errorf("%s sends %s", written, got)
+		}
+	}
+}
+
 func TestParametersReachTheirArguments(t *testing.T) {
 	const declared = "parameters: {properties: {p: {}, n: {type: integer}, d: {default: kept}, on: {default: true}}}\n"
 	for _, c := range []struct{ step, params, want string }{
@@ -218,6 +227,11 @@ func TestParametersAreCheckedAgainstTheirSchema(t *testing.T) {
 		{"{format: date}", `"2030-02-30"`, `format: "date"`},
 		{"{format: time}", `"12:30"`, `"12:30"`},
 		{"{format: date-time}", `"2030-01-31T12:30:00.5+01:00"`, `"2030-01-31T12:30:00.5+01:00"`},
+		{"{format: email}", `"jörg+a@bücher.de"`, `"jörg+a@bücher.de"`},
+		{"{format: email}", `"o'brien@localhost"`, `"o'brien@localhost"`},
+		{"{format: email}", `"Ada <hush@a.b>"`, `format: "email"`},
+		{"{format: email}", `"hush@a..b"`, `format: "email"`},
+		{"{format: email}", `"hush"`, `format: "email"`},
 		{"{format: postcode}", `"a"`, `"a"`},
 		{"{type: array}", `"hush"`, `type: "array"`},
 		{"{type: array, items: {type: integer}}", `"[1, \"2\"]"`, `[1,2]`},
@@ -265,6 +279,7 @@ func TestTheSchemaIsCheckedAtTheSave(t *testing.T) {
 		"{$ref: '#/properties/p'}":               "lead back",
 		"{$defs: {" + doubling + "}}":            "256 KiB",
 		"{type: integer, default: nine}":         `the default of "p" does not meet`,
+		"{type: number, default: 12:30}":         `the default of "p" does not meet`,
 		"{enum: [a], default: b}":                `the default of "p" does not meet`,
 		"{type: integer, default: '3', x-ui: 1}": "",
 		"{example: 1, label: a, note: b}":        "",

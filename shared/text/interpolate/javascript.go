@@ -214,8 +214,8 @@ func (t *Template) placeInRegExp(start, end int) error {
 	return nil
 }
 
-// scriptLiteral writes a value with its type. A list or an object starts with a name, as
-// the placeholder did: a bracket would join the line before, and a brace open a block.
+// scriptLiteral writes a value with its type. A list, an object or a negative number starts with a
+// name, as the placeholder did: a bracket or a sign would join the line before, and a brace open a block.
 func scriptLiteral(r reference, values Values, beforeDot bool) (string, error) {
 	raw := values.json(r)
 	switch raw[0] {
@@ -230,7 +230,7 @@ func scriptLiteral(r reference, values Values, beforeDot bool) (string, error) {
 	case losesDigits(raw):
 		return "", r.refuse("is a number with more digits than JavaScript keeps. Put the reference in quotes")
 	case raw[0] == '-':
-		return "(" + string(raw) + ")", nil
+		return "Number(" + string(raw) + ")", nil
 	case beforeDot:
 		return string(raw) + " ", nil
 	}

@@ -38,7 +38,8 @@ func (t *Template) renderURL(values Values) (string, error) {
 			return "", r.refuse(refusal)
 		}
 		start := a.Len()
-		if a.write(text); a.part == path && start > 0 {
+		_, fragment, _ := strings.Cut(a.String(), "#")
+		if a.write(text); a.part == path && start > 0 || a.part == route && strings.Contains(fragment, "/") {
 			inPath = append(inPath, reference{r.name, start, a.Len()})
 		}
 	}
