@@ -31,12 +31,17 @@ func (s *Service) Remove(ctx context.Context, workspace string, ref Ref, upTo in
 }
 
 func (s *Service) drop(ctx context.Context, folder store.Folder, f store.File) error {
-	return s.orphans().Change(ctx, []string{f.Object}, func() ([]string, error) {
+	err := s.orphans().Change(ctx, []string{f.Object}, func() ([]string, error) {
 		if folder.Name == Kept.Name {
 			return []string{f.Object}, s.dropKept(ctx, folder.Workspace, f)
 		}
 		return []string{f.Object}, s.Store.DropFile(ctx, folder, f)
 	})
+	if err == nil && folder.Name == Kept.Name {
+		// A late finishSwap may have claimed the name again while the object was still there.
+		fault.Note(ctx, "could not free a deleted file's name again", s.Store.DropFile(ctx, folder, f))
+	}
+	return err
 }
 
 // dropKept follows a file that a keep renames meanwhile, so that no name is left without its object.

@@ -131,13 +131,26 @@ func (s *Service) finishSwap(ctx context.Context, pending store.PendingFile) err
 	case err != nil:
 		return err
 	case holder.Swap == pending.ID:
-		if _, err := s.claimTarget(ctx, pending, pending.Source); err != nil {
+		renamed, err := s.claimTarget(ctx, pending, pending.Source)
+		if err == nil && renamed.Object != "" {
+			err = s.dropIfDeleted(ctx, pending.Workspace, renamed)
+		}
+		if err != nil {
 			return err
 		}
 	case holder.Object == pending.Source.Object && time.Now().UnixMilli() < pending.Until:
 		return nil // The swap may still come.
 	}
 	return s.Store.RemovePendingFile(ctx, pending)
+}
+
+// dropIfDeleted takes back a claim that came after another process had finished the rename,
+// and the file was deleted. If the object goes later still, drop frees the name.
+func (s *Service) dropIfDeleted(ctx context.Context, workspace string, f store.File) error {
+	if _, err := s.Objects.Size(ctx, f.Object); !errors.Is(err, objects.ErrMissing) {
+		return err
+	}
+	return s.Store.DropFile(ctx, Kept.in(workspace), f)
 }
 
 // finishSwapOf must come before a file loses its name, since its item is the only proof of its swap.

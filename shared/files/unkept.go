@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -54,6 +55,21 @@ func (s *Service) UnkeptDownloads(ctx context.Context, call registry.Call, b *st
 	return unkept
 }
 
+// NoteFinished records which download has each name that calls saw, since a cleared one may have had it before.
+func NoteFinished(call registry.Call, b *store.Browser, all []grid.Download) {
+	finished := map[string]string{}
+	maps.Copy(finished, b.Downloads.Finished)
+	for _, d := range all {
+		if name := DownloadName(call, d); d.Partial {
+			delete(finished, name)
+		} else {
+			finished[name] = downloadID(b, d)
+		}
+	}
+	maps.DeleteFunc(finished, func(name, _ string) bool { return !slices.Contains(b.Downloads.Names, name) })
+	b.Downloads.Finished = finished
+}
+
 // SeenAndUnkept is for a browser that has gone: the downloads that calls saw and nobody kept, newest first.
 func (s *Service) SeenAndUnkept(ctx context.Context, workspace string, b *store.Browser) []string {
 	if len(b.Downloads.Names) == 0 {
@@ -62,8 +78,10 @@ func (s *Service) SeenAndUnkept(ctx context.Context, workspace string, b *store.
 	copies, err := s.downloadCopies(ctx, workspace, b)
 	fault.Note(ctx, "could not look for kept copies", err)
 	seen := slices.Clone(b.Downloads.Names)
-	for _, c := range copies {
-		seen = slices.DeleteFunc(seen, func(name string) bool { return name == c.download })
+	for id, c := range copies {
+		if last := b.Downloads.Finished[c.download]; last == "" || last == id {
+			seen = slices.DeleteFunc(seen, func(name string) bool { return name == c.download })
+		}
 	}
 	slices.Reverse(seen)
 	return seen

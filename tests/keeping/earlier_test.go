@@ -76,7 +76,7 @@ func (k keeper) screenshot(t *testing.T, name, text string) (entry files.Entry, 
 func TestKeepingLosesNoEarlierFile(t *testing.T) {
 	t.Parallel()
 	k := newKeeper(t)
-	for _, part := range []func(keeper, *testing.T){keeper.everyMonth, keeper.screenshots, keeper.atOnce, keeper.dyingMidway, keeper.keptCopies} {
+	for _, part := range []func(keeper, *testing.T){keeper.everyMonth, keeper.screenshots, keeper.atOnce, keeper.dyingMidway, keeper.deletedMidway, keeper.keptCopies} {
 		part(k, t)
 		k.empty()
 	}
@@ -175,6 +175,22 @@ func (k keeper) dyingMidway(t *testing.T) {
 		}
 		k.empty()
 	}
+}
+
+// A keep stalls after its swap, while a delete finishes the rename and removes the renamed file.
+func (k keeper) deletedMidway(t *testing.T) {
+	put(t, k.Client, "late.csv", []byte("old"))
+	want(t, "before", namesIn(k.Client, "/files"), []string{"late.csv"})
+	uri := k.anew(t, "late.csv", "new").URI
+	swap := stack.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Contains: k.Workspace, Update: "entry = ?"}, Effect: awsfault.AnswerLate, Times: 1})
+	defer swap.Off()
+	var keep sync.WaitGroup
+	keep.Go(func() { _, _ = k.Try(t.Context(), http.MethodPost, "/files/keep", object{"uri": uri}) })
+	harness.Eventually(t, "the rename", func() bool { return len(namesIn(k.Client, "/files")) == 2 })
+	k.admin.OK(http.MethodDelete, k.at+"/files/late%20(1).csv", nil)
+	swap.Off()
+	keep.Wait()
+	want(t, "after a delete", namesIn(k.Client, "/files"), []string{"late.csv"})
 }
 
 func (k keeper) keptCopies(t *testing.T) {

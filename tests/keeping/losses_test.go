@@ -29,9 +29,11 @@ func TestWhatGoesWithABrowserIsNamed(t *testing.T) {
 	want(t, "the unsaved sites", losses[0].UnsavedSites, []string{"127.0.0.1"})
 	want(t, "an end", decoded[session.LostDownloads](t, second.OK(http.MethodDelete, "/browser", nil)).DownloadsLost, []string{"second.csv"})
 
+	k.keep(t, k.download(t, "again.csv", "5").URI)
+	k.anew(t, "again.csv", "6")
 	stack.Grid.Reap(t, *harness.Read[admin.Row](k.admin, k.at+"/session").SessionID)
 	reopened := decoded[session.Outcome](t, k.Act("script", object{"script": "return 1"})).Reopened
-	if reopened == nil || !strings.Contains(reopened.Message, "first.csv") || strings.Contains(reopened.Message, "kept.csv") {
+	if reopened == nil || !strings.Contains(reopened.Message, "first.csv") || !strings.Contains(reopened.Message, "again.csv") || strings.Contains(reopened.Message, "kept.csv") {
 		t.Errorf("the reopen said %+v", reopened)
 	}
 

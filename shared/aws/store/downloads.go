@@ -10,4 +10,6 @@ type Downloads struct {
 	Last string `json:"last,omitempty"`
 	// Names has the last few that were noticed, scrubbed, to say what went if the browser vanishes.
 	Names []string `json:"names,omitempty"`
+	// Finished has, for each of Names, the id of the download that last had it, once that was seen whole.
+	Finished map[string]string `json:"finished,omitempty"`
 }

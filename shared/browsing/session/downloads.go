@@ -80,9 +80,9 @@ func noticeDownloads(ctx context.Context, r *Running, end ending) error {
 	if !trail.MayDownload {
 		return nil
 	}
-	var fresh []grid.Download
-	_, err := wait.Until(ctx, noticeWithin, func() (bool, error) {
-		all, err := r.service.grid.Downloads(ctx, onGrid(r.state.Browser))
+	var all, fresh []grid.Download
+	_, err := wait.Until(ctx, noticeWithin, func() (_ bool, err error) {
+		all, err = r.service.grid.Downloads(ctx, onGrid(r.state.Browser))
 		fresh = unmarked(all, seen.Noticed, markOf)
 		return len(fresh) > 0 && !slices.ContainsFunc(fresh, func(d grid.Download) bool { return d.Name == "" }), err
 	})
@@ -95,6 +95,7 @@ func noticeDownloads(ctx context.Context, r *Running, end ending) error {
 		}
 		r.outcome.Downloads = append(r.outcome.Downloads, started)
 	}
+	files.NoteFinished(r.call, r.state.Browser, all)
 	return nil
 }
 
@@ -133,6 +134,7 @@ func (r *Running) WaitForDownload(ctx context.Context, name string, limit time.D
 	if !slices.Contains(seen.Noticed, markOf(*found)) {
 		r.notice(*found)
 	}
+	files.NoteFinished(r.call, b, all)
 	return r.service.files.DownloadEntry(r.call, b, *found), nil
 }
 
