@@ -19,8 +19,8 @@ func (p Parts) visitRoutes() routes {
 		reads: []registry.Resource{readSession(p, "/history", p.history), readSession(p, "/site-data", p.siteData)},
 		changes: []registry.Row{
 			changeSession(http.MethodDelete, workspacePath+"/history", "history.delete", p.clearHistory),
-			changeSession(http.MethodDelete, workspacePath+"/site-data", "site-data.delete", func(ctx context.Context, call registry.Call, in inWorkspace) (out clearedHosts, err error) {
-				err = p.Sessions.EditSiteData(ctx, p.callIn(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
+			changeSession(http.MethodDelete, workspacePath+"/site-data", "site-data.delete", func(ctx context.Context, call registry.Call, in shownSiteData) (out clearedHosts, err error) {
+				err = p.Sessions.EditSiteData(ctx, p.callIn(call, in.Key), in.Revision, func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
 					out.Cleared = append([]string{}, all.Hosts(nil)...)
 					return sitedata.Snapshot{}, nil
 				})
@@ -122,14 +122,15 @@ func (p Parts) clearHistory(ctx context.Context, call registry.Call, in inWorksp
 // SiteData is the listing, with each site in full.
 type SiteData struct {
 	sitedata.Listing
-	Key     string          `json:"key" scrub:"-"`
-	Details []sitedata.Site `json:"details"`
+	Key      string          `json:"key" scrub:"-"`
+	Details  []sitedata.Site `json:"details"`
+	Revision string          `json:"revision" scrub:"-"`
 }
 
 func (p Parts) siteData(ctx context.Context, call registry.Call, _ variables) (SiteData, error) {
 	snapshot, visited, saved, err := p.Sessions.SiteData(ctx, call)
 	all := SiteData{Listing: snapshot.List(sitedata.URI, visited), Key: call.Caller.Workspace, Details: []sitedata.Site{}}
-	all.SavedAt = saved
+	all.SavedAt, all.Revision = saved.SavedAt(), saved.Revision()
 	for _, listed := range all.Sites {
 		site, _ := snapshot.Site(sitedata.URI, listed.Site) // It is listed.
 		all.Details = append(all.Details, site)
@@ -137,8 +138,14 @@ func (p Parts) siteData(ctx context.Context, call registry.Call, _ variables) (S
 	return call.Shield.Scrubber().Result(all).(SiteData), err
 }
 
-type oneSite struct {
+type shownSiteData struct {
 	inWorkspace
+	// Revision is that of the SiteData which the operator has seen.
+	Revision string `json:"revision"`
+}
+
+type oneSite struct {
+	shownSiteData
 	Site string `json:"site" required:"true"`
 }
 
@@ -150,7 +157,7 @@ type forgottenSite struct {
 }
 
 func (p Parts) forgetSite(ctx context.Context, call registry.Call, in oneSite) (out forgottenSite, err error) {
-	err = p.Sessions.EditSiteData(ctx, p.callIn(call, in.Key), func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
+	err = p.Sessions.EditSiteData(ctx, p.callIn(call, in.Key), in.Revision, func(all sitedata.Snapshot) (sitedata.Snapshot, error) {
 		site, err := all.Site(sitedata.URI, in.Site)
 		if err != nil {
 			return all, fault.New(fault.NotFound, "Nothing is saved for that site.")

@@ -43,7 +43,7 @@ func savedSites(s *session.Service) registry.Resource {
 	}, inWorkspace(func(ctx context.Context, call registry.Call, _ variables) (sitedata.Listing, error) {
 		snapshot, visited, saved, err := s.SiteData(ctx, call)
 		listing := snapshot.List(call.Caller.URI(sitedata.URI), visited)
-		listing.SavedAt = saved
+		listing.SavedAt = saved.SavedAt()
 		return listing, err
 	}))
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -28,6 +29,22 @@ const SiteDataUseEvery = time.Hour
 // Expiry is when it expires, unless it is used again.
 func (d SiteData) Expiry(retention time.Duration) time.Time {
 	return time.UnixMilli(d.Used).Add(retention + SiteDataUseEvery)
+}
+
+// SavedAt is Saved in epoch seconds, and nil if nothing is saved.
+func (d *SiteData) SavedAt() *int64 {
+	if d == nil {
+		return nil
+	}
+	return new(d.Saved / 1000)
+}
+
+// Revision changes with each save, and is empty if nothing is saved.
+func (d *SiteData) Revision() string {
+	if d == nil {
+		return ""
+	}
+	return strconv.FormatInt(d.Saved, 10)
 }
 
 // Unrestored is the part of the site data that a browser did not get, and whose absence

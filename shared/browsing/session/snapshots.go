@@ -95,7 +95,7 @@ func (s *Service) readSiteData(ctx context.Context, call registry.Call) (store.S
 
 // SiteData reads the caller's snapshot, with the origins that it has visited, newest
 // first. saved is nil if there is none.
-func (s *Service) SiteData(ctx context.Context, call registry.Call) (snapshot sitedata.Snapshot, visited []string, saved *int64, err error) {
+func (s *Service) SiteData(ctx context.Context, call registry.Call) (snapshot sitedata.Snapshot, visited []string, saved *store.SiteData, err error) {
 	// Its values may have come from any site.
 	call.Shield.Visit("", true)
 	// A save may delete the object between the two reads.
@@ -110,14 +110,15 @@ func (s *Service) SiteData(ctx context.Context, call registry.Call) (snapshot si
 		if err == nil {
 			visited, err = s.directory.origins(ctx, key)
 		}
-		return snapshot, visited, new(at.Saved / 1000), err
+		return snapshot, visited, at, err
 	}
 	return snapshot, nil, nil, nil
 }
 
 // EditSiteData replaces the caller's snapshot with what edit makes of it, and leaves
-// the browser alone. If a save or an open gets there first, it starts from theirs.
-func (s *Service) EditSiteData(ctx context.Context, call registry.Call, edit func(sitedata.Snapshot) (sitedata.Snapshot, error)) error {
+// the browser alone. If a save or an open gets there first, it starts from theirs,
+// unless a revision is given and the snapshot has been saved since.
+func (s *Service) EditSiteData(ctx context.Context, call registry.Call, revision string, edit func(sitedata.Snapshot) (sitedata.Snapshot, error)) error {
 	call.Shield.Visit("", true)
 	for range 8 {
 		key, record, found, err := s.readSiteData(ctx, call)
@@ -130,6 +131,9 @@ func (s *Service) EditSiteData(ctx context.Context, call registry.Call, edit fun
 		if found == nil {
 			_, err := edit(sitedata.Snapshot{})
 			return err
+		}
+		if revision != "" && revision != found.Revision() {
+			return fault.New(fault.Conflict, "Nothing was deleted: the site data has been saved again since that revision. Look at it again.")
 		}
 		snapshot, _, err := s.signIns.getSnapshot(ctx, call, *found)
 		if errors.Is(err, objects.ErrMissing) || fault.Is(err, fault.NotFound) {

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { call, path } from "../../lib/api.ts";
+  import { deleteAsShown, path } from "../../lib/api.ts";
   import { count, itemsOf } from "../../lib/format.ts";
   import { Load } from "../../lib/load.svelte.ts";
   import { href } from "../../lib/route.svelte.ts";
@@ -14,6 +14,7 @@
   interface Saved {
     details: SiteData[];
     saved_at: number | null;
+    revision: string;
   }
 
   let { workspace, chosen }: { workspace: string; chosen: string | undefined } = $props();
@@ -22,22 +23,21 @@
   const load = new Load<Saved>(() => route, { on: (notice) => notice.kind === "session" && notice.workspace === workspace });
   const site = $derived(load.value?.details.find((one) => one.site === chosen));
   /** The hosts that the operator is asked about. */
-  let forgetting = $state.raw<{ hosts: string[]; all: boolean }>();
+  let forgetting = $state.raw<{ hosts: string[]; all: boolean; revision: string }>();
 
-  async function forget(what: string) {
-    await call("DELETE", route + what);
-    await load.refresh();
+  async function forget(what: string, revision: string) {
+    await deleteAsShown(route + what, "site data", { revision }).finally(() => load.refresh());
   }
 </script>
 
 <Loaded {load}>
-  {#snippet children({ details, saved_at }: Saved)}
+  {#snippet children({ details, saved_at, revision }: Saved)}
     {#if details.length === 0}
       <Empty icon="key" title="No site data">After a sign-in, an agent can save the cookies and storage for every later browser.</Empty>
     {:else}
       <div class="row">
         <p class="grow quiet">Each new browser starts with this. Saved <Time at={(saved_at ?? 0) * 1000} />.</p>
-        <button id="clearSiteData" type="button" class="danger" onclick={() => (forgetting = { hosts: details.map((one) => one.site), all: true })}>Clear</button>
+        <button id="clearSiteData" type="button" class="danger" onclick={() => (forgetting = { hosts: details.map((one) => one.site), all: true, revision })}>Clear</button>
       </div>
       <div class={["split", { chosen: site }]}>
         <div id="sites" class="card flush lines">
@@ -54,7 +54,7 @@
             <div class="card flush">
               <div class="row head">
                 <h2 class="grow wraps">{site.site}</h2>
-                <button id="forgetSite" type="button" class="danger" onclick={() => (forgetting = { hosts: [site.site], all: false })}>Forget</button>
+                <button id="forgetSite" type="button" class="danger" onclick={() => (forgetting = { hosts: [site.site], all: false, revision })}>Forget</button>
               </div>
               <SiteTable {site} />
             </div>
@@ -68,12 +68,12 @@
 </Loaded>
 
 {#if forgetting}
-  {const { hosts, all } = $derived(forgetting)}
+  {const { hosts, all, revision } = $derived(forgetting)}
   <Dialog
     title={all ? "Clear all site data?" : `Forget ${hosts.join()}?`}
     verb={all ? `Clear ${count(hosts.length, "site")}` : "Forget"}
     danger
-    run={() => forget(all ? "" : path`/${hosts.join()}`)}
+    run={() => forget(all ? "" : path`/${hosts.join()}`, revision)}
     onclose={() => (forgetting = undefined)}
   >
     <p>The saved cookies and storage are deleted for good, so later browsers start signed out{all ? "" : " there; cookies of its parent domains stay"}.</p>
