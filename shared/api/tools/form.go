@@ -20,8 +20,10 @@ type formField struct {
 
 func (f formField) Validate() error {
 	switch {
-	case (f.Value == nil) == (f.Secret == nil):
-		return errors.New(`give value or secret, not both; a value of "" empties the field`)
+	case f.Value == nil && f.Secret == nil:
+		return errors.New(`give value or secret; a value of "" empties the field`)
+	case f.Value != nil && f.Secret != nil:
+		return errors.New("give value or secret, not both")
 	case f.Value != nil && strings.ContainsAny(string(f.Value[:1]), "[{"):
 		return errors.New("value must be a string, a number, or true or false")
 	}

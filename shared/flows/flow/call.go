@@ -88,12 +88,38 @@ func (f *filling) call(s Step, tools *registry.Registry) Call {
 		// Without its parameter, the if names no element, so none is visible.
 		c.If, problems = json.RawMessage(matchesNothing), nil
 	}
-	c.Args = rewrite(s.args, row.Arguments(), "", fill).arguments()
+	c.Args = rewrite(f.withoutUnsetBoxes(s.args), row.Arguments(), "", fill).arguments()
 	if known && problems == nil && f.names != nil && f.room >= 0 {
 		problems = row.Refusals(c.Args)
 	}
 	c.Problem = strings.Join(problems, " ")
 	return c
+}
+
+// withoutUnsetBoxes leaves out a form's fields whose value is a boolean parameter that has
+// none. Empty text would untick the box, and the caller has not said no.
+func (f *filling) withoutUnsetBoxes(args *value) *value {
+	i := slices.IndexFunc(args.pairs(), func(m member) bool { return m.name == "fields" })
+	if i < 0 {
+		return args
+	}
+	fields := *args.members[i].value
+	fields.items = slices.DeleteFunc(slices.Clone(fields.items), func(field *value) bool {
+		given := field.get("value")
+		if !given.is(text) {
+			return false
+		}
+		name := strings.TrimSuffix(strings.TrimPrefix(given.scalar, "${"), "}")
+		unset := given.scalar == "${"+name+"}" && f.params[name] == nil && slices.Contains(shapeOf(f.parameters.rules).member(name).types(), "boolean")
+		if unset {
+			f.names, f.unset = append(f.names, name), true
+		}
+		return unset
+	})
+	out := *args
+	out.members = slices.Clone(args.members)
+	out.members[i].value = &fields
+	return &out
 }
 
 const matchesNothing = `{"css":":not(*)"}`

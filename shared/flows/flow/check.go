@@ -174,6 +174,22 @@ func (s Step) checkReferences(p Parameters) (problems Problems) {
 	return problems
 }
 
+// findCutValues finds the unquoted values of which YAML has silently dropped a part.
+func (d *Document) findCutValues() {
+	d.root.walk(func(v *value) {
+		for i, m := range v.members {
+			switch {
+			case m.name == "description" || m.name == "title":
+				// No site gets these.
+			case m.value.lostStart:
+				d.flawed.add(nil, m.value.Position, "YAML drops the ! or the &word that starts this value. Put the value in quotes, or remove that.")
+			case m.value.written != "" && i+1 < len(v.members) && v.members[i+1].value.noColon:
+				d.misshapen.add(nil, m.value.Position, "inside { }, a comma ends the value of %s. Put the value in quotes.", quote(m.name))
+			}
+		}
+	})
+}
+
 // comments finds a # that was probably meant as part of an unquoted value, as in
 // css: form #save.
 func (s Step) comments() (warnings Problems) {

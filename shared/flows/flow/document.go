@@ -61,6 +61,7 @@ func newDocument(root *value) *Document {
 	d.Description = d.text(nil, root, "description", maxDescription)
 	d.readParameters()
 	d.readScope()
+	d.findCutValues()
 	if timeout := root.get("timeout"); timeout.given() {
 		seconds, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimSpace(timeout.scalar), ".0"), 10, 32)
 		if err != nil || seconds < 1 {

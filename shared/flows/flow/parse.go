@@ -61,7 +61,7 @@ func valueOf(n *yamltree.Node, failure *yamltree.Error) (_ *value, err error) {
 	if n == nil {
 		return nil, nil
 	}
-	v := &value{Position: n.Position, comment: n.Comment}
+	v := &value{Position: n.Position, comment: n.Comment, lostStart: n.LostStart, noColon: n.NoColon}
 	switch n.Kind {
 	case yamltree.Scalar:
 		err = v.setScalar(n)

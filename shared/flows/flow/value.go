@@ -33,8 +33,10 @@ type value struct {
 	written string
 	// comment is what follows it on its line.
 	comment string
-	items   []*value
-	members []member
+	// lostStart and noColon are as a yamltree.Node has them.
+	lostStart, noColon bool
+	items              []*value
+	members            []member
 }
 
 type member struct {

@@ -304,3 +304,43 @@ func TestAToolsNameMayBeInAnyCase(t *testing.T) {
 		t.Errorf("got the tool %q, and %q", tool, problems)
 	}
 }
+
+func TestAValueThatYAMLWouldCutIsRefused(t *testing.T) {
+	const field = "steps: [{tool: fill_form, args: {fields: [%s]}}]"
+	for source, want := range map[string]string{
+		"steps: [{tool: navigate, args: {url: http://a.b/?ids=1,2,3}}]":                                      "a comma ends the value of \"url\"",
+		"steps: [{tool: write, args: { selector: { label: é }, text: Hello, world }}]":                       "a comma ends the value of \"text\"",
+		"steps:\r\n- tool: write\r\n  args: {text: 1,234.50,\r\n    selector: {label: A}}":                   "a comma ends the value of \"text\"",
+		"steps: [{tool: screenshot, if: {text: Yes, please}}]":                                               "a comma ends the value of \"text\"",
+		"{parameters: {properties: {p: {default: Smith, John}}}, steps: [{tool: screenshot}]}":               "a comma ends the value of \"default\"",
+		fmt.Sprintf(field, "{selector: {label: C}, value: Smith, John}"):                                     "a comma ends the value of \"value\"",
+		"steps:\n- tool: write\n  args:\n    selector: {label: A}\n    text: &more to come":                  "drops the !",
+		"steps:\n- tool: write\n  args:\n    selector: {label: A}\n    text: ! hi":                           "drops the !",
+		"steps: [{tool: write, args: {selector: {label: é}, text: hi, url: }}]":                              "",
+		"steps: [{tool: write, args: {selector: {label: A}, text: 'Hello, world', url: null,}}]":             "",
+		"steps: [{tool: write, args: {selector: {label: &same A}, text: *same}}]":                            "",
+		"{parameters: {properties: {p: {description: One, or two}, q: {}, r}}, steps: [{tool: screenshot}]}": "",
+	} {
+		if got := problemsOf(t, source); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+		if strings.Contains(want, "comma") && parse(t, source).Runnable(tools.StepRules()) == nil {
+			t.Errorf("%s would run if it were stored", source)
+		}
+	}
+}
+
+func TestAnUnsetBooleanLeavesItsBoxAlone(t *testing.T) {
+	d := parse(t, `
+parameters: {properties: {news: {type: boolean}, note: {}}}
+steps: [{tool: fill_form, args: {fields: [{selector: {css: a}, value: "${news}"}, {selector: {css: b}, value: "${note}"}]}}]`)
+	const note = `{"selector":{"css":"b"},"value":""}]}`
+	for params, want := range map[string]string{
+		`{}`:              `{"fields":[` + note,
+		`{"news": false}`: `{"fields":[{"selector":{"css":"a"},"value":"false"},` + note,
+	} {
+		if got := sent(t, d, params); got != want {
+			t.Errorf("with %s: got %s, want %s", params, got, want)
+		}
+	}
+}

@@ -63,8 +63,12 @@ type Node struct {
 	// Comment is what follows the value on its line.
 	Comment  string
 	Anchored bool
-	Items    []*Node
-	Pairs    []Pair
+	// LostStart marks a plain scalar after a lone ! or an anchor that nothing uses, which were likely meant as text.
+	LostStart bool
+	// NoColon marks the null of a key in { } that has no colon, which is likely the rest of a value that a comma cut.
+	NoColon bool
+	Items   []*Node
+	Pairs   []Pair
 }
 
 // Pair is a mapping's member, at the position of its key.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -17,7 +18,9 @@ func readYAML(source []byte, limits Limits) (root *Node, _ *Error) {
 		if err = loader.Load(&document); err != nil || len(document.Content) == 0 {
 			continue
 		}
-		switch next, err := new(limits).expand(document.Content[0], Position{}, 0); {
+		r := reader{Limits: limits, source: source, aliased: map[*yaml.Node]bool{}}
+		r.findAliases(&document)
+		switch next, err := r.expand(document.Content[0], Position{}, 0); {
 		case err != nil:
 			return nil, err
 		case next.IsNull():
@@ -33,24 +36,64 @@ func readYAML(source []byte, limits Limits) (root *Node, _ *Error) {
 	return nil, syntaxError(source, err)
 }
 
+// reader makes the tree of one document.
+type reader struct {
+	Limits
+	source []byte
+	// lines is made when it is first needed.
+	lines   [][]rune
+	aliased map[*yaml.Node]bool
+}
+
+func (r *reader) findAliases(in *yaml.Node) {
+	r.aliased[in.Alias] = true
+	for _, child := range in.Content {
+		r.findAliases(child)
+	}
+}
+
+// at is the character at a place in the source, or zero.
+func (r *reader) at(line, column int) rune {
+	if r.lines == nil {
+		for text := range bytes.Lines(r.source) {
+			r.lines = append(r.lines, bytes.Runes(text))
+		}
+	}
+	if line < 1 || line > len(r.lines) || column < 1 || column > len(r.lines[line-1]) {
+		return 0
+	}
+	return r.lines[line-1][column-1]
+}
+
+func (r *reader) colonAfter(key *yaml.Node) bool {
+	column := key.Column + utf8.RuneCountInString(key.Value)
+	if key.Style != 0 {
+		column += len(`""`)
+	}
+	for r.at(key.Line, column) == ' ' {
+		column++
+	}
+	return r.at(key.Line, column) == ':'
+}
+
 // expand copies a value with its aliases followed. alias is the outermost one on the way
 // here, if any, which takes the blame for a limit.
-func (l *Limits) expand(from *yaml.Node, alias Position, depth int) (*Node, *Error) {
+func (r *reader) expand(from *yaml.Node, alias Position, depth int) (*Node, *Error) {
 	if from.Kind == yaml.AliasNode {
 		alias, from = cmp.Or(alias, Position{from.Line, from.Column}), from.Alias
 	}
 	n := &Node{Position: Position{from.Line, from.Column}, Tag: from.ShortTag(), Text: from.Value, Comment: from.LineComment, Anchored: from.Anchor != ""}
-	if err := l.spend(cmp.Or(alias, n.Position), n.Text, depth); err != nil {
+	if err := r.spend(cmp.Or(alias, n.Position), n.Text, depth); err != nil {
 		return nil, err
 	}
 	switch {
 	case from.Kind == yaml.MappingNode:
 		n.Kind = Mapping
-		return n, l.expandPairs(n, from, alias, depth)
+		return n, r.expandPairs(n, from, alias, depth)
 	case from.Kind == yaml.SequenceNode:
 		n.Kind = List
 		for _, child := range from.Content {
-			item, err := l.expand(child, alias, depth+1)
+			item, err := r.expand(child, alias, depth+1)
 			if err != nil {
 				return nil, err
 			}
@@ -58,13 +101,14 @@ func (l *Limits) expand(from *yaml.Node, alias Position, depth int) (*Node, *Err
 		}
 	case from.Style == 0:
 		n.Style = Plain
+		n.LostStart = n.Anchored && !r.aliased[from] || r.at(from.Line, from.Column) == '!'
 	case from.Style&yaml.TaggedStyle != 0:
 		n.Style = Tagged
 	}
 	return n, nil
 }
 
-func (l *Limits) expandPairs(n *Node, from *yaml.Node, alias Position, depth int) *Error {
+func (r *reader) expandPairs(n *Node, from *yaml.Node, alias Position, depth int) *Error {
 	own := keys{}
 	var merged []Pair
 	for pair := range slices.Chunk(from.Content, 2) {
@@ -72,13 +116,14 @@ func (l *Limits) expandPairs(n *Node, from *yaml.Node, alias Position, depth int
 		if key.Kind != yaml.ScalarNode {
 			return &Error{Position: at, Reason: KeyNotText}
 		}
-		value, err := l.expand(pair[1], alias, depth+1)
-		if err := cmp.Or(err, l.spend(cmp.Or(alias, at), key.Value, depth)); err != nil {
+		value, err := r.expand(pair[1], alias, depth+1)
+		if err := cmp.Or(err, r.spend(cmp.Or(alias, at), key.Value, depth)); err != nil {
 			return err
 		}
 		if key.Value != "<<" || key.Style != 0 {
 			if value.IsNull() {
 				value.Comment = cmp.Or(value.Comment, key.LineComment)
+				value.NoColon = from.Style&yaml.FlowStyle != 0 && value.Text == "" && !r.colonAfter(pair[0])
 			}
 			n.Pairs = append(n.Pairs, Pair{at, key.Value, value})
 			if err := own.add(key.Value, at); err != nil {
