@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,6 +30,10 @@ func flowCommand() *cobra.Command {
 type flowFile struct {
 	path, name string
 	source     []byte
+}
+
+func flowNameOf(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
 
 func isFlowFile(path string) bool {
@@ -64,7 +69,7 @@ func checkFiles(cmd *cobra.Command, args []string) (good []flowFile, err error) 
 }
 
 func checkFile(out io.Writer, path string) (file flowFile, ok bool) {
-	file = flowFile{path: path, name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))}
+	file = flowFile{path: path, name: flowNameOf(path)}
 	opened, err := os.Open(path)
 	if err == nil {
 		// As UTF-16, a flow at the cap is twice as long.
@@ -127,6 +132,7 @@ func flowPushCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&name, "name", "", "The name to save one file under")
 	cmd.Flags().Bool("break-schedules", false, "Save even if schedules would then fail")
+	cmd.Flags().Bool("force", false, "Save a pulled file even if the flow has changed since")
 	cmd.Flags().Bool("global", false, "Save in the library that every workspace reads; takes the admin's token")
 	return cmd
 }
@@ -142,29 +148,63 @@ func (a api) push(cmd *cobra.Command, all []flowFile, name string) (err error) {
 		}
 		from[all[i].name] = file.path
 	}
-	route, library := "/flows/", a.Workspace
-	if a.as == asAdmin {
-		route, library = "/admin/workspaces/global/flows/", "global"
-	}
-	breaking, _ := cmd.Flags().GetBool("break-schedules") // flow run has no such flag.
 	for _, file := range all {
-		var body any = yamlFile(file.source)
-		if breaking {
-			body = struct {
-				YAML           string `json:"yaml"`
-				BreakSchedules bool   `json:"break_schedules"`
-			}{string(file.source), true}
-		}
-		err := a.call(cmd.Context(), http.MethodPut, route+file.name, body, nil)
-		if err != nil && strings.Contains(err.Error(), "break_schedules: true") {
-			return fmt.Errorf("%s: %s", file.path, strings.Replace(err.Error(), "repeat this with break_schedules: true", "use flow push --break-schedules", 1))
-		}
-		if err != nil {
+		if err := a.pushFile(cmd, file); err != nil {
 			return fmt.Errorf("%s: %w", file.path, err)
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "Saved %s in %s\n", file.name, library)
 	}
 	return nil
+}
+
+// savedFlow is what the command needs of a read or a save.
+type savedFlow struct{ Workspace, Revision string }
+
+func (a api) pushFile(cmd *cobra.Command, file flowFile) error {
+	route, into := "/flows/"+file.name, a.Workspace
+	if a.as == asAdmin {
+		route, into = "/admin/workspaces/global"+route, library.Global
+	}
+	var body any = yamlFile(file.source)
+	if breaking, _ := cmd.Flags().GetBool("break-schedules"); breaking { // flow run has no such flag.
+		body = struct {
+			YAML           string `json:"yaml"`
+			BreakSchedules bool   `json:"break_schedules"`
+		}{string(file.source), true}
+	}
+	dir := filepath.Dir(file.path)
+	all, err := readPulled(dir)
+	if err != nil {
+		return err
+	}
+	var was string
+	if file.name == flowNameOf(file.path) { // Under another name it is not the flow that was pulled.
+		was = all[a.URL][file.name][into]
+	}
+	if force, _ := cmd.Flags().GetBool("force"); was != "" && !force {
+		route += "?revision=" + url.QueryEscape(was)
+	}
+	var saved savedFlow
+	switch err := a.call(cmd.Context(), http.MethodPut, route, body, &saved); {
+	case err == nil:
+	case strings.Contains(err.Error(), "break_schedules: true"):
+		return errors.New(strings.Replace(err.Error(), "repeat this with break_schedules: true", "use flow push --break-schedules", 1))
+	case strings.Contains(err.Error(), "since you read it"):
+		return fmt.Errorf("not saved, because %[1]s was changed, moved or deleted since you pulled it. "+
+			"Copy your edit aside, run flow pull %[1]s --force --dir %[2]q and redo it, or pass --force to save yours anyway", file.name, dir)
+	default:
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Saved %s in %s\n", file.name, into)
+	if was == "" || was == saved.Revision {
+		return nil
+	}
+	return a.changePulled(dir, file.name, func(known revisions) {
+		for seenIn, revision := range known {
+			if seenIn == into || into == library.Global && revision == was {
+				known[seenIn] = saved.Revision
+			}
+		}
+	})
 }
 
 func flowPullCommand() *cobra.Command {
@@ -210,6 +250,11 @@ func (a api) pull(cmd *cobra.Command, name, dir string, replace bool) error {
 	if err != nil {
 		return err
 	}
+	// The revision is read first, so that a save in between gives a conflict, and is not lost.
+	var saved savedFlow
+	if err := a.call(cmd.Context(), http.MethodGet, "/flows/"+name, nil, &saved); err != nil {
+		return err
+	}
 	var source yamlFile
 	if err := a.call(cmd.Context(), http.MethodGet, "/flows/"+name+"?format=yaml", nil, &source); err != nil {
 		return err
@@ -225,5 +270,7 @@ func (a api) pull(cmd *cobra.Command, name, dir string, replace bool) error {
 		return err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), path)
-	return nil
+	return a.changePulled(dir, name, func(known revisions) {
+		known[a.Workspace], known[saved.Workspace] = saved.Revision, saved.Revision
+	})
 }

@@ -70,6 +70,7 @@ A FILE is pushed first, under its name. Ctrl-C cancels the run.`,
 	cmd.Flags().StringArrayVarP(&params, "param", "p", nil, "A parameter, as `NAME=VALUE`")
 	cmd.Flags().StringVar(&browser, "browser", "", "chrome or firefox (default the server's)")
 	cmd.Flags().StringVar(&dir, "out", "", "A `folder` for the run's downloads, screenshots and prints; an earlier file of the same name gets a number")
+	cmd.Flags().Bool("force", false, "Save a pulled file even if the flow has changed since")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "Print the report as JSON")
 	cmd.Flags().BoolVar(&verbose, "verbose", false, "Include every step's result")
 	return cmd

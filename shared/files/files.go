@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"time"
 
+	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
@@ -116,6 +117,9 @@ var fileURI = regexp.MustCompile(`(?s)^(?:workspace://files/(?:(screenshots|reco
 
 // ParseURI takes a file's URI, with its name escaped or not.
 func ParseURI(uri string) (Ref, error) {
+	if err := caller.CheckScheme(uri); err != nil {
+		return Ref{}, err
+	}
 	parts := fileURI.FindStringSubmatch(uri)
 	if parts == nil || parts[1]+parts[2]+parts[3] == "" && reserved(parts[4]) {
 		return Ref{}, fault.New(fault.Invalid,
@@ -138,7 +142,7 @@ var inSession = regexp.MustCompile(`(?s)^session://([^/]+)/(downloads/[^/]+)$`)
 // SplitURI takes the session's name out of the URI of a named session's download. Any
 // other URI comes back as it is, with no name.
 func SplitURI(uri string) (session, rest string) {
-	if parts := inSession.FindStringSubmatch(uri); parts != nil {
+	if parts := inSession.FindStringSubmatch(uri); parts != nil && caller.CheckScheme(uri) == nil {
 		return parts[1], "session://" + parts[2]
 	}
 	return "", uri

@@ -41,11 +41,14 @@ func TestTheOfficialSDKInEveryProtocolVersion(t *testing.T) {
 			if _, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: "workspace://nothing"}); err == nil || !strings.Contains(err.Error(), "workspace://current") {
 				t.Errorf("an unknown URI gave %v", err)
 			}
-			for _, uri := range []string{
-				"session://current", "session://current/live", "session://files", "session://files/downloads", "session://files/a.txt", "session://site-data",
-				"session://console", "session://network", "skill://selenium-flow/SKILL.md", "skill://selenium-flow/references/FILES.md",
+			for uri, part := range map[string]string{
+				"session://current": "Write workspace://current", "session://current/live": "Write workspace://current",
+				"session://files": "Write workspace://files", "session://files/a.txt": "Write workspace://files",
+				"session://files/downloads": "under session://downloads", "session://site-data": "Write workspace://site-data",
+				"session://console?level=error": "Write workspace://console", "session://network": "Write workspace://network",
+				"skill://selenium-flow/SKILL.md": "No resource", "skill://selenium-flow/references/FILES.md": "No resource",
 			} {
-				if _, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: uri}); err == nil || !strings.Contains(err.Error(), "reserved") && !strings.Contains(err.Error(), "No resource") {
+				if _, err := session.ReadResource(ctx, &mcp.ReadResourceParams{URI: uri}); err == nil || !strings.Contains(err.Error(), part) {
 					t.Errorf("%s gave %v", uri, err)
 				}
 			}

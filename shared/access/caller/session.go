@@ -2,6 +2,7 @@ package caller
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"selenium-flow/shared/fault"
@@ -54,4 +55,18 @@ func (c Caller) URI(own string) string {
 	}
 	_, path, _ := strings.Cut(own, "://")
 	return "session://" + c.SessionName() + "/" + path
+}
+
+var workspaceResource = regexp.MustCompile(`^session://(current|files|site-data|console|network)(?:[/?]|$)`)
+
+// CheckScheme refuses a URI that has one of the workspace's resources where a session's name belongs.
+func CheckScheme(uri string) error {
+	parts := workspaceResource.FindStringSubmatch(uri)
+	switch {
+	case parts == nil:
+		return nil
+	case strings.HasPrefix(uri+"/", "session://files/downloads/"):
+		return fault.New(fault.Invalid, "The downloads are under session://downloads. Write that in place of session://files/downloads.")
+	}
+	return fault.New(fault.Invalid, "That is under workspace://. Write workspace://%[1]s in place of session://%[1]s.", parts[1])
 }

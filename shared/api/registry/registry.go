@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/fault"
 )
 
@@ -128,6 +129,9 @@ const maxURI = 4096
 func (r *Registry) Resolve(uri string) (Resource, map[string]string, error) {
 	if len(uri) > maxURI {
 		return Resource{}, nil, fault.New(fault.Invalid, "A resource's URI is at most %d characters. Call list_resources for the URIs that there are.", maxURI)
+	}
+	if err := caller.CheckScheme(uri); err != nil {
+		return Resource{}, nil, err
 	}
 	for _, p := range r.patterns {
 		if vars, ok, err := p.match(uri); ok {

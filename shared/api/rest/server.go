@@ -123,7 +123,7 @@ func (s *Server) notFound(_ http.ResponseWriter, r *http.Request, _ *calllog.Lin
 	first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, prefix+"/"), "/")
 	var near []string
 	for _, row := range s.options.Registry.Rows() {
-		if strings.HasPrefix(row.Route.Path, "/"+first+"/") {
+		if strings.HasPrefix(row.Route.Path, "/"+first+"/") && !slices.Contains(near, prefix+row.Route.Path) {
 			near = append(near, prefix+row.Route.Path)
 		}
 	}
