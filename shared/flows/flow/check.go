@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
@@ -30,9 +31,10 @@ func (d *Document) Check(tools *registry.Registry) (problems, warnings Problems)
 		}
 		problems = append(problems, step.checkArguments(tools)...)
 		problems = append(problems, step.checkReferences(d.Parameters)...)
-		// A # that cut a value short explains the problems beside it.
-		warnings = append(warnings, step.comments()...)
+		cut, doubtful := step.comments()
+		problems, warnings = append(problems, cut...), append(warnings, doubtful...)
 	}
+	// A # that cut a value short explains the problems beside it.
 	if len(problems) > 0 {
 		problems, warnings = append(problems, warnings...), nil
 	}
@@ -190,17 +192,23 @@ func (d *Document) findCutValues() {
 	})
 }
 
-// comments finds a # that was probably meant as part of an unquoted value, as in
-// css: form #save.
-func (s Step) comments() (warnings Problems) {
+// comments finds a # that touches what follows it, beside an unquoted value. Before a number
+// or a single word, as in "Apt #4" and "form #save", it has cut the value. Before more, it may have.
+func (s Step) comments() (cut, doubtful Problems) {
 	look := func(v *value) {
-		if unquoted := v.kind == null || v.kind == text && v.written != ""; unquoted && len(v.comment) > 1 && !strings.ContainsAny(v.comment[1:2], " \t#") {
-			warnings.add(&s, v.Position, "YAML reads the # here, and the rest of the line, as a comment. If it belongs to the value, put the value in quotes.")
+		comment := strings.TrimSpace(v.comment)
+		if unquoted := v.kind == null || v.written != ""; !unquoted || len(comment) < 2 || strings.ContainsAny(comment[1:2], " \t#") {
+			return
 		}
+		found := &doubtful
+		if !strings.Contains(comment, " ") || unicode.IsDigit(rune(comment[1])) {
+			found = &cut
+		}
+		found.add(&s, v.Position, "YAML reads the # here, and the rest of the line, as a comment. Put the value in quotes if that belongs to it, or else a space after the #.")
 	}
 	s.condition.walk(look)
 	s.args.walk(look)
-	return warnings
+	return cut, doubtful
 }
 
 func (d *Document) warnings() (warnings Problems) {

@@ -71,7 +71,7 @@ func TestRepeatsCountTowardAListsLength(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	problems, warnings := parse(t, "descriptin: a\nsteps:\n- tool: extract\n  args:\n    selector:\n      css: form #save\n").Check(tools.StepRules())
+	problems, warnings := parse(t, "descriptin: a\nsteps:\n- tool: extract\n  args:\n    selector:\n      css: form #the first one\n").Check(tools.StepRules())
 	said := strings.Join(warnings.Strings(), "\n")
 	for _, part := range []string{"did you mean description", "Begin with navigate", "as a comment"} {
 		if problems != nil || !strings.Contains(said, part) {
