@@ -72,7 +72,7 @@ steps:
 	c.OK(http.MethodPut, "/flows/copy", object{"parameters": read["parameters"], "steps": read["steps"]})
 	for i, name := range []string{"form", "copy"} {
 		wantStatus(t, start(t, c, name, object{"params": object{"note": nil}}), run.OK)
-		want(t, "what "+name+" sent", requests()[i].RawQuery, "zip=02134&at=12%3A30&tel=%2B4930123456&version=1.10&code=00123&note=&country=NO&a=on&r=n")
+		want(t, "what "+name+" sent", requests()[i].RawQuery, "zip=02134&at=12%3A30&tel=%2B4930123456&version=1.10&code=00123&note=&country=NO&a=on&c=on&r=n")
 	}
 }
 
