@@ -83,8 +83,11 @@ func TestAFlowInUTF16IsPushedAndPulledAsUTF8(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); r.Method == http.MethodPut {
 			stored <- body
-		} else {
+		}
+		if r.URL.Query().Get("format") == "yaml" {
 			_, _ = w.Write(<-stored)
+		} else {
+			_, _ = io.WriteString(w, `{"workspace": "default", "revision": "1"}`)
 		}
 	}))
 	defer server.Close()
