@@ -74,6 +74,10 @@ steps:
 		wantStatus(t, start(t, c, name, object{"params": object{"note": nil}}), run.OK)
 		want(t, "what "+name+" sent", requests()[i].RawQuery, "zip=02134&at=12%3A30&tel=%2B4930123456&version=1.10&code=00123&note=&country=NO&a=on&c=on&r=n")
 	}
+
+	t.Log("empty text, which an unset parameter with no type gives, is not a no")
+	c.Post("/browser/fill-form", object{"url": page, "fields": []object{{"selector": css("[name=c]"), "value": ""}}, "submit": css("button")}).Want(t, http.StatusBadRequest)
+	want(t, "the forms sent", len(requests()), 2)
 }
 
 var awkward = []string{

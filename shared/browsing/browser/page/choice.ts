@@ -40,11 +40,11 @@ export function chosen(element: Element, text: string): { element: Element; name
   const group = groupOf(element);
   const wanted = text.trim().toLowerCase();
   const on = ["yes", "on"].includes(wanted);
-  const word = toggleOf(element) !== undefined && (on || ["no", "off", ""].includes(wanted));
+  const word = toggleOf(element) !== undefined && (on || ["no", "off"].includes(wanted));
   const truth = wanted === "true" || wanted === "false";
   if (word && group.length === 1) return { element, named: on };
   if (group.length === 0 || (truth && toggleOf(element))) return { element, named: false };
-  const match = group.find((one) => captionOf(one).toLowerCase() === wanted) ?? group.find((one) => one.getAttribute("value")?.toLowerCase() === wanted);
+  const match = group.find((one) => wanted !== "" && captionOf(one).toLowerCase() === wanted) ?? group.find((one) => one.getAttribute("value")?.toLowerCase() === wanted);
   if (match) return { element: match, named: true };
   if (word) return { element, named: on };
   return { element, named: false, choices: group.length === 1 ? "true, false" : line(group.map((one) => captionOf(one) || one.getAttribute("value")).join(", "), 400) };
