@@ -123,7 +123,7 @@ steps:
 	want(t, "kept", c.OK(http.MethodPost, "/files/keep", object{"uri": bad.Files[0].URI}).Text("uri"), "workspace://files/report.csv")
 	want(t, "the workspace's browser is live", c.OK(http.MethodGet, "/browser", nil).Body["live"], any(false))
 
-	broken := stack.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Operation: "PutObject", Contains: "report.csv"}, Effect: awsfault.Fail})
+	broken := stack.AWS().Inject(awsfault.Fault{Match: awsfault.Match{Operation: "PutObject", Contains: "report.csv"}, Effect: awsfault.Fail, Status: http.StatusForbidden, Code: "AccessDenied"})
 	defer broken.Off()
 	lost := wantStatus(t, start(t, c, "fetch", object{"own_browser": true}), run.Failed)
 	want(t, "what was not kept", strings.HasPrefix(strings.Join(lost.FilesOmitted, ""), "report.csv was not kept"), true)

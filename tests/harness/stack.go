@@ -54,6 +54,10 @@ func (s *Stack) AWS() *awsfault.Cloud { return s.aws }
 
 // Main is a package's whole TestMain: it sets *stack, runs the tests, and exits.
 func Main(m *testing.M, stack **Stack, opts Options) {
+	if place := os.Getenv(envServe); place != "" {
+		fmt.Fprintln(os.Stderr, serveApart(place, opts))
+		os.Exit(1)
+	}
 	s, err := Start(opts)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

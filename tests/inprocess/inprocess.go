@@ -23,6 +23,7 @@ import (
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/awsenv"
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
@@ -217,8 +218,30 @@ func (t *Table) OpenRuns(ctx context.Context) ([]store.Run, error) {
 	return slices.DeleteFunc(runs, func(r store.Run) bool { return !r.Open }), err
 }
 
+// Network carries a process's requests to the table and the bucket.
+type Network struct{ down atomic.Pointer[string] }
+
+// Refuse answers 503 to the requests whose method, path and operation have that text, until up is called.
+func (n *Network) Refuse(text string) (up func()) {
+	n.down.Store(&text)
+	return func() { n.down.Store(nil) }
+}
+
+// Do makes it the SDK's client.
+func (n *Network) Do(r *http.Request) (*http.Response, error) {
+	if text := n.down.Load(); text != nil && strings.Contains(r.Method+" "+r.URL.Path+" "+r.Header.Get("X-Amz-Target"), *text) {
+		if r.Body != nil {
+			Must(io.Copy(io.Discard, r.Body))
+		}
+		return &http.Response{StatusCode: http.StatusServiceUnavailable, Header: http.Header{}, Body: http.NoBody, Request: r}, nil
+	}
+	// A connection that stayed open would keep the bubble's clock from moving.
+	return (&http.Transport{DisableKeepAlives: true}).RoundTrip(r)
+}
+
 // Process is one function's services.
 type Process struct {
+	Network   *Network
 	Table     *Table
 	Runs      *run.Service
 	Schedules *schedule.Service
@@ -228,8 +251,8 @@ type Process struct {
 // NewProcess wires another, as package app does.
 func (w *Workspace) NewProcess() *Process {
 	config := stores.SDKConfig(harness.TestFunction)
-	// A connection that stayed open would keep the bubble's clock from moving.
-	config.HTTPClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	network := &Network{}
+	config.HTTPClient, config.APIOptions = network, append(config.APIOptions, awsenv.RideOutages)
 	config.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	s3Config := config
 	s3Config.BaseEndpoint = &s3.URL
@@ -251,7 +274,7 @@ func (w *Workspace) NewProcess() *Process {
 		Store: table, Objects: bucket, Keys: apiKeys, Schedules: w, Library: flows, Files: kept, Sessions: sessions, Shield: secrets.Shield,
 		Steps: sync.OnceValue(w.tools), Worker: w, Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
 	})
-	return &Process{Table: table, Runs: runs, Schedules: schedule.New(repository, flows, runs), library: flows}
+	return &Process{Network: network, Table: table, Runs: runs, Schedules: schedule.New(repository, flows, runs), library: flows}
 }
 
 // Work delivers each event to the worker, which has a function's lifetime for it.

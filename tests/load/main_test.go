@@ -11,9 +11,11 @@ import (
 // stack runs a fleet, whose nodes can be killed.
 var stack *harness.Stack
 
+const maxNodes = 4
+
 func TestMain(m *testing.M) {
 	harness.Main(m, &stack, harness.Options{Fleet: true, Configure: func(o *emulator.Options) {
-		o.Settings.Values.Stack.MaxNodes, o.Settings.Values.Stack.WarmPool = 4, map[string]int{}
+		o.Settings.Values.Stack.MaxNodes, o.Settings.Values.Stack.WarmPool = maxNodes, map[string]int{}
 	}})
 }
 

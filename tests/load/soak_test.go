@@ -5,18 +5,18 @@ import (
 	"flag"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/local/emulator/cluster"
+	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
@@ -32,10 +32,36 @@ var (
 type soak struct {
 	*testing.T
 	site *fixture.Site
-	// url outlasts a restart.
+	// url outlasts the server.
 	url string
 	// started holds every browser, driver and node seen before a fault. An orphan is no longer our descendant.
 	started []harness.Process
+	// kills are all that may keep a run from ending ok.
+	kills []*kill
+}
+
+// kill is one of a process or a browser, at some moment between two times.
+type kill struct {
+	from, to time.Time
+	// processes is how many of a function's it ended. Each had at most one run.
+	processes int
+	// browser is the session of a node that it ended, and server is set if it ended everything.
+	browser store.SessionKey
+	server  bool
+}
+
+// excuses reports whether the kill is why a run did not end ok.
+func (k *kill) excuses(workspace string, r run.Summary) bool {
+	switch {
+	case k.to.Before(r.CreatedAt) || k.from.After(r.EndedAt):
+		return false
+	case k.processes > 0 && r.Status == run.Interrupted && strings.Contains(r.Error, "its process died"):
+		k.processes--
+		return true
+	case r.OwnBrowser:
+		return k.server || k.browser.Session == "run:"+r.Run
+	}
+	return k.server || k.browser.Workspace == workspace && !strings.HasPrefix(k.browser.Session, "run:")
 }
 
 // worker does one piece of work at each step.
@@ -63,11 +89,14 @@ func (s *soak) faults() (light, heavy []func(*rand.Rand)) {
 	for _, name := range []string{"rest", "rest", "mcp", "worker"} {
 		light = append(light, func(dice *rand.Rand) {
 			// It waits for a process that is in the middle of something.
-			for since := time.Now(); stack.Function(name).KillBusy() == 0; time.Sleep(time.Duration(dice.IntN(10)) * time.Millisecond) {
-				if time.Since(since) > 2*time.Minute {
-					s.Fatalf("%s has had no work for two minutes", name)
+			for since := time.Now(); time.Since(since) < 2*time.Minute; time.Sleep(time.Duration(dice.IntN(10)) * time.Millisecond) {
+				from := time.Now()
+				if killed := stack.Function(name).KillBusy(); killed > 0 {
+					s.kills = append(s.kills, &kill{from: from, to: time.Now(), processes: killed})
+					return
 				}
 			}
+			s.Fatalf("%s has had no work for two minutes", name)
 		})
 	}
 	table, bucket := awsfault.Match{Service: cloud.DynamoDB}, awsfault.Match{Service: cloud.S3}
@@ -78,18 +107,35 @@ func (s *soak) faults() (light, heavy []func(*rand.Rand)) {
 		s.storeFault(awsfault.Fault{Match: table, Effect: awsfault.DeliverTwice}),
 		s.storeFault(awsfault.Fault{Match: table, Effect: awsfault.Late, Times: 3}),
 	)
-	return light, []func(*rand.Rand){
-		func(dice *rand.Rand) {
-			live := liveTasks()
-			stack.Cluster().Kill(live[dice.IntN(len(live))].ARN, "Your Spot Task was interrupted.")
-		},
-		func(*rand.Rand) {
-			address, err := url.Parse(s.url)
-			must(s.T, err)
-			stack.Restart(s.T, func(o *emulator.Options) { o.Settings.Values.Port, _ = strconv.Atoi(address.Port()) })
-			stack.Function("worker").DeliverTwice()
-		},
+	return light, []func(*rand.Rand){s.killNode, s.killServer}
+}
+
+func (s *soak) killNode(dice *rand.Rand) {
+	live := liveTasks()
+	task, k := live[dice.IntN(len(live))].ARN, &kill{from: time.Now()}
+	slots, err := store.New(stack.DB, stack.Table).Slots(s.Context(), maxNodes)
+	must(s.T, err)
+	for _, slot := range slots {
+		if slot.Node.Task == task {
+			k.browser = slot.Node.Holder()
+		}
 	}
+	stack.Cluster().Kill(task, "Your Spot Task was interrupted.")
+	k.to, s.kills = time.Now(), append(s.kills, k)
+}
+
+// killServer stops the server in good order, and ends the next one with SIGKILL once that is at work.
+func (s *soak) killServer(dice *rand.Rand) {
+	stopped, killed := &kill{from: time.Now(), server: true}, &kill{server: true}
+	stack.Kill(s.T, func() {
+		stopped.to = time.Now()
+		s.awaitClick(func() {})
+		time.Sleep(time.Duration(dice.IntN(3000)) * time.Millisecond)
+		s.noteProcesses()
+		killed.from = time.Now()
+	})
+	killed.to, s.kills = time.Now(), append(s.kills, stopped, killed)
+	stack.Function("worker").DeliverTwice()
 }
 
 func shuffled[T any](dice *rand.Rand, deck []T) []T {
@@ -99,9 +145,13 @@ func shuffled[T any](dice *rand.Rand, deck []T) []T {
 
 // recovered waits for a click to reach the site, while reconcile runs more often than on AWS.
 func (s *soak) recovered() {
+	s.awaitClick(func() { _ = stack.Trigger("reconcile") }) // It may meet what a fault has left.
+}
+
+func (s *soak) awaitClick(meanwhile func()) {
 	before := len(s.site.Events())
 	for since := time.Now(); len(s.site.Events()) == before; time.Sleep(time.Second) {
-		_ = stack.Trigger("reconcile") // It may meet what a fault has left.
+		meanwhile()
 		if time.Since(since) > 3*time.Minute {
 			s.Fatal("no click has landed for three minutes")
 		}
@@ -112,7 +162,7 @@ func TestSoak(t *testing.T) {
 	t.Log("seed", *seed)
 	stack.Watch(t)
 	s := &soak{T: t, site: fixture.Start(t), url: stack.URL()}
-	workers := []worker{newClicker(s, "chrome"), newRunner(s), newKeeper(s)}
+	workers := []worker{newClicker(s, "chrome"), newRunner(s, flatFlow, loopFlow), newKeeper(s)}
 	if *soakFor > 0 {
 		workers = append(workers, newClicker(s, "firefox"))
 	}

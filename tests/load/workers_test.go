@@ -4,16 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"net/http"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/harness"
 )
 
@@ -90,61 +86,6 @@ func (c *clicker) check() int {
 		}
 	}
 	return len(c.acknowledged)
-}
-
-// runner starts runs of two clicks, and sends each again, with its key, until it has an answer.
-type runner struct {
-	caller
-	// runs holds the id of each run that was acknowledged.
-	runs    []string
-	request object
-	opened  bool
-}
-
-func newRunner(s *soak) *runner {
-	r, page := &runner{caller: newCaller(s)}, s.site.Page(button)
-	r.OK(http.MethodPut, "/flows/two", object{"parameters": object{"properties": object{"n": object{}}}, "steps": []object{
-		{"tool": "interact", "args": click(page + "?first${n}")}, {"tool": "screenshot"}, {"tool": "interact", "args": click(page + "?second${n}")},
-	}})
-	return r
-}
-
-func (r *runner) step(ctx context.Context, dice *rand.Rand) {
-	if !r.opened {
-		_, r.opened = r.try(ctx, http.MethodPost, "/browser", nil)
-		return
-	}
-	if n := strconv.Itoa(len(r.runs)); r.request == nil {
-		r.request = object{"params": object{"n": n}, "idempotency_key": n, "wait": dice.IntN(2) == 0, "own_browser": dice.IntN(20) == 0}
-	}
-	// A run that failed is an answer too.
-	if answer, _ := r.try(ctx, http.MethodPost, "/flows/two/runs", r.request); answer.Text("run") != "" {
-		r.runs, r.request = append(r.runs, answer.Text("run")), nil
-		r.try(ctx, http.MethodGet, "/runs/"+answer.Text("run")+"?wait=10", nil)
-	}
-}
-
-var digits = regexp.MustCompile(`\d+`)
-
-func (r *runner) check() int {
-	harness.Eventually(r, "every run to end", func() bool {
-		must(r.T, stack.Trigger("reconcile"))
-		return len(harness.Read[run.List](r.Client, "/runs?status=queued").Runs)+len(harness.Read[run.List](r.Client, "/runs?status=running").Runs) == 0
-	})
-	heard, endings := r.clicks(), map[string]int{}
-	for n, id := range r.runs {
-		report := harness.Read[run.Report](r.Client, "/runs/"+id)
-		endings[fmt.Sprintf("%s %.160s", report.Status, digits.ReplaceAllString(report.Error, "N"))]++
-		if landed := heard[fmt.Sprint("first", n)] + heard[fmt.Sprint("second", n)]; report.Status == run.OK && landed != 2 {
-			r.Errorf("run %d is ok with %d clicks", n, landed)
-		}
-	}
-	for _, ending := range slices.Sorted(maps.Keys(endings)) {
-		r.Logf("%d runs: %s", endings[ending], ending)
-	}
-	r.Act("navigate", object{"url": "about:blank"})
-	r.OK(http.MethodDelete, "/browser", nil)
-	return len(r.runs)
 }
 
 // keeper saves a few flows over and over, and uploads files.

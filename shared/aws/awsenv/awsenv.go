@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/smithy-go/middleware"
 
 	"selenium-flow/shared/config/topology"
 )
@@ -42,6 +43,7 @@ func Config() (aws.Config, error) {
 	cloud := aws.Config{
 		Region:      region,
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return keys, nil }),
+		APIOptions:  []func(*middleware.Stack) error{RideOutages},
 		HTTPClient:  awshttp.NewBuildableClient().WithTimeout(attemptTimeout),
 		Retryer: func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) {

@@ -88,6 +88,8 @@ type Trail struct {
 	Window *grid.Size
 	// Acted is set once it has sent something that is not safe to send twice.
 	Acted bool
+	// Loads counts the pages that it has asked the browser for.
+	Loads int
 	// MayDownload is set by Finish if a page set out for another and is still there.
 	MayDownload bool
 	// Notice is what the caller must hear, even of a call that fails.

@@ -14,7 +14,7 @@ func (b *Browser) Go(ctx context.Context, where string) error {
 		return cmp.Or(b.ReadOnlyErr, err)
 	}
 	var err error
-	if where == "reload" {
+	if b.trail.Loads++; where == "reload" {
 		err = b.link.Reload(ctx, b.currentHandle())
 	} else {
 		by, lacking := -1, fault.Own("earlier")
@@ -23,6 +23,8 @@ func (b *Browser) Go(ctx context.Context, where string) error {
 		}
 		var moved bool
 		if moved, err = b.link.Traverse(ctx, b.currentHandle(), by); !moved {
+			// Only its answer may have been lost.
+			b.trail.Acted = b.trail.Acted || grid.Silent(err)
 			return cmp.Or(err, error(fault.New(fault.Invalid, "The tab has no %s page, so it stays on %s. Navigate to a url instead.", lacking, b.whereabouts(ctx))))
 		}
 		// A repeat would go a page further.

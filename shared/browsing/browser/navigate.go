@@ -78,6 +78,7 @@ func (b *Browser) load(ctx context.Context, address string) (*state, error) {
 	// The page that is being left may set out for another at the same moment, and win.
 	for range 2 {
 		arrivals := b.link.Arrivals
+		b.trail.Loads++
 		over := b.waitingFor(ctx, forLoad)
 		arrived, err := b.link.Navigate(ctx, b.currentHandle(), strings.TrimSpace(address))
 		over()

@@ -78,8 +78,6 @@ func TestRefusedCapabilities(t *testing.T) {
 		{`{"se:downloadsEnabled":false}`, "se:downloadsEnabled", false},
 		{`{"se:recordVideo":true}`, "se:recordVideo", false},
 		{`{"se:videoName":"VALUE"}`, "se:videoName", false},
-		{`{"sf:node":"VALUE"}`, "prefix sf:", false},
-		{`{"SF:other":"VALUE"}`, "prefix sf:", false},
 		{`{"goog:chromeOptions":{"args":["--headless=VALUE"]}}`, "headless option", false},
 		{`{"moz:firefoxOptions":{"args":["-Headless"]}}`, "headless option", false},
 		{`{"moz:firefoxOptions":{"env":{"MOZ_HEADLESS":"1"}}}`, "headless option", false},

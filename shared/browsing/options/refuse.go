@@ -67,8 +67,6 @@ func (c Capabilities) check(byCaller bool) error {
 		switch v, isBlock := vendorOf(key); {
 		case serverKeys[key] != "":
 			problems = append(problems, fmt.Sprintf("%s is set by the server; %s", key, serverKeys[key]))
-		case strings.EqualFold(prefix, "sf") && namespaced:
-			problems = append(problems, fault.Clip(key, 100)+" has the prefix sf:, which is the server's own; leave it out")
 		case valuePatterns[key].pattern != nil && !valuePatterns[key].pattern.Match(encode(c[key])):
 			problems = append(problems, key+" must be "+valuePatterns[key].accepts)
 		case isBlock:

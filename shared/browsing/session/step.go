@@ -36,6 +36,8 @@ type Step struct {
 	Healed   []browser.Healed
 	// PauseAfter, unless zero, is when a wait that has sent nothing is paused.
 	PauseAfter time.Time
+	// ReadOnly is set if the action may be done twice.
+	ReadOnly bool
 	// ActBy, unless zero, is when a step that has only gone to URL is paused.
 	ActBy time.Time
 }
@@ -51,6 +53,9 @@ type StepResult struct {
 	Skipped, Paused bool
 	// Gone is set if the browser was lost, and OutOfTime if the call's time was up first.
 	Gone, OutOfTime bool
+	// Arrived is set once it was at its URL and had met its If. Sent is set if to go on from there, or else from its
+	// start, might do something twice.
+	Arrived, Sent bool
 	// Trail is not scrubbed.
 	Trail browser.Trail
 }
@@ -74,6 +79,9 @@ type Running struct {
 	onBind []func(context.Context)
 	// newBrowser is set if the browser was started for this step.
 	newBrowser bool
+	// answered is set once the browser has, and acted once the action has worked. arrival is nil until that is due.
+	answered, acted bool
+	arrival         *arrival
 	// leftAt is the page, without its query, that a person had taken the browser to.
 	leftAt string
 
@@ -83,6 +91,29 @@ type Running struct {
 	inRun      bool
 	// mayReopen is false for a step that counts on what earlier ones left in the browser.
 	mayReopen bool
+}
+
+// arrival is how things stood when the action was due.
+type arrival struct {
+	loads int
+	path  []string
+}
+
+func (r *Running) now() *arrival {
+	tabs := r.state.Browser.Tabs
+	return &arrival{r.browser.Trail().Loads, append([]string{tabs.Current}, tabs.Frames...)}
+}
+
+// sent is StepResult.Sent. A load counts, since a site may act on one, and so does a new browser that is only half restored.
+func (r *Running) sent(step Step) bool {
+	switch now := r.now(); {
+	case r.browser.Trail().Acted, r.acted && !step.ReadOnly:
+		return true
+	case r.arrival == nil:
+		return now.loads > 0 || r.outcome.Reopened != nil
+	default:
+		return now.loads != r.arrival.loads || !slices.Equal(now.path, r.arrival.path)
+	}
 }
 
 // Browser is what the action drives.
@@ -143,6 +174,7 @@ func (r *Running) run(ctx context.Context, step Step) (result StepResult, err er
 		// fail it in the same way.
 		r.service.pool.quit(ctx, r.call, r.state.Browser)
 	}
+	result.Arrived, result.Sent = r.arrival != nil, r.sent(step)
 	result.Outcome, result.Trail, result.OutOfTime = r.outcome, r.browser.Trail(), errors.Is(context.Cause(ctx), errOutOfTime)
 	return result, r.outcome.annotate(err)
 }
@@ -156,6 +188,7 @@ func (r *Running) prepare(ctx context.Context, url string) error {
 	if b := r.state.Browser; !b.Reaped {
 		err = r.service.pool.ifLost(ctx, b, r.browser.Begin(ctx))
 	}
+	r.answered = err == nil
 	if grid.CodeOf(err) == grid.Gone && r.mayReopen {
 		err = r.reopen(ctx)
 	} else if err == nil {
@@ -177,6 +210,7 @@ func (r *Running) act(ctx context.Context, step Step) (StepResult, error) {
 			return StepResult{Skipped: true}, err
 		}
 	}
+	r.arrival = r.now()
 	// The action may load a page too, and there is time for only one load after ActBy.
 	if step.URL != "" && !step.ActBy.IsZero() && time.Now().After(step.ActBy) {
 		return StepResult{Paused: true}, nil
@@ -185,6 +219,7 @@ func (r *Running) act(ctx context.Context, step Step) (StepResult, error) {
 		ctx = wait.PauseWhen(ctx, func() bool { return time.Now().After(step.PauseAfter) && r.browser.Pausable() })
 	}
 	if err := step.Act(ctx, r); !errors.Is(err, wait.ErrPaused) {
+		r.acted = err == nil
 		return StepResult{}, err
 	}
 	return StepResult{Paused: true}, nil

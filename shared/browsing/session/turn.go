@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -20,7 +21,7 @@ type Turn struct {
 	release func()
 	// controlErr is why the steps may only look, if a person had control when the call came.
 	controlErr error
-	// inRun is set for a run's turn, and used once a step has run in it.
+	// inRun is set for a run's turn, and used once a step has reached the browser in it.
 	inRun, used bool
 	// from is the page that the first step found.
 	from string
@@ -58,6 +59,19 @@ func (t *Turn) hold(ctx context.Context) context.Context {
 	return ctx
 }
 
+// Regain is for a run whose context has ended with turn.ErrLost. It gives a new one, unless another call has evicted the run.
+func (t *Turn) Regain(ctx context.Context) (context.Context, error) {
+	t.release()
+	record, err := t.lease.Unpark(ctx)
+	if err = cmp.Or(err, t.lease.Check(record)); err != nil {
+		return nil, err
+	}
+	return t.hold(ctx), nil
+}
+
+// Used reports whether a step has reached the browser, which later ones may count on.
+func (t *Turn) Used() bool { return t.used }
+
 // Do attaches to the browser, runs the step, and keeps what it has changed.
 func (t *Turn) Do(ctx context.Context, call registry.Call, step Step) (StepResult, error) {
 	ctx, cancel := inTime(ctx, call, time.Second)
@@ -79,7 +93,7 @@ func (t *Turn) Do(ctx context.Context, call registry.Call, step Step) (StepResul
 		t.from = r.asKept(r.browser.Trail().From)
 	}
 	r.state.LastUsed = time.Now().UnixMilli()
-	t.record, t.pages, t.resized, t.used = r.record, append(t.pages, pages...), t.resized || resized, true
+	t.record, t.pages, t.resized, t.used = r.record, append(t.pages, pages...), t.resized || resized, t.used || r.answered || r.outcome.Reopened != nil
 	t.record.State = r.state
 	return result, err
 }

@@ -164,7 +164,7 @@ func (l *Lease) Hold(ctx context.Context) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	left := func() time.Duration { return l.renewed.Add(StopAfter).Sub(l.Queue.Now()) }
 	stop := time.AfterFunc(left(), func() { cancel(ErrLost) })
-	stopLooking := wait.Go(ctx, func(ctx context.Context) {
+	stopLooking := wait.Go(wait.FailAtOnce(ctx), func(ctx context.Context) {
 		defer stop.Stop()
 		for wait.Sleep(ctx, lookEvery) == nil {
 			if record, err := l.refresh(ctx); err == nil {

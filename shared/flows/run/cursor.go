@@ -49,6 +49,7 @@ func (x *execution) document() *flow.Document {
 
 // findPlace makes the levels of the record's frames.
 func (x *execution) findPlace(ctx context.Context) error {
+	x.levels = nil
 	main := x.plan.program.Main()
 	next := level{flow: x.plan.Flow, steps: main.Steps, data: main.Data(x.plan.Params)}
 	for i, f := range x.Frames {

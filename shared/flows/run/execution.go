@@ -49,6 +49,7 @@ type execution struct {
 
 // advance takes the run as far as this process can, and leaves it ended or handed over.
 func (x *execution) advance(ctx context.Context) {
+	ctx = wait.RideOutages(ctx, x.by)
 	work, done := x.keepLease(ctx)
 	defer done()
 	work, cancel := context.WithTimeoutCause(work, x.parts.Limits.MaxDuration-x.since(x.CreatedAt), errTooLong)
@@ -93,13 +94,13 @@ func (x *execution) proceed(ctx context.Context) error {
 	case x.inRequest && x.OwnBrowser:
 		return wait.ErrPaused
 	}
-	held, err := x.prepare(ctx)
+	held, err := x.prepareThroughOutage(ctx)
 	if err == nil && x.StartedAt.IsZero() {
 		err = x.admitSteps(held)
 	}
 	switch {
 	case err == nil:
-		return x.steps(held)
+		return x.stepsInTurn(ctx, held)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case x.StartedAt.IsZero() && x.now().Before(x.RetryUntil) && !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.Forbidden) && (x.Profile == "" || !fault.Is(err, fault.NotFound)):
@@ -110,8 +111,8 @@ func (x *execution) proceed(ctx context.Context) error {
 }
 
 // dead reports whether the last owner left the run where nobody can go on: in a
-// step, or with a plan that only it knew.
-func (x *execution) dead() bool { return x.Acting || x.plan == nil && x.Plan == "" }
+// step, or, in a run that 0.1.0 stored, with a plan that only it knew.
+func (x *execution) dead() bool { return x.Acting || x.Plan == "" }
 
 // prepare gets the plan, the browser and the turn, with whose loss its context ends.
 func (x *execution) prepare(ctx context.Context) (_ context.Context, err error) {
@@ -168,16 +169,11 @@ func (x *execution) openBrowser(ctx context.Context) error {
 func (x *execution) handOver(ctx context.Context, later bool) error {
 	ctx, cancel := context.WithTimeout(ctx, cleanUpWithin)
 	defer cancel()
-	if x.Plan == "" {
-		if err := x.storePlan(ctx); err != nil {
-			return err
-		}
-	}
 	if x.turn != nil {
 		if err := x.turn.Park(ctx); err != nil {
 			return err
 		}
-		x.Reservation.Parked = true
+		x.Reservation.Parked, x.Reservation.Used = true, x.turn.Used()
 	}
 	if later {
 		err := x.release(ctx, retryAfter)
@@ -192,17 +188,6 @@ func (x *execution) handOver(ctx context.Context, later bool) error {
 		x.invoke(ctx, x.record)
 	}
 	return nil
-}
-
-// planName is written only by the run's first owner.
-const planName = "plan"
-
-func (x *execution) storePlan(ctx context.Context) error {
-	err := x.putObject(ctx, x.objectKey(planName), x.plan)
-	if err == nil {
-		x.Plan = planName
-	}
-	return err
 }
 
 // stopped gives the verdict on a run that something other than a step's failure ended.

@@ -18,7 +18,6 @@ const FollowUpFor = 24 * time.Hour
 
 // finish frees the browser of a run that has its verdict, and makes that its status.
 func (x *execution) finish(ctx context.Context) {
-	x.keepPlan(ctx)
 	if x.OwnBrowser {
 		// Ending the browser takes time, and a process that died then would lose the verdict.
 		err := x.save(ctx)

@@ -103,7 +103,7 @@ func (o *owner) keepLease(ctx context.Context) (work context.Context, done func(
 	if o.item.Cancel {
 		o.stop(errCancelled)
 	}
-	stopKeeping := wait.Go(ctx, func(keeping context.Context) {
+	stopKeeping := wait.Go(wait.FailAtOnce(ctx), func(keeping context.Context) {
 		for wait.Sleep(keeping, pollEvery) == nil {
 			o.poll(keeping)
 		}
@@ -116,7 +116,10 @@ func (o *owner) keepLease(ctx context.Context) (work context.Context, done func(
 
 // poll lets a failure pass: the next step cannot begin without a write that works.
 func (o *owner) poll(ctx context.Context) {
-	o.mu.Lock()
+	if !o.mu.TryLock() {
+		// A write is under way, which does as much.
+		return
+	}
 	defer o.mu.Unlock()
 	switch since := o.since(o.renewed); {
 	case !o.written.Held || since < pollEvery:

@@ -11,6 +11,7 @@ import (
 	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/browsing/turn"
 	"selenium-flow/shared/flows/flow"
+	"selenium-flow/shared/wait"
 )
 
 // enter begins a loop or a called flow, unless its if skips it.
@@ -52,10 +53,15 @@ func (x *execution) sees(ctx context.Context, written json.RawMessage, andEnable
 	}
 	call := x.parts.Shield(x.call(x.by))
 	x.Reservation.Used = true
-	done, err := x.turn.Do(ctx, call, session.Step{If: selector, IfEnabled: andEnabled, Act: func(context.Context, *session.Running) error { return nil }})
-	stepped := scrubbed(call, done)
-	x.mergeNotices(stepped.Outcome)
-	return !done.Skipped, stepped, call.Shield.Scrubber().Error(err)
+	look := session.Step{If: selector, IfEnabled: andEnabled, ReadOnly: true, Act: func(context.Context, *session.Running) error { return nil }}
+	stepped, err := x.throughOutage(ctx, func(bool) (stepResult, error) {
+		done, err := x.turn.Do(ctx, call, look)
+		return scrubbed(call, done, err), err
+	})
+	if x.mergeNotices(stepped.Outcome); stepped.Paused {
+		return false, stepped, wait.ErrPaused
+	}
+	return !stepped.Skipped, stepped, call.Shield.Scrubber().Error(err)
 }
 
 // ownersEntry is for the loop or the flow step that the run is inside.
@@ -186,7 +192,7 @@ func (x *execution) failed(ctx context.Context, entry Entry, goesOn bool, steppe
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.Is(err, turn.ErrEnded):
+	case errors.Is(err, turn.ErrEnded), errors.Is(err, wait.ErrPaused):
 		return err
 	}
 	x.logIfInternal(ctx, err)

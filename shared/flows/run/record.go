@@ -32,7 +32,7 @@ type record struct {
 	Params json.RawMessage `json:"params,omitempty"`
 	// Settings are those that a schedule gave the browser, which Again repeats.
 	Settings *options.Settings `json:"browser_settings,omitempty"`
-	// Plan names the stored plan. It is empty until the run first leaves its request.
+	// Plan names the stored plan. It is empty for a run that never starts.
 	Plan string `json:"plan,omitempty"`
 	// Reservation is nil until the run has a browser.
 	Reservation *session.Reservation `json:"place,omitempty"`

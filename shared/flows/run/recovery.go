@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/wait"
 	"selenium-flow/shared/wait/parallel"
 )
 
@@ -19,6 +20,8 @@ const (
 
 // Work is the worker's answer to an Event. ctx must have the function's deadline.
 func (s *Service) Work(ctx context.Context, ref Ref) error {
+	deadline, _ := ctx.Deadline()
+	ctx = wait.RideOutages(ctx, deadline)
 	r, err := s.read(ctx, ref.Workspace, ref.ID)
 	if errors.Is(err, errNoRun) || err == nil && (!r.item.Open || r.item.Held && !s.due(r.item)) {
 		return nil
@@ -38,7 +41,6 @@ func (s *Service) Work(ctx context.Context, ref Ref) error {
 		o.followUp(ctx)
 		return nil
 	}
-	deadline, _ := ctx.Deadline()
 	x := &execution{owner: o, inWorker: true, by: deadline.Add(-min(lifeMargin, time.Until(deadline)/8)), progress: func(string) {}}
 	x.advance(ctx)
 	return nil

@@ -19,6 +19,7 @@ import (
 	"selenium-flow/shared/flows/flow"
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/text/digest"
+	"selenium-flow/shared/wait"
 )
 
 // What a resumed run may do about the step at which the earlier one stopped.
@@ -61,16 +62,6 @@ func (s *Service) resumption(ctx context.Context, r record) (*Resumption, error)
 	}
 	taken, err := s.parts.Store.RunKey(ctx, r.item.Workspace, resumeKey(r.Run).digest)
 	return &Resumption{MayHaveActed: r.MayHaveActed, InLoop: r.loopFrame() >= 0, ResumedAs: taken.Run}, err
-}
-
-// keepPlan stores what a resume needs of a run that has never left its request.
-func (x *execution) keepPlan(ctx context.Context) {
-	if !x.resumable() || x.Plan != "" || x.plan == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, cleanUpWithin)
-	defer cancel()
-	logFailure(ctx, x.record, "could not store a run's plan", x.storePlan(ctx))
 }
 
 // keepSiteWithin is how long a browser gets to give up its site data.
@@ -132,7 +123,7 @@ func (s *Service) resume(ctx context.Context, call registry.Call, request Reques
 	if err != nil {
 		return record{}, err
 	}
-	o, first, err := s.create(ctx, r, key, p, func(r *record) error { return s.copyValues(ctx, old, r) })
+	o, first, err := s.create(wait.RideOutages(ctx, call.AnswerBy.Add(-answerMargin)), r, key, p, func(r *record) error { return s.copyValues(ctx, old, r) })
 	if o == nil {
 		return first, cmp.Or(err, first.resumedBy(asked))
 	}

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/wait"
 )
 
 // Origin is where a run came from, and whose rights it has.
@@ -40,8 +42,15 @@ func (x *execution) admitSteps(ctx context.Context) error {
 
 func (x *execution) admitStranger(ctx context.Context, stranger library.Stranger) error {
 	call := x.parts.Shield(x.call(x.by))
-	admitted, result, err := x.turn.AdmitStranger(ctx, call, stranger.Rights, x.OwnBrowser && x.Seed != "")
-	x.mergeNotices(scrubbed(call, result).Outcome)
+	var admitted bool
+	stepped, err := x.throughOutage(ctx, func(bool) (_ stepResult, err error) {
+		var done session.StepResult
+		admitted, done, err = x.turn.AdmitStranger(ctx, call, stranger.Rights, x.OwnBrowser && x.Seed != "")
+		return scrubbed(call, done, err), err
+	})
+	if x.mergeNotices(stepped.Outcome); stepped.Paused {
+		return wait.ErrPaused
+	}
 	if err != nil || admitted {
 		return call.Shield.Scrubber().Error(err)
 	}

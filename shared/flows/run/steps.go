@@ -94,6 +94,9 @@ func (x *execution) skip(ctx context.Context) {
 	x.spill(ctx)
 }
 
+// slowMark is how long a step's mark may take before the step is no longer sure of the time that it needs.
+const slowMark = time.Second
+
 // step marks the step as begun, in the one write that also stores the entry before
 // it, and then runs it.
 func (x *execution) step(ctx context.Context, s step) error {
@@ -101,22 +104,37 @@ func (x *execution) step(ctx context.Context, s step) error {
 	heading := s.heading(x.within(len(x.levels)))
 	x.Current, x.StepStartedAt, x.Acting, x.Reservation.Used = &heading, cmp.Or(began, x.now()), true, true
 	x.countSteps()
-	if err := x.save(ctx); err != nil || ctx.Err() != nil {
-		x.Current, x.StepStartedAt, x.Acting = before, began, false
-		return cmp.Or(context.Cause(ctx), err)
+	unmark := func() { x.Current, x.StepStartedAt, x.Acting = before, began, false }
+	marking := time.Now()
+	err := x.save(ctx)
+	if err == nil && time.Since(marking) > slowMark && time.Now().After(x.pause) {
+		err = wait.ErrPaused
+	}
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		unmark()
+		return err
 	}
 	x.progress(x.progressText())
 	if s.Tool == saveSiteData {
 		x.turn.RecordVisits(ctx)
 	}
 
-	result, stepped, err := x.perform(ctx, s, x.progressText(), before != nil)
+	var result any
+	stepped, err := x.throughOutage(ctx, func(arrived bool) (stepped stepResult, err error) {
+		result, stepped, err = x.perform(ctx, s, x.progressText(), before != nil || arrived)
+		return stepped, err
+	})
 	entry := Entry{Heading: heading, OK: err == nil, Skipped: stepped.Skipped, DurationMS: x.since(x.StepStartedAt).Milliseconds()}
 	switch {
-	case stepped.Paused:
+	case stepped.Paused, err != nil && !stepped.Sent && errors.Is(context.Cause(ctx), turn.ErrLost):
 		x.mergeNotices(stepped.Outcome)
-		x.Acting = false
-		return wait.ErrPaused
+		if x.Acting = false; !stepped.Arrived {
+			unmark()
+		}
+		if stepped.Paused {
+			return wait.ErrPaused
+		}
+		return turn.ErrLost
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(err, turn.ErrEnded):
@@ -201,13 +219,13 @@ func (x *execution) perform(ctx context.Context, s step, doing string, resumed b
 	call.Progress = func(message string) { x.progress(doing + ". " + message) }
 	call.Driver = session.Driver(func(ctx context.Context, call registry.Call, step session.Step) (session.Outcome, error) {
 		step.If, step.PauseAfter, step.ActBy = condition, pauseAfter, x.pause
-		step.Recorded, step.Healed = s.Was, x.healedSelectors()
+		step.Recorded, step.Healed, step.ReadOnly = s.Was, x.healedSelectors(), row.Hints.ReadOnly
 		if resumed {
-			// It was paused, and so has been to its page and met its condition.
+			// It has been to its page and met its condition.
 			step.URL, step.If = "", nil
 		}
 		done, err := x.turn.Do(ctx, call, step)
-		if stepped = scrubbed(call, done); done.Skipped || done.Paused {
+		if stepped = scrubbed(call, done, err); done.Skipped || done.Paused {
 			err = errNotActed
 		}
 		return done.Outcome, err
@@ -238,10 +256,12 @@ type stepResult struct {
 	URL, Title string
 	// Redacted is set if the URL held a secret.
 	Redacted bool
+	// Outage is set if one made it fail.
+	Outage bool
 }
 
-func scrubbed(call registry.Call, done session.StepResult) stepResult {
-	result := stepResult{StepResult: done}
+func scrubbed(call registry.Call, done session.StepResult, err error) stepResult {
+	result := stepResult{StepResult: done, Outage: isOutage(err)}
 	result.Trail.Renamed = fault.Own(call.Scrub(string(done.Trail.Renamed)))
 	result.Outcome = call.Shield.Scrubber().Result(done.Outcome).(session.Outcome)
 	if page := done.Outcome.Page; page.URL != nil {

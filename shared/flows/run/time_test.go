@@ -22,11 +22,16 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-// start runs the flow in the caller's session, and gives the request's answer when it comes.
-func start(t *testing.T, w *inprocess.Workspace, p *inprocess.Process, within time.Duration) <-chan run.Report {
+// open gives the caller's session a browser.
+func open(t *testing.T, w *inprocess.Workspace, p *inprocess.Process) {
 	defaults := inprocess.Must(options.Resolve(options.Settings{}, options.Settings{}, options.Resolved{}, options.Settings{}))
 	state := store.State{Browser: &store.Browser{ID: "browser"}, Options: defaults}
 	inprocess.Must(p.Table.Bind(t.Context(), store.KeyOf(w.Caller), 0, state, nil, time.Now().Add(time.Hour)))
+}
+
+// start runs the flow in the caller's session, and gives the request's answer when it comes.
+func start(t *testing.T, w *inprocess.Workspace, p *inprocess.Process, within time.Duration) <-chan run.Report {
+	open(t, w, p)
 	answer := make(chan run.Report, 1)
 	go func() {
 		answer <- inprocess.Must(p.Runs.Start(t.Context(), w.Call(within), run.Request{Flow: inprocess.Flow, Wait: true}))
