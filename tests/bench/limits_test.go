@@ -22,6 +22,23 @@ type limit struct {
 
 func letters(n int) string { return strings.Repeat("a", n) }
 
+func csvOf(columns, rows int) string {
+	header := make([]string, columns)
+	for i := range header {
+		header[i] = fmt.Sprint("c", i)
+	}
+	return strings.Join(header, ",") + strings.Repeat("\nx"+strings.Repeat(",x", columns-1), rows)
+}
+
+// runWith runs a flow that takes rows, and does nothing with them.
+func runWith(c *harness.Client, rows any) harness.Response {
+	c.OK(http.MethodPut, "/flows/rows", object{
+		"parameters": object{"properties": object{"rows": object{"type": "array", "items": object{"type": "object"}}}},
+		"steps":      []object{{"tool": "extract", "args": object{"selector": object{"css": "#field"}}}},
+	})
+	return c.Post("/flows/rows/runs", object{"params": object{"rows": rows}})
+}
+
 func limits(c, operator *harness.Client, page string) []limit {
 	act := func(route string, args func(n int) object) func(int) harness.Response {
 		return func(n int) harness.Response { return c.Post("/browser/"+route, args(n)) }
@@ -99,6 +116,15 @@ func limits(c, operator *harness.Client, page string) []limit {
 			}
 			return yaml(text + "]}}}")
 		}},
+		{"references", 100, 200_000, save(func(n int) object {
+			return object{"parameters": object{"properties": object{"p": object{}}}, "steps": []object{{"tool": "navigate", "args": object{"url": page + "#" + strings.Repeat("${p}", n)}}}}
+		})},
+		{"condition", 2000, 900_000, save(func(n int) object {
+			return object{"steps": []object{{"tool": "screenshot", "when": `"` + letters(n-8) + `" != ""`}}}
+		})},
+		{"sheet-rows", 23_000, 130_000, func(n int) harness.Response { return runWith(c, csvOf(10, n)) }},
+		{"sheet-columns", 200, 300_000, func(n int) harness.Response { return runWith(c, csvOf(n, 1)) }},
+		{"run-request", 4<<20 - 200, 9 << 20, func(n int) harness.Response { return runWith(c, []object{{"c0": letters(n)}}) }},
 		{"idempotency-key", 255, 900_000, func(n int) harness.Response { return c.Post("/flows/f/runs", object{"idempotency_key": letters(n)}) }},
 		{"page-of-runs", 200, 1 << 30, func(n int) harness.Response { return c.Get(fmt.Sprint("/runs?limit=", n)) }},
 		{"config", 16<<10 - 10, 900_000, func(n int) harness.Response {

@@ -49,6 +49,8 @@ func memoryBucket() http.HandlerFunc {
 	var contents sync.Map
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch content, found := contents.Load(r.URL.Path); {
+		case refusedByBucket(r.URL.Path):
+			w.WriteHeader(http.StatusServiceUnavailable)
 		case r.Method == http.MethodPut:
 			contents.Store(r.URL.Path, Must(io.ReadAll(r.Body)))
 		case r.Method == http.MethodDelete:
@@ -59,6 +61,22 @@ func memoryBucket() http.HandlerFunc {
 			w.WriteHeader(http.StatusNotFound)
 		}
 	}
+}
+
+// bucketDown has the workspaces whose objects the bucket refuses.
+var bucketDown sync.Map
+
+func refusedByBucket(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool {
+		_, down := bucketDown.Load(part)
+		return down
+	})
+}
+
+// RefuseBucket answers 503 to every request for the workspace's objects, until up is called.
+func (w *Workspace) RefuseBucket() (up func()) {
+	bucketDown.Store(w.Caller.Workspace, true)
+	return func() { bucketDown.Delete(w.Caller.Workspace) }
 }
 
 // Main runs a package's tests with the stores started.
@@ -218,10 +236,10 @@ func (t *Table) OpenRuns(ctx context.Context) ([]store.Run, error) {
 	return slices.DeleteFunc(runs, func(r store.Run) bool { return !r.Open }), err
 }
 
-// Network carries a process's requests to the table and the bucket.
+// Network carries a process's requests to the table.
 type Network struct{ down atomic.Pointer[string] }
 
-// Refuse answers 503 to the requests whose method, path and operation have that text, until up is called.
+// Refuse answers 503 to the requests whose operation has that text, until up is called.
 func (n *Network) Refuse(text string) (up func()) {
 	n.down.Store(&text)
 	return func() { n.down.Store(nil) }
@@ -229,7 +247,7 @@ func (n *Network) Refuse(text string) (up func()) {
 
 // Do makes it the SDK's client.
 func (n *Network) Do(r *http.Request) (*http.Response, error) {
-	if text := n.down.Load(); text != nil && strings.Contains(r.Method+" "+r.URL.Path+" "+r.Header.Get("X-Amz-Target"), *text) {
+	if text := n.down.Load(); text != nil && strings.Contains(r.Header.Get("X-Amz-Target"), *text) {
 		if r.Body != nil {
 			Must(io.Copy(io.Discard, r.Body))
 		}

@@ -80,17 +80,18 @@ func newRunner(s *soak, kinds ...jobKind) *runner {
 	return r
 }
 
-func (r *runner) step(ctx context.Context, dice *rand.Rand) {
+func (r *runner) step(ctx context.Context, dice *rand.Rand) bool {
 	switch {
 	case !r.opened:
 		_, r.opened = r.try(ctx, http.MethodPost, "/browser", nil)
-		return
+		return false
 	case r.route == "":
 		next := r.kinds[len(r.jobs)%len(r.kinds)](fmt.Sprint("job", len(r.jobs)))
 		next.request["wait"], next.request["own_browser"] = dice.IntN(2) == 0, dice.IntN(20) == 0
 		r.jobs, r.route, r.request = append(r.jobs, next), next.route, next.request
 	}
 	r.pursue(ctx)
+	return r.route == ""
 }
 
 // pursue makes the next request that the job needs.
@@ -103,7 +104,7 @@ func (r *runner) pursue(ctx context.Context) {
 		}
 	}
 	var report run.Report
-	if answer, _ := r.try(ctx, http.MethodGet, "/runs/"+r.going+"?wait=10", nil); json.Unmarshal(answer.Raw, &report) != nil || !report.Status.Final() {
+	if answer, _ := r.try(ctx, http.MethodGet, "/runs/"+r.going+"?wait=10", nil); json.Unmarshal(answer.Raw, &report) != nil || report.Run == "" || !report.Status.Final() {
 		return
 	}
 	r.going, r.ended = "", append(r.ended, report.Summary)

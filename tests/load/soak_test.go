@@ -3,6 +3,7 @@ package load_test
 import (
 	"context"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -66,7 +68,8 @@ func (k *kill) excuses(workspace string, r run.Summary) bool {
 
 // worker does one piece of work at each step.
 type worker interface {
-	step(ctx context.Context, dice *rand.Rand)
+	// step reports whether it got something done.
+	step(ctx context.Context, dice *rand.Rand) bool
 	// check is called once the faults are over. It returns how much was acknowledged.
 	check() int
 }
@@ -143,19 +146,20 @@ func shuffled[T any](dice *rand.Rand, deck []T) []T {
 	return deck
 }
 
-// recovered waits for a click to reach the site, while reconcile runs more often than on AWS.
-func (s *soak) recovered() {
-	s.awaitClick(func() { _ = stack.Trigger("reconcile") }) // It may meet what a fault has left.
+// reconcile runs more often than on AWS. It may meet what a fault has left.
+func reconcile() { _ = stack.Trigger("reconcile") }
+
+func (s *soak) await(what string, done func() bool, meanwhile func()) {
+	for since := time.Now(); !done(); time.Sleep(time.Second) {
+		if meanwhile(); time.Since(since) > 3*time.Minute {
+			s.Fatalf("waited three minutes for %s", what)
+		}
+	}
 }
 
 func (s *soak) awaitClick(meanwhile func()) {
 	before := len(s.site.Events())
-	for since := time.Now(); len(s.site.Events()) == before; time.Sleep(time.Second) {
-		meanwhile()
-		if time.Since(since) > 3*time.Minute {
-			s.Fatal("no click has landed for three minutes")
-		}
-	}
+	s.await("a click", func() bool { return len(s.site.Events()) > before }, meanwhile)
 }
 
 func TestSoak(t *testing.T) {
@@ -171,10 +175,13 @@ func TestSoak(t *testing.T) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	defer stop()
+	done := make([]atomic.Bool, len(workers))
 	for i, w := range workers {
 		group.Go(func() {
 			for dice := rand.New(rand.NewPCG(*seed, uint64(i))); working.Err() == nil; time.Sleep(time.Duration(dice.IntN(200)) * time.Millisecond) {
-				w.step(t.Context(), dice)
+				if w.step(t.Context(), dice) {
+					done[i].Store(true)
+				}
 			}
 		})
 	}
@@ -184,13 +191,18 @@ func TestSoak(t *testing.T) {
 	for until := time.Now().Add(*soakFor); injected == 0 || time.Now().Before(until); {
 		for _, fault := range shuffled(dice, slices.Concat(light, heavy)) {
 			injected++
-			s.recovered()
+			s.awaitClick(reconcile)
 			time.Sleep(time.Duration(dice.IntN(500)) * time.Millisecond)
 			s.noteProcesses()
 			fault(dice)
 		}
+		for i := range done {
+			done[i].Store(false)
+		}
+		for i, w := range workers {
+			s.await(fmt.Sprintf("%T to get something done", w), done[i].Load, reconcile)
+		}
 	}
-	s.recovered()
 	stop()
 	group.Wait()
 

@@ -57,10 +57,10 @@ func newClicker(s *soak, browser string) *clicker {
 	return &clicker{caller: newCaller(s), browser: browser, page: s.site.Page(button)}
 }
 
-func (c *clicker) step(ctx context.Context, dice *rand.Rand) {
+func (c *clicker) step(ctx context.Context, dice *rand.Rand) bool {
 	if !c.opened {
 		_, c.opened = c.try(ctx, http.MethodPost, "/browser", object{"browser": c.browser})
-		return
+		return false
 	}
 	c.tried++
 	id := fmt.Sprint(c.browser, c.tried)
@@ -72,7 +72,9 @@ func (c *clicker) step(ctx context.Context, dice *rand.Rand) {
 	}
 	if answer, ok := c.try(ctx, http.MethodPost, path, body); ok && strings.Contains(string(answer.Raw), id) {
 		c.acknowledged = append(c.acknowledged, id)
+		return true
 	}
+	return false
 }
 
 func (c *clicker) check() int {
@@ -99,21 +101,23 @@ type keeper struct {
 
 func newKeeper(s *soak) *keeper { return &keeper{caller: newCaller(s), saved: map[string]int{}} }
 
-func (k *keeper) step(ctx context.Context, dice *rand.Rand) {
+func (k *keeper) step(ctx context.Context, dice *rand.Rand) bool {
 	k.tried++
 	if dice.IntN(4) > 0 {
 		name := fmt.Sprint("f", dice.IntN(3))
 		if _, ok := k.try(ctx, http.MethodPut, "/flows/"+name, object{"description": strconv.Itoa(k.tried), "steps": []object{{"tool": "screenshot"}}}); ok {
 			k.saved[name] = k.tried
 		}
-		return
+		return k.saved[name] == k.tried
 	}
 	name := fmt.Sprintf("u%d.txt", k.tried)
 	if granted, ok := k.try(ctx, http.MethodPost, "/files/uploads", object{"filename": name}); ok {
 		if put, err := harness.Send(ctx, http.MethodPut, granted.Text("url"), nil, name); err == nil && put.Status == http.StatusOK {
 			k.uploaded = append(k.uploaded, name)
+			return true
 		}
 	}
+	return false
 }
 
 func (k *keeper) check() int {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -18,6 +19,7 @@ import (
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 )
@@ -158,8 +160,29 @@ func stillWorks(t *testing.T, s *harness.Stack, m manifest) {
 			t.Errorf("the profile holds %+v", cookies)
 		}
 	}
-	must(t, s.AWS().Schedules().FireNext("daily"))
-	harness.Eventually(t, "the timer's run", func() bool {
-		return len(harness.Read[run.List](c, "/runs").Runs) == len(m.Answers["/runs"].(object)["runs"].([]any))+2
+	scheduleStillFires(t, s, site)
+}
+
+// scheduleStillFires has the stored timer run the stored flow, with the schedule's own copy of the sign-ins.
+func scheduleStillFires(t *testing.T, s *harness.Stack, site *fixture.Site) {
+	var cookie, signature atomic.Value
+	site.Handle("/kept/signin", func(w http.ResponseWriter, r *http.Request) {
+		cookie.Store(r.Header.Get("Cookie"))
+		http.Redirect(w, r, "/signin", http.StatusFound)
 	})
+	site.Handle("/kept/download", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/download", http.StatusFound) })
+	site.Handle("POST /hook", func(_ http.ResponseWriter, r *http.Request) { signature.Store(r.Header.Get("Webhook-Signature")) })
+	// An operator's edit of where the site is leaves the timer, the rights and the sign-ins alone.
+	c := s.ClientFor(t, workspace)
+	was := harness.Read[schedule.Schedule](c, "/schedules/daily")
+	s.Admin(t).OK(http.MethodPut, "/admin/workspaces/shop/schedules/daily", object{
+		"flow": was.Flow, "when": was.When, "timezone": was.Timezone, "site_data": was.SiteData, "params": object{"site": site.URL("/kept")}, "webhook": site.URL("/hook"),
+	})
+	must(t, s.AWS().Schedules().FireNext("daily"))
+	harness.Eventually(t, "the timer's run to be delivered", func() bool { return signature.Load() != nil })
+	last := harness.Read[schedule.Schedule](c, "/schedules/daily").LastRun
+	sent, _ := cookie.Load().(string)
+	if last.Run == was.LastRun.Run || last.Status != run.OK || !strings.Contains(sent, "kept=yes") || signature.Load() == "" {
+		t.Errorf("the schedule's run sent the cookies %q and the signature %q: %+v", sent, signature.Load(), last)
+	}
 }

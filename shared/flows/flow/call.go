@@ -122,6 +122,9 @@ func (d *Data) While(tools *registry.Registry, loop Step, first bool) (holds boo
 // Counted reports whether a repeat runs max times, having no while.
 func (s Step) Counted() bool { return s.Kind == Repeat && s.given == nil }
 
+// maxNamed is how many of a step's references are kept for its error.
+const maxNamed = 100
+
 // filling is the work on one step.
 type filling struct {
 	data *Data
@@ -218,14 +221,14 @@ func isBlank(v *value) bool { return v == nil || strings.TrimSpace(v.scalar) == 
 func (f *filling) fill(v *value, takes registry.Argument) (*value, error) {
 	values := interpolate.Values{}
 	var last json.RawMessage
-	p := f.data.document.Parameters
+	p, whole := f.data.document.Parameters, v.isReference()
 	for name := range v.names() {
 		var err error
 		if last, err = f.data.lookUp(name); err != nil {
 			return v, err
 		}
 		// Left out, an address or a selector would make the step act somewhere else.
-		if empty := last == nil || v.isReference() && strings.TrimSpace(registry.Unquote(last)) == ""; empty && !p.declared[name] && needsValue(takes, v) {
+		if empty := last == nil || whole && strings.TrimSpace(registry.Unquote(last)) == ""; empty && !p.declared[name] && needsValue(takes, v) {
 			f.unset = true
 			return v, fmt.Errorf("${%s} is empty. Skip such a step with when", fault.Clip(name, 120))
 		}
@@ -235,7 +238,7 @@ func (f *filling) fill(v *value, takes registry.Argument) (*value, error) {
 		if _, seen := values[name]; seen {
 			continue
 		}
-		if !slices.Contains(f.names, name) {
+		if len(f.names) < maxNamed && !slices.Contains(f.names, name) {
 			f.names = append(f.names, name)
 		}
 		if values[name] = last; last == nil {

@@ -215,7 +215,7 @@ func (d *Data) filled(v *value, whole typing, room *int) (_ *value, err error) {
 }
 
 func (d *Data) filledText(v *value, whole typing, room *int) (*value, error) {
-	values := interpolate.Values{}
+	values, keepsType := interpolate.Values{}, whole == asValue && v.isReference()
 	for name := range v.names() {
 		raw, err := d.lookUp(name)
 		if *room -= len(raw); err == nil && *room < 0 {
@@ -224,7 +224,7 @@ func (d *Data) filledText(v *value, whole typing, room *int) (*value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if values[name] = raw; whole == asValue && v.isReference() {
+		if values[name] = raw; keepsType {
 			return literal(raw), nil
 		}
 	}

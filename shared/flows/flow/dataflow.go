@@ -34,7 +34,12 @@ func listOf(item known) known { return known{item: &item} }
 
 // from gives k the sources of the value that it is a part of.
 func (k known) from(whole known) known {
-	k.fromPage, k.params = !k.trusted && (k.fromPage || whole.fromPage), append(slices.Clip(k.params), whole.params...)
+	k.fromPage = !k.trusted && (k.fromPage || whole.fromPage)
+	for _, name := range whole.params {
+		if !slices.Contains(k.params, name) {
+			k.params = append(slices.Clip(k.params), name)
+		}
+	}
 	return k
 }
 
@@ -146,9 +151,14 @@ func (f *dataflow) values(s *Step, v *value, in visible) (k known) {
 	if v == nil {
 		return anything
 	}
+	whole, seen := v.isReference(), map[string]bool{}
 	for name := range v.names() {
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
 		found := f.resolve(s, f.Parameters.parseReference(name), name, v, in)
-		if v.isReference() {
+		if whole {
 			return found
 		}
 		k = k.from(found)
@@ -232,14 +242,17 @@ func (f *dataflow) resolve(s *Step, r reference, written string, at *value, in v
 		return refuse("names no parameter. Put a name in it, or write $${ for a literal ${.")
 	}
 	k, done, found := f.source(r, in)
-	switch ids := slices.Sorted(maps.Keys(in.results)); {
+	switch {
 	case found:
+	case len(f.problems) >= 10*maxProblems:
+		return anything
 	case len(r) < 2 || r[0] != results:
 		return refuse("is not in parameters.properties%s. Declare it, or write $${ for a literal ${.",
 			suggest(strings.Split(written, ".")[0], slices.Concat(slices.Sorted(maps.Keys(in.items)), f.Parameters.Names)))
 	case f.hasStep(r[1]):
 		return refuse("names a step that has not run by then, or is inside another loop. Move it earlier, or have that loop collect its result.")
 	default:
+		ids := slices.Sorted(maps.Keys(in.results))
 		return refuse("names no step%s. The ids before it are: %s.", suggest(r[1], ids), listed(ids))
 	}
 	for i := done; i < len(r); i++ {

@@ -85,8 +85,8 @@ func (d *Document) readList(name, written string) (*value, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(table.Rows)*(2*len(table.Columns)+1) > maxParamValues:
-		return nil, fmt.Errorf("it has over %d cells. Split it", maxParamValues/2)
+	case len(table.Rows)*(2*len(table.Columns)+1) >= maxParamValues:
+		return nil, fmt.Errorf("it has over %d keys and values, at two for each cell and one for each row. Split it", maxParamValues)
 	case wanted == nil && !slices.Contains(item.types(), "object") && (item.types() != nil || d.loopsOver(name) != nil && len(table.Columns) == 1):
 		return nil, errors.New(`the flow takes plain values, not rows. Pass JSON such as ["a", "b"], or have the flow name a column, as in ${row.title}`)
 	}

@@ -11,7 +11,7 @@ import (
 	"selenium-flow/tests/inprocess"
 )
 
-const table, bucket = "DynamoDB", " /bucket/"
+const table, bucket = "DynamoDB", "S3"
 
 // finished has the worker see to the run, and reports on it.
 func finished(t *testing.T, w *inprocess.Workspace) run.Report {
@@ -27,7 +27,7 @@ func TestARunWaitsOutAnOutage(t *testing.T) {
 		// within is the request's time to answer. With 50 s, the run moves to the worker after step 1.
 		within time.Duration
 	}{
-		"of the bucket, as it stores its plan":       {"PUT" + bucket, 0, 20 * time.Second, 15 * time.Minute},
+		"of the bucket, as it stores its plan":       {bucket, 0, 20 * time.Second, 15 * time.Minute},
 		"of the table, as it is made":                {"UpdateItem", 0, 3 * time.Second, 15 * time.Minute},
 		"of the table, between steps":                {table, 4500 * time.Millisecond, 2 * time.Second, 15 * time.Minute},
 		"of the table, that outlasts its turn":       {table, 4500 * time.Millisecond, 25 * time.Second, 15 * time.Minute},
@@ -39,7 +39,14 @@ func TestARunWaitsOutAnOutage(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				w, p := inprocess.New(t, 5*time.Second, time.Second, time.Second)
 				open(t, w, p)
-				cut := func() { time.AfterFunc(c.lasts, p.Network.Refuse(c.down)) }
+				cut := func() {
+					if c.down == bucket {
+						time.AfterFunc(c.lasts, w.RefuseBucket())
+					} else {
+						time.AfterFunc(c.lasts, p.Network.Refuse(c.down))
+					}
+				}
+				began := time.Now()
 				if c.from > 0 {
 					time.AfterFunc(c.from, cut)
 				} else {
@@ -48,6 +55,9 @@ func TestARunWaitsOutAnOutage(t *testing.T) {
 				inprocess.Must(p.Runs.Start(t.Context(), w.Call(c.within), run.Request{Flow: inprocess.Flow, Wait: true}))
 				report := finished(t, w)
 				equal(t, "status, error and steps", []any{report.Status, report.Error, w.Steps()}, []any{run.OK, "", []int{1, 2, 3}})
+				if took := time.Since(began); took < c.from+c.lasts || took <= 7*time.Second {
+					t.Errorf("the run took %v, so it did not meet the outage", took)
+				}
 			})
 		})
 	}
@@ -59,9 +69,7 @@ func TestTheWorkerWaitsForItsPlan(t *testing.T) {
 			w, p := inprocess.New(t, 0)
 			open(t, w, p)
 			inprocess.Must(p.Runs.Start(t.Context(), w.Call(time.Minute), run.Request{Flow: inprocess.Flow}))
-			worker := w.NewProcess()
-			defer time.AfterFunc(lasts, worker.Network.Refuse(bucket)).Stop()
-			worker.Work(t, w.TakeEvents())
+			defer time.AfterFunc(lasts, w.RefuseBucket()).Stop()
 			equal(t, "status", finished(t, w).Status, status)
 		})
 	}

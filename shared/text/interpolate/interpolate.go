@@ -55,6 +55,8 @@ type Template struct {
 	// source has a placeholder, which every tokenizer takes for a name, in each reference's stead.
 	source     string
 	references []reference
+	// size is that of the template as written.
+	size int
 	// spans are in order, and do not overlap.
 	spans []span
 	typed []string
@@ -74,7 +76,7 @@ type span struct {
 
 // Parse reads a template.
 func Parse(template string, language Language) (*Template, error) {
-	t := &Template{}
+	t := &Template{size: len(template)}
 	var source strings.Builder
 	for piece, isReference := range Pieces(template) {
 		if !isReference {

@@ -22,7 +22,7 @@ const scriptHead, scriptTail = "(async function () {", "\n})"
 // parseJavaScript reads the script twice. Only the parser can tell a regular expression
 // from a division, and a value from a declaration; only the lexer sees every token.
 func parseJavaScript(t *Template) error {
-	if len(t.source) > maxScript {
+	if t.size > maxScript {
 		return fmt.Errorf("a script with references is at most %d KiB. Split it", maxScript>>10)
 	}
 	// With room for its end mark, an input reads these very bytes, so both passes see a token at one address.
