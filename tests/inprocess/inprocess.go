@@ -30,6 +30,7 @@ import (
 	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/config/overrides"
 	"selenium-flow/shared/config/settings"
+	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/library"
@@ -67,13 +68,13 @@ func memoryBucket() http.HandlerFunc {
 var bucketDown sync.Map
 
 func refusedByBucket(path string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool {
+	return strings.Contains(path, "/"+topology.RunsFolder+"/") && slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool {
 		_, down := bucketDown.Load(part)
 		return down
 	})
 }
 
-// RefuseBucket answers 503 to every request for the workspace's objects, until up is called.
+// RefuseBucket answers 503 to every request for the objects of the workspace's runs, until up is called.
 func (w *Workspace) RefuseBucket() (up func()) {
 	bucketDown.Store(w.Caller.Workspace, true)
 	return func() { bucketDown.Delete(w.Caller.Workspace) }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
@@ -178,7 +179,7 @@ func scheduleStillFires(t *testing.T, s *harness.Stack, site *fixture.Site) {
 	s.Admin(t).OK(http.MethodPut, "/admin/workspaces/shop/schedules/daily", object{
 		"flow": was.Flow, "when": was.When, "timezone": was.Timezone, "site_data": was.SiteData, "params": object{"site": site.URL("/kept")}, "webhook": site.URL("/hook"),
 	})
-	must(t, s.AWS().Schedules().FireNext("daily"))
+	must(t, s.AWS().Schedules().Deliver("daily", time.Now()))
 	harness.Eventually(t, "the timer's run to be delivered", func() bool { return signature.Load() != nil })
 	last := harness.Read[schedule.Schedule](c, "/schedules/daily").LastRun
 	sent, _ := cookie.Load().(string)

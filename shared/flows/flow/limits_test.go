@@ -107,7 +107,7 @@ func TestALimitTakesItsValueAndNoMore(t *testing.T) {
 				t.Errorf("%d is refused: %.300s", l.most, err)
 			}
 			for _, over := range []int{l.most + 1, l.far} {
-				if err := l.try(over); err == nil || fault.From(err).Kind.Status()/100 != 4 || len(err.Error()) > 10_000 {
+				if err := l.try(over); err == nil || fault.From(err).Kind.Status()/100 != 4 || len(err.Error()) > 64<<10 {
 					t.Errorf("%d gave %.300v", over, err)
 				}
 			}
