@@ -53,9 +53,21 @@ func (p Parts) outputAsCSV(ctx context.Context, call registry.Call, vars variabl
 	if json.Unmarshal(encoded, &outputs) != nil || json.Unmarshal(outputs[vars["output"]], &rows) != nil {
 		return csvFile{}, fault.New(fault.NotFound, "That run has no list of rows by that name.")
 	}
+	return rowsAsCSV(rows)
+}
+
+// maxCells counts the empty ones too. Rows that all have the same columns never reach it.
+const maxColumns, maxCells = 1000, 2_000_000
+
+var errTooWide = fault.New(fault.TooLarge, "Those rows have over %d columns, or %d cells with the empty ones. Download them as JSON.", maxColumns, maxCells)
+
+func rowsAsCSV(rows []json.RawMessage) (csvFile, error) {
 	var table sheet.Sheet
 	for _, row := range rows {
 		members, _ := registry.MembersOf(row)
+		if len(members) > maxColumns {
+			return csvFile{}, errTooWide
+		}
 		var columns []string
 		var cells sheet.Row
 		for _, member := range members {
@@ -65,11 +77,9 @@ func (p Parts) outputAsCSV(ctx context.Context, call registry.Call, vars variabl
 			}
 			columns, cells = append(columns, member.Name), append(cells, cell)
 		}
-		if table.Rows = append(table.Rows, table.Align(columns, []sheet.Row{cells})...); len(table.Columns) > maxColumns {
-			return csvFile{}, fault.New(fault.TooLarge, "Those rows have over %d columns. Download them as JSON.", maxColumns)
+		if table.Rows = append(table.Rows, table.Align(columns, []sheet.Row{cells})...); len(table.Columns) > maxColumns || len(table.Columns)*len(rows) > maxCells {
+			return csvFile{}, errTooWide
 		}
 	}
 	return csvFile{string(table.CSV())}, nil
 }
-
-const maxColumns = 1000

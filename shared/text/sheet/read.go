@@ -78,7 +78,7 @@ func Read(text string, wanted []string) (_ Sheet, lines []int, _ error) {
 		_, err := records(text, separators[0], 1)
 		return Sheet{}, nil, errors.Join(err, errors.New("it has no header"))
 	}
-	if wanted != nil && best.matches == 0 {
+	if len(wanted) > 0 && best.matches == 0 {
 		return Sheet{}, nil, fmt.Errorf("none of its first %d rows is a header with a column named %q. Add one", headerWithin, wanted[0])
 	}
 	if best.filled() == 1 && len(separators) > 1 && len(best.cells) == 1 {
@@ -155,7 +155,7 @@ func headerIn(top []record, wanted []string) (best header) {
 				h.matches++
 			}
 		}
-		if h.matches > best.matches || h.filled() > best.filled() && best.filled() < 2 && (wanted == nil || best.matches == 0) {
+		if h.matches > best.matches || h.filled() > best.filled() && best.filled() < 2 && (len(wanted) == 0 || best.matches == 0) {
 			best = h
 		}
 	}
