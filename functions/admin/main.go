@@ -20,7 +20,7 @@ func main() {
 	a.Guard.Provider = auth.ForOperators(a.Settings.OIDC, a.Route.Or(http.DefaultTransport))
 	lambda.Start(lambdahttp.Adapt(rest.New(rest.Options{
 		Registry: admin.Registry(admin.Parts{
-			Services: a.Services, Records: a.Records(), Grid: a.Grid, Fleet: a.Fleet, Overrides: a.Overrides, Keys: a.Keys,
+			Services: a.Services, Records: a.Records(), Grid: a.Grid, Fleet: a.Fleet, Overrides: a.Overrides, Keys: a.Keys, Chats: a.Chats(),
 			SocketURL: os.Getenv(topology.EnvSocketURL), Version: app.Version,
 		}),
 		Guard:        a.Guard,

@@ -1,5 +1,5 @@
 // The worker function goes on with the runs that no request is running, and with
-// whatever follows a run's end.
+// whatever follows a run's end. It also makes the assistant's tool calls.
 package main
 
 import (
@@ -8,4 +8,4 @@ import (
 	"selenium-flow/shared/app"
 )
 
-func main() { lambda.Start(app.MustStartTokenless().Work) }
+func main() { lambda.Start(app.MustStartTokenless().Worker()) }

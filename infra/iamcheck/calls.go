@@ -92,6 +92,7 @@ func deployedAs(stack template.Template, name string) (deployed, error) {
 		secret+"selenium-flow/"+topology.SecretsFolder, secret+env(topology.EnvSecretsPrefix),
 		secret+"selenium-flow/"+topology.ProfileKey, secret+env(topology.EnvProfileKeySecret),
 		"arn:aws:lambda:"+place+":function:"+topology.Worker, env(topology.EnvWorker),
+		"arn:aws:lambda:"+place+":function:"+topology.Assistant, env(topology.EnvAssistant),
 		"arn:aws:lambda:"+place+":function:"+topology.PDF, env(topology.EnvPDF),
 		"arn:aws:lambda:"+place+":function:"+topology.Relay, env(topology.EnvRelay),
 		":schedule/selenium-flow/", ":schedule/"+env(topology.EnvScheduleGroup)+"/",

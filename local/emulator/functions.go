@@ -36,7 +36,7 @@ func findPrograms(dir string) (map[string]string, error) {
 	return programs, nil
 }
 
-// startFunctions warms one process of each function, so that one which cannot
+// startFunctions warms one process of each function that has work, so that one which cannot
 // start stops the emulator, and returns the gateway's routes.
 func (e *Emulator) startFunctions(ctx context.Context, opts Options, programs map[string]string, output io.Writer) (map[string]lambda.Invoker, error) {
 	scratch, err := process.NewScratch()
@@ -71,7 +71,9 @@ func (e *Emulator) startFunctions(ctx context.Context, opts Options, programs ma
 	group, ctx := errgroup.WithContext(ctx)
 	for _, function := range functions {
 		pool := e.lambda.Function(function.Name)
-		group.Go(func() error { return pool.Warm(ctx) })
+		if function.Name != topology.Assistant || len(opts.Settings.Values.Assistant.Models) > 0 {
+			group.Go(func() error { return pool.Warm(ctx) })
+		}
 		for _, resource := range function.Routes {
 			routes[resource] = pool
 		}
@@ -90,6 +92,7 @@ func (e *Emulator) environment(function topology.Function, settingsFile string, 
 		topology.EnvBaseURL:          e.url,
 		topology.EnvRootURL:          e.rootURL(opts.Settings.Values),
 		topology.EnvWorker:           cloud.FunctionARN(topology.Worker),
+		topology.EnvAssistant:        cloud.FunctionARN(topology.Assistant),
 		topology.EnvPDF:              cloud.FunctionARN(topology.PDF),
 		topology.EnvRelay:            cloud.FunctionARN(topology.Relay),
 		topology.EnvSecretsPrefix:    ownSecrets + topology.SecretsFolder,

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
 	"selenium-flow/shared/access/audit"
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/api/registry"
@@ -68,10 +70,14 @@ func (a *App) wireServices(ctx context.Context) {
 	a.Runs = run.New(run.Parts{
 		Store: a.records, Objects: a.objects, Keys: a.Keys, Schedules: schedules, Library: a.Library, Files: a.Files,
 		Sessions: a.Sessions, Shield: a.Vault.Shield, Steps: sync.OnceValue(func() *registry.Registry { return tools.Steps(a.Services) }),
-		Worker: awsenv.NewWorker(a.cloud, os.Getenv(topology.EnvWorker)), Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
+		Worker: awsenv.NewWorker(a.cloud, os.Getenv(topology.EnvWorker)), Assistant: awsenv.NewWorker(a.cloud, os.Getenv(topology.EnvAssistant)),
+		Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
 	})
 	a.Schedules = schedule.New(schedules, a.Library, a.Runs)
 }
 
 // Records is the table, for the admin API.
 func (a *App) Records() *store.Store { return a.records }
+
+// Cloud is how the function calls AWS.
+func (a *App) Cloud() aws.Config { return a.cloud }

@@ -56,7 +56,7 @@ func (l Links) to(who caller.Caller, t Target) string {
 	}
 	if l.Key != "" {
 		expiry := strconv.FormatInt(endWith(who, time.Now().Add(l.TTL+time.Second-1)).Unix(), 10)
-		if t.Key = store.RefOf(who.Grant); who.Grant != nil {
+		if t.Key = store.RefOf(who.Grant); t.Key.ID != "" {
 			query.Set("for", t.Key.Name+"~"+t.Key.ID)
 		}
 		query.Set("exp", expiry)

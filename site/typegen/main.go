@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/assistant/chat"
+	"selenium-flow/shared/assistant/team"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/capture"
 	"selenium-flow/shared/browsing/journal"
@@ -32,6 +34,17 @@ import (
 
 // exported are the types that the site imports. Any other struct is written where it is used.
 var exported = map[string]any{
+	"Assistant":     admin.Assistant{},
+	"Agent":         team.Agent{},
+	"Chat":          chat.Summary{},
+	"ChatDraft":     chat.Draft{},
+	"ChatEntry":     chat.Shown{},
+	"ChatListing":   chat.Listing{},
+	"Question":      chat.Question{},
+	"Repair":        chat.Repair{},
+	"Repairs":       admin.Repairs{},
+	"Task":          run.Task{},
+	"Transcript":    chat.Transcript{},
 	"Card":          run.Card{},
 	"Chooser":       live.Chooser{},
 	"Needs":         admin.Needs{},

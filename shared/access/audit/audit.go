@@ -33,6 +33,9 @@ func (l Log) Add(ctx context.Context, by caller.Caller, entry store.AuditEntry) 
 			entry.Subject = *p.Subject
 		}
 	}
+	if by.Grant.IsChat() {
+		entry.Kind = "chat"
+	}
 	entry.Target, entry.Origin = fault.Clip(entry.Target, 300), fault.Clip(entry.Origin, 300)
 	return l.Records.AddAuditEntry(ctx, entry, time.Now().Add(keptFor))
 }
@@ -43,7 +46,7 @@ func (l Log) Record(ctx context.Context, by caller.Caller, action string, given 
 	if action == "" || changedNothing(action, result) {
 		return
 	}
-	entry := store.AuditEntry{Action: action, Target: strings.TrimSpace(cmp.Or(given.Text("name"), given.Text("site"), given.Text("run"), by.Session))}
+	entry := store.AuditEntry{Action: action, Target: strings.TrimSpace(cmp.Or(given.Text("name"), given.Text("site"), given.Text("run"), given.Text("chat"), by.Session))}
 	if strings.HasPrefix(action, "setting.") {
 		entry.Target = given.Text("key")
 	} else if by.Operator {

@@ -115,7 +115,12 @@ type Grant struct {
 	MaxBrowsers int `json:"max_browsers"`
 	// Within is the cap of the key that made this one, which its browsers count against too.
 	Within *Cap `json:"within,omitempty"`
+	// Chat is set for the rights of one of the assistant's chats. Those are a key's, but no such key is stored.
+	Chat bool `json:"chat,omitempty"`
 }
+
+// IsChat reports whether the rights are a chat's.
+func (g *Grant) IsChat() bool { return g != nil && g.Chat }
 
 // Cap is how many browsers a key may have.
 type Cap struct {

@@ -10,6 +10,7 @@ import (
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/api/tools"
+	"selenium-flow/shared/assistant/chat"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/fleet"
 	"selenium-flow/shared/browsing/grid"
@@ -30,6 +31,7 @@ type Parts struct {
 	Fleet     *fleet.Fleet
 	Overrides *overrides.Source
 	Keys      *auth.Keys
+	Chats     *chat.Service
 	// SocketURL is where a page opens its WebSocket.
 	SocketURL, Version string
 }
@@ -46,7 +48,7 @@ func Registry(p Parts) *registry.Registry {
 	for _, some := range []routes{
 		p.siteRoutes(), p.workspaceRoutes(), p.fileRoutes(), p.flowRoutes(), p.visitRoutes(), p.captureRoutes(),
 		p.runRoutes(), p.scheduleRoutes(), p.secretRoutes(), p.profileRoutes(), p.serverRoutes(), p.sessionRoutes(), p.keyRoutes(), p.auditRoutes(), p.liveRoutes(),
-		p.startRoutes(), p.recordedRoutes(),
+		p.startRoutes(), p.recordedRoutes(), p.chatRoutes(), p.assistantRoutes(),
 	} {
 		all.reads, all.changes = append(all.reads, some.reads...), append(all.changes, some.changes...)
 	}

@@ -60,7 +60,7 @@ func objectOf(t reflect.Type) *object {
 		switch {
 		case member.Anonymous && name == "":
 			checkEmbedded(t, member.Type)
-		case !member.IsExported() || name == "-":
+		case !member.IsExported() || name == "-" || member.Tag.Get("argument") == "-":
 		case name == "" || o.field(name) != nil:
 			panic(fmt.Sprintf("registry: %s.%s needs a json name of its own", t, member.Name))
 		default:

@@ -9,6 +9,7 @@
 //	min:"0" max:"9"  a number's range, or the length of a string or list
 //	required:"true"
 //	language:"css"   a string's syntax, for which a flow escapes what it puts in
+//	argument:"-"     the field is no argument, though it is stored or shown
 //	type:"object[]"  what the schema says of a json.RawMessage
 //
 // A field is a string, bool, int, float64, struct, a pointer to one of those

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
@@ -150,14 +151,18 @@ func screenshot(s *session.Service, f *files.Service) registry.Row {
 				return err
 			}
 		}
+		// The page may change either way while the picture is taken.
+		err := keepFromProvider(ctx, r)
+		if err != nil {
+			return err
+		}
 		var picture []byte
-		var err error
 		if in.Numbers {
 			picture, out.Elements, err = b.NumberedScreenshot(ctx)
 		} else {
 			picture, err = b.Screenshot(ctx, in.target(), in.FullPage)
 		}
-		if err != nil {
+		if err = cmp.Or(err, keepFromProvider(ctx, r)); err != nil {
 			return err
 		}
 		size, err := png.DecodeConfig(bytes.NewReader(picture))

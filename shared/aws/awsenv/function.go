@@ -12,17 +12,23 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 )
 
-// Function is a Lambda whose answer is waited for, and that is safe to run twice. It is safe for concurrent use.
+// Function is a Lambda whose answer is waited for. It is safe for concurrent use.
 type Function struct {
 	lambda func() *lambda.Client
 	arn    string
 }
 
-// NewFunction sends no request, and makes its SDK client at the first use.
+// NewFunction is for one that is safe to run twice. It sends no request, and makes its SDK client at the first use.
 func NewFunction(cloud aws.Config, arn string) *Function {
 	// The answer may be long in coming, so a connection that died while this process was frozen would go unnoticed.
 	cloud.HTTPClient = awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.DisableKeepAlives = true })
 	return &Function{lambda: sync.OnceValue(func() *lambda.Client { return lambda.NewFromConfig(cloud) }), arn: arn}
+}
+
+// NewFunctionOnce is NewFunction for one that must not run twice, so no request is sent again.
+func NewFunctionOnce(cloud aws.Config, arn string) *Function {
+	cloud.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
+	return NewFunction(cloud, arn)
 }
 
 // Call sends and receives JSON of at most 6 MB. answered is false if the function failed or timed out.

@@ -44,9 +44,9 @@ type KeyRef struct {
 	ID   string `json:"id"`
 }
 
-// RefOf is zero for the nil grant.
+// RefOf is zero for the nil grant, and for a chat's.
 func RefOf(grant *caller.Grant) KeyRef {
-	if grant == nil {
+	if grant == nil || grant.Chat {
 		return KeyRef{}
 	}
 	return KeyRef{grant.Key, grant.ID}

@@ -12,7 +12,7 @@ import (
 
 // Notice says what a write changed, and holds none of its content.
 type Notice struct {
-	// Kind is session, files, flows, run, schedule, secrets, settings, keys, audit, grid or activity.
+	// Kind is session, files, flows, run, schedule, chat, repairs, secrets, settings, keys, audit, grid or activity.
 	Kind      string `json:"kind"`
 	Workspace string `json:"workspace,omitempty"`
 	// Name is the folder's, the run's or the schedule's.
@@ -54,7 +54,7 @@ func NoticeOf(change StreamRecord) (n Notice, shown bool) {
 		return Notice{Kind: "session", Workspace: sort}, true
 	case "settings":
 		return Notice{Kind: partition}, changed("changed")
-	case activityPartition, "secrets", keysPartition, auditPartition:
+	case activityPartition, "secrets", keysPartition, auditPartition, repairsPartition:
 		return Notice{Kind: partition}, !strings.HasPrefix(sort, "lock#")
 	}
 	workspace, owned := strings.CutPrefix(partition, "workspace#")
@@ -76,6 +76,8 @@ func NoticeOf(change StreamRecord) (n Notice, shown bool) {
 		return n, changed("body", "dismissed")
 	case kind == "schedule":
 		return n, changed("plan", "last_run")
+	case kind == "chat":
+		return n, true
 	case kind == "delivery":
 		n.Kind = "run"
 		return n, true

@@ -2,9 +2,11 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/browser"
 	"selenium-flow/shared/browsing/capture"
 	"selenium-flow/shared/fault"
 )
@@ -43,6 +45,22 @@ func (t *Turn) Evidence(ctx context.Context, call registry.Call, since time.Time
 		e.NoPicture = fault.From(err).Scrubbed(call.Scrub).Text
 	}
 	return e
+}
+
+// maxControls is how many entries of a page a repair is shown.
+const maxControls = 250
+
+// Controls is the outline of the page as a step left it, with its texts, as scrubbed JSON. It is nil if the page cannot be read.
+func (t *Turn) Controls(ctx context.Context, call registry.Call) (encoded json.RawMessage) {
+	_, err := t.inspect(ctx, call, func(ctx context.Context, r *Running) error {
+		outline, err := r.browser.Outline(ctx, nil, browser.OutlineRequest{Limit: maxControls})
+		if err == nil {
+			encoded, err = registry.Encode(call.Shield.Scrubber().Result(outline))
+		}
+		return err
+	})
+	fault.Note(ctx, "could not outline a failed step's page", err)
+	return encoded
 }
 
 func (r *Running) pageErrors(ctx context.Context, since time.Time) (texts []string) {

@@ -97,6 +97,11 @@ func (f *file) add(key Key, pair yamltree.Pair) error {
 		if text, err = secretEntriesText(value); err != nil {
 			return err
 		}
+	case key.Name == modelsKey && value.Kind != yamltree.Scalar:
+		var err error
+		if text, err = modelsText(value); err != nil {
+			return err
+		}
 	case key.Name == capabilitiesKey && value.Kind == yamltree.Mapping:
 		object, typeErr := capabilityValue(value, false)
 		encoded, err := json.Marshal(object)

@@ -110,7 +110,7 @@ var keys = slices.Concat([]Key{
 		Name: "mcp.apps", FormerEnv: "APPS_ENABLED", Default: "true", Doc: "Offer show, and its view in the chat, to clients that render MCP Apps",
 		field: text(func(v *Values) *bool { return &v.MCP.Apps }, boolean),
 	},
-}, filesKeys, secretsKeys, captureKeys, navigationKeys, runsKeys, webhooksKeys, siteKeys, liveKeys, oidcKeys, oauthKeys, stackKeys)
+}, filesKeys, secretsKeys, captureKeys, navigationKeys, runsKeys, webhooksKeys, siteKeys, liveKeys, oidcKeys, oauthKeys, assistantKeys, stackKeys)
 
 func browserKey(name, doc string) Key {
 	return Key{Name: "session." + name, Doc: doc, field: browserSetting(name)}

@@ -61,6 +61,7 @@ type Values struct {
 	Recording  Recording  `json:"recording"`
 	OIDC       OIDC       `json:"oidc"`
 	OAuth      OAuth      `json:"oauth"`
+	Assistant  Assistant  `json:"assistant"`
 	Stack      Stack      `json:"stack"`
 }
 

@@ -78,11 +78,11 @@ func Folders() []Folder {
 	servers := []string{"mcp", "rest", "admin", "worker", "reconcile", "files"}
 	editors := []string{"mcp", "rest", "admin"}
 	return []Folder{
-		{Name: FlowsFolder, Expiry: Never, Read: drivers, Write: editors, Delete: append(editors, "reconcile")},
+		{Name: FlowsFolder, Expiry: Never, Read: append(drivers, Assistant), Write: editors, Delete: append(editors, "reconcile")},
 		{Name: KeptFolder, Expiry: Never, Read: servers, Write: finishers, Delete: finishers},
 		{Name: ScreenshotsFolder, Expiry: Retention, Read: servers, Write: drivers, Delete: finishers},
 		{Name: RecordingsFolder, Expiry: Retention, Read: servers, Write: []string{"rest"}, Delete: finishers},
-		{Name: RunsFolder, Expiry: Retention, Read: servers, Write: finishers, Delete: drivers},
+		{Name: RunsFolder, Expiry: Retention, Read: append(servers, Assistant), Write: finishers, Delete: drivers},
 		{Name: SiteDataFolder, Expiry: RetentionFromUse, Read: drivers, Write: drivers, Delete: finishers},
 		{Name: ScheduleDataFolder, Expiry: Never, Read: drivers, Write: drivers, Delete: finishers},
 		{Name: ProfilesFolder, Expiry: Never, Read: drivers, Write: drivers, Delete: finishers},

@@ -125,6 +125,7 @@ func Functions(routePrefix string) []Function {
 		{Name: "files", Routes: under(KeptLinks, ScreenshotLinks, RecordingLinks, DownloadLinks, RunLinks), Timeout: 5 * time.Minute, MemoryMB: 512, LinkKey: true},
 		{Name: OAuth, Routes: under(OAuth), NoVPC: true, Timeout: 20 * time.Second, MemoryMB: 256, Token: AdminToken},
 		{Name: Worker, Timeout: 15 * time.Minute, MemoryMB: 512, LinkKey: true},
+		{Name: Assistant, NoVPC: true, Timeout: 15 * time.Minute, MemoryMB: 256},
 		{Name: Socket, Push: true, Timeout: 10 * time.Second, MemoryMB: 256},
 		{Name: Publish, Push: true, Timeout: 30 * time.Second, MemoryMB: 256},
 		// Lambda gives cores by memory, and compiling PDFium takes 4 s of one.

@@ -150,6 +150,16 @@ func (d *Document) Secrets() []SecretUse {
 	return uses
 }
 
+// Scripts lists those that its steps run in the page, as they are written.
+func (d *Document) Scripts() (scripts []string) {
+	for step := range d.All() {
+		if script := step.args.get("script"); script.given() {
+			scripts = append(scripts, script.scalar)
+		}
+	}
+	return scripts
+}
+
 // secret is the step's argument of that name, taken out of a string of JSON as a tool would.
 func (s Step) secret() *value { return unwrap(s.args.get("secret")) }
 

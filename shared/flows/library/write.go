@@ -39,28 +39,12 @@ type Draft struct {
 // Save checks a flow against the tools that may be steps, and creates or replaces it
 // in the library. It also returns the warnings.
 func (s *Service) Save(ctx context.Context, library string, draft Draft, steps *registry.Registry) (Flow, flow.Problems, error) {
-	name, err := names.Flow(draft.Name)
+	f, warnings, err := s.Try(ctx, library, draft, steps)
 	if err != nil {
 		return Flow{}, nil, err
 	}
-	document, err := flow.Parse(draft.YAML)
-	if err != nil {
-		return Flow{}, nil, err
-	}
-	problems, warnings := document.Check(steps)
-	if err := problems.Err(); err != nil {
-		return Flow{}, nil, err
-	}
-	f := Flow{Name: name, Workspace: library, YAML: draft.YAML, Document: document, saved: savedNow(draft.Who)}
-	linked, problems, err := s.link(ctx, f, steps)
-	if err = cmp.Or(err, problems.Err()); err != nil {
-		return Flow{}, nil, err
-	}
-	for _, secret := range linked.Program().Secrets() {
-		if err := draft.Grant.AdmitSecret(secret); err != nil {
-			return Flow{}, nil, err
-		}
-	}
+	name := f.Name
+	f.Called = nil
 	authors := writtenBy(draft.By)
 	if draft.writers != nil {
 		authors = *draft.writers
@@ -84,6 +68,34 @@ func (s *Service) Save(ctx context.Context, library string, draft Draft, steps *
 		return next, err
 	})
 	return f, warnings, err
+}
+
+// Try checks a draft as Save would, and gives it with the flows that it calls. It stores nothing.
+func (s *Service) Try(ctx context.Context, library string, draft Draft, steps *registry.Registry) (Flow, flow.Problems, error) {
+	name, err := names.Flow(draft.Name)
+	if err != nil {
+		return Flow{}, nil, err
+	}
+	document, err := flow.Parse(draft.YAML)
+	if err != nil {
+		return Flow{}, nil, err
+	}
+	problems, warnings := document.Check(steps)
+	if err := problems.Err(); err != nil {
+		return Flow{}, nil, err
+	}
+	f := Flow{Name: name, Workspace: library, YAML: draft.YAML, Document: document, saved: savedNow(draft.Who)}
+	linked, problems, err := s.link(ctx, f, steps)
+	if err = cmp.Or(err, problems.Err()); err != nil {
+		return Flow{}, nil, err
+	}
+	for _, secret := range linked.Program().Secrets() {
+		if err := draft.Grant.AdmitSecret(secret); err != nil {
+			return Flow{}, nil, err
+		}
+	}
+	linked.Revision = f.newRevision()
+	return linked, warnings, nil
 }
 
 // link finds the flows that f would call once it was saved, and what is wrong with those calls.

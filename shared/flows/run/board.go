@@ -109,6 +109,13 @@ func (s *Service) Again(ctx context.Context, call registry.Call, id string) (Rep
 	if err != nil {
 		return Report{}, err
 	}
+	switch {
+	case r.Task != nil:
+		summary, err := s.StartTurn(ctx, TurnRequest{Workspace: r.item.Workspace, Title: r.Assistant.Title, Trigger: ByTask, Key: call.Caller.IdempotencyKey, Task: r.Task})
+		return Report{Summary: summary}, err
+	case r.Assistant != nil || r.Draft:
+		return Report{}, fault.New(fault.Invalid, "That run was part of a chat. Ask for it again there.")
+	}
 	request := Request{Flow: r.Flow, OwnBrowser: true, Profile: r.Profile, Key: call.Caller.IdempotencyKey}
 	if r.Params != nil && json.Unmarshal(r.Params, &request.Params) != nil {
 		return Report{}, fault.New(fault.Invalid, "That run's parameters were over 4 KiB, so they were not kept. Run the flow with them again.")
@@ -123,11 +130,7 @@ func (o *owner) count(ctx context.Context) {
 	if o.Counted || o.Status == Skipped {
 		return
 	}
-	hour := store.Hour{At: o.EndedAt.UnixMilli(), Runs: 1, TotalMS: o.EndedAt.Sub(o.CreatedAt).Milliseconds()}
-	if o.Status == Failed || o.Status == Interrupted {
-		hour.Failed = 1
-	}
-	err := o.parts.Store.CountRun(ctx, o.Run, hour)
+	err := o.parts.Store.CountRun(ctx, o.Run, o.hour())
 	logFailure(ctx, o.record, "could not count a run", err)
 	o.Counted = err == nil
 }

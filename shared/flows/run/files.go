@@ -24,6 +24,11 @@ func (x *execution) gatherEvidence(ctx context.Context, entry *Entry) {
 	call := x.parts.Shield(x.call(time.Now().Add(min(evidenceWithin, time.Until(x.by)))))
 	evidence := x.turn.Evidence(ctx, call, x.StartedAt)
 	entry.PageErrors, entry.ScreenshotOmitted = evidence.Errors, evidence.NoPicture
+	if x.Repairs && x.Verdict == Failed {
+		var err error
+		x.FailedPage, err = x.keep(ctx, x.turn.Controls(ctx, call))
+		logFailure(ctx, x.record, "could not keep a failed step's page", err)
+	}
 	if evidence.Picture == nil {
 		return
 	}

@@ -117,7 +117,7 @@ func (o *owner) followUp(ctx context.Context) {
 		logFailure(ctx, o.record, "could not dismiss a schedule's earlier failures", o.dismissRepaired(ctx))
 		report, err := o.report(ctx, caller.Caller{Workspace: o.item.Workspace, Grant: o.Caller.Grant}, o.record, 0)
 		if err == nil {
-			err = o.parts.Schedules.Finished(ctx, Finished{Origin: o.origin(), Report: report})
+			err = errors.Join(o.askForRepair(ctx), o.parts.Schedules.Finished(ctx, Finished{Origin: o.origin(), Report: report}))
 		}
 		logFailure(ctx, o.record, "could not announce a run's end", err)
 		o.Announced = err == nil

@@ -29,12 +29,16 @@ type Firing struct {
 	Approved string
 	// RetryUntil is how long a failure before step 1 leaves the run queued.
 	RetryUntil time.Time
+	// Task, unless nil, is for the assistant, in place of Flow. Repairs has the assistant look into a flow's failure.
+	Task    *Task
+	Repairs bool
 }
 
 func (s *Service) draftFiring(f Firing, p *plan) record {
 	r := s.draft(caller.Caller{Workspace: f.Workspace, Grant: f.Grant, Principal: &caller.Principal{Kind: caller.KindSchedule, Subject: &f.Schedule}}, p, true)
 	r.Params, r.Settings, r.ScheduleOwner, r.Profile = keptParams(f.Params), &f.Settings, f.Owner, f.Profile
 	r.Trigger, r.Schedule, r.ScheduledFor, r.RetryUntil = BySchedule, f.Schedule, f.ScheduledFor.UTC(), f.RetryUntil
+	r.Repairs = f.Repairs
 	return r
 }
 
@@ -44,6 +48,9 @@ func (s *Service) Fire(ctx context.Context, f Firing) (Summary, error) {
 	key := keyFor(BySchedule, f.Key)
 	if first, found, err := s.find(ctx, f.Workspace, key); found || err != nil {
 		return first.Summary, err
+	}
+	if f.Task != nil {
+		return s.createTurn(ctx, s.draftFiring(f, &plan{Library: f.Workspace}), key, Turn{Title: f.Schedule}, f.Task)
 	}
 	p, err := s.plan(ctx, f.Workspace, f.Flow, f.Params)
 	switch err = cmp.Or(s.parts.Keys.Check(ctx, f.Grant), err); {

@@ -67,6 +67,13 @@ func (s *Service) plan(ctx context.Context, workspace, name string, given map[st
 	return s.planOf(saved, given)
 }
 
+func (s *Service) planFor(ctx context.Context, workspace string, request Request) (*plan, error) {
+	if request.Draft != nil {
+		return s.planOf(*request.Draft, request.Params)
+	}
+	return s.plan(ctx, workspace, request.Flow, request.Params)
+}
+
 func (s *Service) planOf(saved library.Flow, given map[string]json.RawMessage) (_ *plan, err error) {
 	document, rows := saved.Document, s.parts.Steps()
 	p := &plan{Flow: saved.Name, Library: saved.Workspace, Timeout: document.Timeout, Sources: map[string]string{}, saved: saved}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
@@ -20,11 +21,19 @@ func (s *Service) Get(ctx context.Context, call registry.Call, id string, within
 	if err := call.Caller.Named(); err != nil {
 		return Report{}, err
 	}
-	r, err := s.read(ctx, call.Caller.Workspace, id)
+	r, err := s.readAs(ctx, call.Caller, id)
 	if err != nil {
 		return Report{}, err
 	}
 	return s.report(ctx, call.Caller, s.follow(ctx, call, r, time.Now().Add(within)), after)
+}
+
+func (s *Service) readAs(ctx context.Context, reader caller.Caller, id string) (record, error) {
+	r, err := s.read(ctx, reader.Workspace, id)
+	if r.operatorsOwn() && !reader.Operator {
+		return record{}, errNoRun
+	}
+	return r, err
 }
 
 // Cancel stops a run, and reports on it. One that has ended stays as it is.
@@ -32,7 +41,7 @@ func (s *Service) Cancel(ctx context.Context, call registry.Call, id string) (Re
 	if err := call.Caller.Named(); err != nil {
 		return Report{}, err
 	}
-	r, err := s.read(ctx, call.Caller.Workspace, id)
+	r, err := s.readAs(ctx, call.Caller, id)
 	if err == nil && !r.Status.Final() {
 		err = r.admitCancel(call.Caller.Rights())
 	}
@@ -98,6 +107,7 @@ func (s *Service) List(ctx context.Context, call registry.Call, page store.RunPa
 		return List{}, err
 	}
 	board, err := s.Board(ctx, call.Caller.Workspace, page)
+	board.Runs = slices.DeleteFunc(board.Runs, Card.operatorsOwn)
 	list := List{Workspace: call.Caller.Workspace, Count: len(board.Runs), Runs: []Summary{}, Next: board.Next}
 	for _, card := range board.Runs {
 		list.Runs = append(list.Runs, card.shownTo(call.Caller.Grant))

@@ -90,6 +90,14 @@ type record struct {
 	AwaitedDownload bool `json:"awaited,omitempty"`
 	DownloadsKept   bool `json:"collected,omitempty"`
 
+	// Task is the prompt of a turn in the background, and Studies the failed run that a repair is for. Deaths counts the processes that died with the turn.
+	Task    *Task  `json:"task,omitempty"`
+	Studies string `json:"studies,omitempty"`
+	Deaths  int    `json:"deaths,omitempty"`
+	// Repairs is set if the assistant is to look into a failure, and FailedPage is then the page at which it failed.
+	Repairs    bool `json:"repairs,omitempty"`
+	FailedPage kept `json:"failed_page,omitzero"`
+
 	// Verdict is the final status, from when it is known until the run is cleaned up.
 	Verdict Status `json:"verdict,omitempty"`
 	// FailedStep is the step at which the run failed, and FailedFlow the one in which that is written.

@@ -20,7 +20,7 @@ const (
 // Work is the worker's answer to an Event. ctx must have the function's deadline.
 func (s *Service) Work(ctx context.Context, ref Ref) error {
 	r, err := s.read(ctx, ref.Workspace, ref.ID)
-	if errors.Is(err, errNoRun) || err == nil && (!r.item.Open || r.item.Held && !s.due(r.item)) {
+	if errors.Is(err, errNoRun) || err == nil && (!r.item.Open || r.withAssistant() || r.item.Held && !s.due(r.item)) {
 		return nil
 	}
 	var o *owner
@@ -66,6 +66,9 @@ func (s *Service) Reconcile(ctx context.Context) error {
 // recoverRun is for a run that no process is working on. It ends one that cannot go on,
 // and otherwise invokes the worker. It returns the run as far as it knows it.
 func (s *Service) recoverRun(ctx context.Context, r record) record {
+	if r.withAssistant() {
+		return s.recoverTurn(ctx, r)
+	}
 	over := r.Acting || r.Plan == "" || r.Verdict != "" || r.item.Cancel
 	abandoned := s.since(time.UnixMilli(r.item.Due)) > abandonAfter
 	// Only the worker has the time to keep the downloads of a browser that it ends.

@@ -41,6 +41,9 @@ func (s Status) Final() bool { return s != Queued && s != Running }
 const (
 	ByCall     = "call"
 	BySchedule = "schedule"
+	ByChat     = "chat"
+	ByTask     = "task"
+	ByRepair   = "repair"
 )
 
 // Summary is a run without its steps.
@@ -64,6 +67,8 @@ type Summary struct {
 	ResumedWith  string    `json:"resumed_with,omitempty" scrub:"-" doc:"Its failed_step."`
 	OwnBrowser   bool      `json:"own_browser,omitempty"`
 	Profile      string    `json:"profile,omitempty" scrub:"-" doc:"What that browser was signed in with."`
+	Draft        bool      `json:"draft,omitempty" doc:"The assistant was trying a flow that nobody had approved."`
+	Assistant    *Turn     `json:"assistant,omitempty" doc:"There, in place of flow, if the assistant did the work."`
 	CreatedAt    time.Time `json:"created_at"`
 	StartedAt    time.Time `json:"started_at,omitzero" doc:"When it had its browser to itself."`
 	EndedAt      time.Time `json:"ended_at,omitzero"`

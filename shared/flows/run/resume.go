@@ -39,7 +39,7 @@ type Resumption struct {
 // resumable reports whether the run has stopped short of its end, at a known place.
 func (r record) resumable() bool {
 	status := cmp.Or(r.Verdict, r.Status)
-	return (status == Failed || status == Interrupted || status == Cancelled) && r.Frames != nil && r.Revision != "" && (!r.StartedAt.IsZero() || r.ResumedFrom != "")
+	return (status == Failed || status == Interrupted || status == Cancelled) && r.Frames != nil && r.Revision != "" && !r.Draft && (!r.StartedAt.IsZero() || r.ResumedFrom != "")
 }
 
 // loopFrame is the index of the innermost frame that is in a round of a loop, or -1.

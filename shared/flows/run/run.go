@@ -33,7 +33,9 @@ type Parts struct {
 	// Steps has the rows that a flow may use.
 	Steps  func() *registry.Registry
 	Worker Worker
-	Limits settings.Runs
+	// Assistant gets the events of turns, and of failures to repair.
+	Assistant Worker
+	Limits    settings.Runs
 	// Retention is how long a run and its idempotency key last.
 	Retention time.Duration
 	// Now is the clock for the times that a run stores. A process's own deadlines are its context's.
@@ -103,7 +105,11 @@ func (s *Service) since(t time.Time) time.Duration { return s.parts.Now().Sub(t)
 
 // invoke may fail, since reconcile invokes again for a run that nobody claimed.
 func (s *Service) invoke(ctx context.Context, r record) {
-	logFailure(ctx, r, "could not invoke the worker", s.parts.Worker.Send(ctx, Event{Run: &Ref{Workspace: r.item.Workspace, ID: r.item.ID}}))
+	function := s.parts.Worker
+	if r.withAssistant() {
+		function = s.parts.Assistant
+	}
+	logFailure(ctx, r, "could not invoke the worker", function.Send(ctx, Event{Run: &Ref{Workspace: r.item.Workspace, ID: r.item.ID}}))
 }
 
 func logFailure(ctx context.Context, r record, what string, err error) {

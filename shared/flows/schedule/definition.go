@@ -12,6 +12,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/flows/migrate"
+	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/when"
 )
 
@@ -26,13 +27,16 @@ type Definition struct {
 	Profile  string                     `json:"profile,omitempty" doc:"Or with this profile."`
 	Webhook  string                     `json:"webhook,omitempty" doc:"URL that gets each report in a signed POST."`
 	Record   bool                       `json:"record,omitempty"`
+	Repair   bool                       `json:"repair,omitempty" doc:"The assistant proposes a fix."`
+	// Task, which only an operator saves, is run in place of a flow.
+	Task *run.Task `json:"task,omitempty" argument:"-"`
 	// BrowserTimezone stands for the setting timezone, whose name is taken.
 	BrowserTimezone *string `json:"browser_timezone,omitempty"`
 	options.Settings
 }
 
 // signedIn reports whether its runs start with sign-ins.
-func (d Definition) signedIn() bool { return d.SiteData || d.Profile != "" }
+func (d Definition) signedIn() bool { return d.SiteData || d.Profile != "" || d.Task != nil }
 
 // browser is what a run's browser is opened with.
 func (d Definition) browser() options.Settings {

@@ -50,7 +50,7 @@ func (s *Repository) ForLibrary(ctx context.Context, name string) (all []library
 	records, err := s.schedulesReading(ctx, name)
 	for _, record := range records {
 		d, unreadable := definitionOf(record.Plan)
-		if unreadable != nil {
+		if unreadable != nil || d.Task != nil {
 			continue
 		}
 		all = append(all, library.Schedule{

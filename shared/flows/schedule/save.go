@@ -100,8 +100,18 @@ func (s *Service) replace(ctx context.Context, by caller.Caller, before store.Sc
 	return Saved{Saved: true, Schedule: shown, WebhookSecret: plan.WebhookSecret}, true, err
 }
 
-// check reports every problem at once.
-func (s *Service) check(ctx context.Context, workspace string, given Definition) (d draft, err error) {
+// Try checks a definition as Save would, with a flow that may not be saved yet.
+func (s *Service) Try(ctx context.Context, given Definition, f library.Flow) error {
+	_, err := s.checkWith(ctx, given, func(string) (library.Flow, error) { return f, nil })
+	return err
+}
+
+func (s *Service) check(ctx context.Context, workspace string, given Definition) (draft, error) {
+	return s.checkWith(ctx, given, func(name string) (library.Flow, error) { return s.library.Get(ctx, workspace, name) })
+}
+
+// checkWith reports every problem at once.
+func (s *Service) checkWith(ctx context.Context, given Definition, find func(name string) (library.Flow, error)) (d draft, err error) {
 	for _, text := range []*string{&given.Flow, &given.When, &given.Webhook, &given.Profile} {
 		*text = strings.TrimSpace(*text)
 	}
@@ -137,7 +147,9 @@ func (s *Service) check(ctx context.Context, workspace string, given Definition)
 	params, badDates := d.paramsAt(s.parts.Now())
 	problems = append(problems, bad("params", badDates))
 
-	if d.flow, err = s.library.Get(ctx, workspace, d.Flow); err == nil && badDates == nil {
+	if d.Task != nil {
+		err = nil
+	} else if d.flow, err = find(d.Flow); err == nil && badDates == nil {
 		err = run.CheckParams(s.parts.StepRules(), d.flow, params)
 	}
 	if err != nil && !fault.Is(err, fault.Invalid) {

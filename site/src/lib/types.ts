@@ -4,10 +4,52 @@ import type { Parameters, Step } from "./flowfile.ts";
 
 export type Status = "queued" | "running" | "ok" | "failed" | "cancelled" | "interrupted" | "skipped";
 
+export interface Agent {
+  instructions: string;
+  model: string;
+  name: string;
+  role: "orchestrator" | "explorer" | "builder" | "checker";
+  tools: string[];
+}
+
+export interface Assistant {
+  agents: Agent[];
+  budgets: {
+    seconds: number;
+    steps: number;
+    tokens: number;
+  };
+  default: {
+    agents: Agent[];
+    budgets: {
+      seconds: number;
+      steps: number;
+      tokens: number;
+    };
+  };
+  key_secrets: string[];
+  models: {
+    context: number;
+    model: string;
+    name: string;
+    provider: string;
+  }[];
+  revision: string;
+  titles: Record<string, string>;
+}
+
 export interface Card {
+  assistant?: {
+    attempts: number;
+    chat: string;
+    repair?: string;
+    title: string;
+    tokens: number;
+  };
   created_at: string;
   current?: Heading;
   dismissed?: boolean;
+  draft?: boolean;
   ended_at?: string;
   error?: string;
   flow: string;
@@ -30,6 +72,51 @@ export interface Card {
   uri: string;
   warnings?: number;
   workspace: string;
+}
+
+export interface Chat {
+  archived: boolean;
+  chat: string;
+  context_used: number;
+  kind: string;
+  model: string;
+  profiles: string[];
+  run?: string;
+  secrets: string[];
+  session: string;
+  status: string;
+  title: string;
+  updated_at: string;
+}
+
+export interface ChatDraft {
+  base: string;
+  before: string;
+  name: string;
+  revision: string;
+  status: string;
+  yaml: string;
+}
+
+export interface ChatEntry {
+  agent?: string;
+  arguments?: unknown;
+  at: string;
+  duration_ms?: number;
+  kind: string;
+  n: number;
+  parent?: number;
+  question?: Question;
+  rating?: string;
+  state: string;
+  status?: string;
+  text: string;
+  tool?: string;
+}
+
+export interface ChatListing {
+  chats: Chat[];
+  more?: boolean;
 }
 
 export interface Chooser {
@@ -264,6 +351,7 @@ export interface Hour {
   at: number;
   failed: number;
   runs: number;
+  tokens: number;
   total_ms: number;
 }
 
@@ -387,9 +475,114 @@ export interface Provider {
   scope: string;
 }
 
+export interface Question {
+  answer?: string;
+  draft?: string;
+  draft_revision?: string;
+  kind: string;
+  name?: string;
+  profiles: string[];
+  replaces?: {
+    browser?: "chrome" | "firefox";
+    browser_timezone?: string;
+    capabilities?: Record<string, unknown>;
+    color_scheme?: "light" | "dark" | "none";
+    device?: string;
+    enabled: boolean;
+    flow: string;
+    geolocation?: {
+      accuracy?: number;
+      latitude?: number;
+      longitude?: number;
+    };
+    headless?: boolean;
+    height?: number;
+    insecure?: boolean;
+    locale?: string;
+    page_load_timeout?: number;
+    params?: Record<string, unknown>;
+    profile?: string;
+    record?: boolean;
+    repair?: boolean;
+    script_timeout?: number;
+    site_data: boolean;
+    task?: Task;
+    timezone: string;
+    version?: string;
+    webhook?: string;
+    when: string;
+    width?: number;
+  };
+  revision?: string;
+  schedule?: {
+    browser?: "chrome" | "firefox";
+    browser_timezone?: string;
+    capabilities?: Record<string, unknown>;
+    color_scheme?: "light" | "dark" | "none";
+    device?: string;
+    enabled: boolean;
+    flow: string;
+    geolocation?: {
+      accuracy?: number;
+      latitude?: number;
+      longitude?: number;
+    };
+    headless?: boolean;
+    height?: number;
+    insecure?: boolean;
+    locale?: string;
+    page_load_timeout?: number;
+    params?: Record<string, unknown>;
+    profile?: string;
+    record?: boolean;
+    repair?: boolean;
+    script_timeout?: number;
+    site_data: boolean;
+    task?: Task;
+    timezone: string;
+    version?: string;
+    webhook?: string;
+    when: string;
+    width?: number;
+  };
+  secrets: string[];
+}
+
+export interface Repair {
+  attempts: number;
+  base: string;
+  before?: string;
+  error: string;
+  failed_run: string;
+  flow: string;
+  id: string;
+  reason: string;
+  revision: string;
+  run?: string;
+  saved?: string;
+  schedule: string;
+  status: string;
+  updated_at: string;
+  workspace: string;
+  yaml?: string;
+}
+
+export interface Repairs {
+  max_attempts: number;
+  repairs: Repair[];
+}
+
 export interface Report {
+  assistant?: {
+    attempts: number;
+    chat: string;
+    repair?: string;
+    title: string;
+    tokens: number;
+  };
   created_at: string;
   current?: Heading;
+  draft?: boolean;
   ended_at?: string;
   error?: string;
   failed_items?: {
@@ -601,9 +794,17 @@ export interface Row {
 }
 
 export interface RunDetail {
+  assistant?: {
+    attempts: number;
+    chat: string;
+    repair?: string;
+    title: string;
+    tokens: number;
+  };
   created_at: string;
   current?: Heading;
   dismissed?: boolean;
+  draft?: boolean;
   ended_at?: string;
   error?: string;
   failed_items?: {
@@ -738,7 +939,15 @@ export interface Schedule {
   height?: number;
   insecure?: boolean;
   last_run: {
+    assistant?: {
+      attempts: number;
+      chat: string;
+      repair?: string;
+      title: string;
+      tokens: number;
+    };
     created_at: string;
+    draft?: boolean;
     ended_at?: string;
     error?: string;
     flow: string;
@@ -773,10 +982,12 @@ export interface Schedule {
   params?: Record<string, unknown>;
   profile?: string;
   record?: boolean;
+  repair?: boolean;
   revision: string;
   saved_at: string;
   script_timeout?: number;
   site_data: boolean;
+  task?: Task;
   timezone: string;
   version?: string;
   webhook?: string;
@@ -909,7 +1120,15 @@ export interface StepEntry {
 }
 
 export interface Summary {
+  assistant?: {
+    attempts: number;
+    chat: string;
+    repair?: string;
+    title: string;
+    tokens: number;
+  };
   created_at: string;
+  draft?: boolean;
   ended_at?: string;
   error?: string;
   flow: string;
@@ -931,6 +1150,32 @@ export interface Summary {
   uri: string;
   warnings?: number;
   workspace: string;
+}
+
+export interface Task {
+  model?: string;
+  profiles?: string[];
+  prompt: string;
+  secrets?: string[];
+}
+
+export interface Transcript {
+  archived: boolean;
+  chat: string;
+  context: number;
+  context_used: number;
+  entries: ChatEntry[];
+  kind: string;
+  model: string;
+  more?: boolean;
+  profiles: string[];
+  run?: string;
+  secrets: string[];
+  session: string;
+  status: string;
+  title: string;
+  updated_at: string;
+  version: string;
 }
 
 export interface Use {
