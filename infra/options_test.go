@@ -76,14 +76,27 @@ func TestDefaultsFollowTheOptionsThatAreSet(t *testing.T) {
 	}
 }
 
-func TestTheManualsExamplesDeploy(t *testing.T) {
-	page, err := os.ReadFile("../docs/deploy.md")
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(page, -1)
+// yamlExamples gives the YAML blocks of a page under docs, which must have one.
+func yamlExamples(t *testing.T, name string) [][]string {
+	t.Helper()
+	page, err := os.ReadFile("../docs/" + name)
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if len(examples) == 0 {
-		t.Fatalf("no example: %v", err)
+		t.Fatalf("%s has no example: %v", name, err)
 	}
-	for _, example := range examples {
-		doc, err := resolve(string(example[1]))
+	return examples
+}
+
+func TestTheGuidesExampleIsSynthesised(t *testing.T) {
+	a := newVariant("guide", yamlExamples(t, "guide/deploy.md")[0][1]).open(t)
+	if a.cfg.Stack.MaxNodes != 3 || !strings.Contains(string(a.raw), "ops@example.com") {
+		t.Errorf("the stack lacks the example's options: %+v", a.cfg.Stack)
+	}
+}
+
+func TestTheManualsExamplesDeploy(t *testing.T) {
+	for _, example := range yamlExamples(t, "deploy.md") {
+		doc, err := resolve(example[1])
 		if err == nil {
 			_, err = deployable(doc)
 		}

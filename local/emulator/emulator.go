@@ -1,5 +1,40 @@
 // Package emulator runs the whole serverless stack on one machine: the function
 // programs that deploy, and stand-ins for the AWS services around them.
+//
+// # Where it differs from AWS
+//
+// Functions are held to no memory size or IAM policy, have 60 s to start, end after 5 idle
+// minutes, and run 64 at once each. Header names arrive in Go's canonical case. The table
+// (dynalite) has no transactions, refuses a read without ConsistentRead, and delays its index by
+// 200 ms. Its stream and queued invocations are lost at a restart, and events are dropped. The
+// bucket is gofakes3. A task starts in about 5 s, is missing from lists for 2 s, stops at once,
+// and has no proxy or CPU limit.
+//
+// # The limits of AWS that it enforces
+//
+//   - A request has 10,240 bytes of line and headers (431), a body of 10 MB and an event of 6 MB
+//     (413).
+//   - A response needs its prelude in the first 16 KB, and has 200 MB, 5 idle minutes and 15 in
+//     all (504).
+//   - A function that fails is a 502, and its environment has 4 KB.
+//   - An item has 400 KB and 32 levels, its keys 2,048 and 1,024 bytes, and an expression 4 KB.
+//   - A WebSocket has 10 silent minutes, 2 hours in all, and frames of 32 KB.
+//   - WWW-Authenticate, Date and a few other headers become X-Amzn-Remapped-….
+//
+// # Pages and the internal ports
+//
+// A page in a local browser can address any loopback port, so each defends itself. A request
+// counts as a browser's if it has an Origin, a Sec-Fetch-* header or a foreign Host.
+//   - The AWS endpoint needs a signature by a key that is new at each start.
+//   - The Runtime API and the drivers have secret paths or proxies that refuse a browser's
+//     request, since chromedriver obeys any page from localhost.
+//   - The Grid has a new password at each start. Its WebSockets need a session's id instead, and
+//     /readyz is open.
+//   - A fleet's nodes, at most 15, use the 17 ports that browsers refuse to connect to, such as
+//     6665 to 6669.
+//
+// Each child program has a process group with a small shell, which kills the group when its pipe
+// from the server closes. So even kill -9 leaves nothing behind.
 package emulator
 
 import (

@@ -33,6 +33,14 @@ func TestTheExamplesInTheDocs(t *testing.T) {
 		w.Header().Set("Content-Type", "text/html")
 		_, _ = io.WriteString(w, `<p id="total">42</p><a id="export" href="/download?text=`+r.FormValue("day")+`">Export</a>`)
 	})
+	site.Handle("/invoices", func(w http.ResponseWriter, r *http.Request) {
+		row, next := "<td>1<td>9.50", `<a href="?page=2">Next</a>`
+		if r.FormValue("page") == "2" {
+			row, next = "<td>2<td>12.00", ""
+		}
+		w.Header().Set("Content-Type", "text/html")
+		_, _ = io.WriteString(w, "<table><tr><th>Invoice<th>Total<tr>"+row+"</table>"+next)
+	})
 	site.Handle("POST /hook", nothing)
 	shell := func(script string) (string, error) {
 		const api = `api() { curl -fsS -H "Authorization: Bearer $SF_TOKEN" -H "Sf-Workspace: $SF_WORKSPACE" "$SF_URL$1" "${@:2}"; }` + "\n"
@@ -49,7 +57,7 @@ func TestTheExamplesInTheDocs(t *testing.T) {
 		path := filepath.Join(dir, "old", old)
 		must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte("steps: [{tool: screenshot}]"), 0o600)))
 	}
-	for _, page := range []string{"flows", "journal", "loops", "runs", "schedules", "files", "python"} {
+	for _, page := range []string{"guide/first-flow", "guide/sign-in", "guide/get-data-out", "guide/schedule", "flows", "runs", "files", "python"} {
 		text, err := os.ReadFile("../../docs/" + page + ".md")
 		must(t, err)
 		for _, block := range codeBlock.FindAllStringSubmatch(here.Replace(string(text)), -1) {
@@ -67,10 +75,14 @@ func TestTheExamplesInTheDocs(t *testing.T) {
 	for _, summary := range harness.Read[run.List](c, "/runs").Runs {
 		wantStatus(t, ended(c, summary.Run), run.OK)
 	}
-	for file, wanted := range map[string]string{"reports/report.csv": "2030-01-31", "copy.csv": "2030-01-31"} {
+	for file, wanted := range map[string]string{"reports/report.csv": "2030-01-31", "copy.csv": "2030-01-31", "invoices.csv": "Invoice,Total\n1,9.50\n2,12.00\n"} {
 		content, err := os.ReadFile(filepath.Join(dir, file))
 		must(t, err)
 		want(t, file, string(content), wanted)
+	}
+	want(t, "the sign-ins", site.SignedIn(), []string{"ada", "grace", "ada"})
+	if !strings.Contains(said, "Welcome, ada") {
+		t.Errorf("the profile did not sign in:\n%s", said)
 	}
 	const totals = `{"totals":[{"day":"2030-01-31","total":"42"},{"day":"2030-02-01","total":null}]}`
 	output, err := shell("cmp daily-report.yaml pulled/daily-report.yaml; selenium-flow secret list")

@@ -1,4 +1,4 @@
-// Package promises_test holds a release to the two promises of docs/compatibility.md.
+// Package promises_test holds a release to the two promises at the top of docs/changelog.md.
 package promises_test
 
 import (

@@ -1,6 +1,10 @@
 // Package push tells open admin pages what has changed. A page connects with a
 // ticket, and the table's stream becomes notices that hold names and no content:
 // the page reads what changed through the admin API.
+//
+// A write that changed only a turn or a lease makes no notice. Where a page must use the index,
+// which lags, it reads again 1.5 s after a notice. An idle page only pings, every 30 s, and on a
+// busy server a list falls back on reading every 3 s.
 package push
 
 import (

@@ -1,4 +1,8 @@
 // Package objects keeps immutable objects in the S3 bucket.
+//
+// An object is written before the item that names it, so a process that dies in between leaves an
+// orphan. Most of topology.Folders expire it. For the others, orphans.go notes the object before
+// the change, and reconcile deletes it 20 minutes later if no item names it.
 package objects
 
 import (

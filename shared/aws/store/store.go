@@ -3,6 +3,40 @@
 // Reads are consistent. Any write may be applied and then sent again because its
 // answer was lost, so each is harmless to repeat, or is conditional on something that
 // it changes and on a failed condition looks at whether it has already happened.
+//
+// An item past its expires reads as absent, because DynamoDB deletes late. Each has its format
+// version in v, and one of another version is refused.
+//
+// The partition workspace#<name> has these sort keys:
+//
+//	session#<name>             the browser, its settings, latest visits and journal entries, and queue
+//	history#<session>          earlier visits, once the session's item has over 8 origins or 1 KB of them
+//	site-data#<session>#<id>   a pointer to saved sign-ins that outlives the session
+//	own-site-data#…            the name that a credential's own session had
+//	library, library#names     the config and a mark that changes with the flows; the names that count toward their limit
+//	flow#<name>                a flow's summary and writer, and the objects of its revisions
+//	file#<folder>#<digest>     a name's claim on an object
+//	arrival#…                  an unfinished move, upload or rename, which any reader can finish
+//	copy#<browser>#<download>  the kept file that has a download's bytes
+//	clashes#…                  the next number for a taken file name
+//	run#<id>, runkey#…         a run and its latest entries; the run that an idempotency key started
+//	schedule#<name>            a schedule, its timer and its last run
+//	delivery#<run>             a webhook's attempts
+//	seat#<session>#<n>         a viewer's place, renewed every 10 s
+//
+// The other partitions are:
+//
+//	workspaces            each one's sessions and last use, which orders the list index; written once a minute at most
+//	keys, key#<id>        a key's hash and rights; its open browsers and uploads
+//	reel#<digest>         a recording's upload token
+//	secrets, schedules    a mark that changes with the secrets, and their locks; which stack made the timers
+//	schedules#recent      workspaces whose schedules the index may lack, for a minute
+//	profiles, audit       a profile's hosts and object; audit entries
+//	settings, activity    the admin site's changes; an hour's runs
+//	viewers, pass#<hash>  an open admin page; a ticket for one
+//	suspects              objects that may be orphans
+//	fleet, fleet#<shard>  slot#<n> is a node's claim, and pool has the spares and how nodes have started
+//	sought#<workspace>    the slot that each session last went for
 package store
 
 import (

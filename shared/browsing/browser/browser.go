@@ -1,5 +1,17 @@
 // Package browser does what the tools ask of a page, for the length of one call:
 // Begin, then an action, then Finish. It knows nothing of records or turns.
+//
+// The reasons for the less obvious choices:
+//   - A full-page screenshot is stitched, since captureBeyondViewport resizes the page, and
+//     neither browser draws what has not been scrolled to.
+//   - A hung tab is replaced, since neither browser navigates a process that is spinning.
+//   - Text is typed as keys and never sent to an element, since keys sent to a file input name a
+//     file on the node.
+//   - A point in a frame goes through its element's content quad, which knows what has scaled or
+//     turned it.
+//   - On Firefox a script sends a native drag's drop, since its input starts the drag and never
+//     ends it.
+//   - A page may take 45 s to load and not WebDriver's 300, since an MCP call has 50 s.
 package browser
 
 import (

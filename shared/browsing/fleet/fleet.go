@@ -6,6 +6,19 @@
 // conditional on the slot as it was read, so whoever uses or stops a node has won
 // it first. An open reads a shard of the slots, and two hints: the slot that its
 // session last sought, and those of the spares.
+//
+// A shard has 16 slots. A claim's id is RunTask's client token, so any function may send it again
+// and there is still one task. The node's password and address are copied to the session's
+// record, so an ordinary call touches no slot and no ECS API. A slot passes through these phases:
+//   - waiting: the node is starting or warm, until one call wins it;
+//   - opening: it is that call's alone, until the session records the browser or 30 s after the
+//     call's deadline;
+//   - bound: it lives while the session's record names it;
+//   - stopping: anyone may stop it, and the slot is freed once ECS has accepted StopTask.
+//
+// An open takes the node that its session was waiting for, else a warm one, else a new one, which
+// at the limit replaces an idle node of another browser. Until a node has been timed, its start
+// is estimated at 90 s.
 package fleet
 
 import (

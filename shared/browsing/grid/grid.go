@@ -1,6 +1,31 @@
 // Package grid speaks to a Selenium Grid: WebDriver for sessions, windows, dialogs and
 // files, and a Link for everything in a page, over CDP to Chrome and BiDi to Firefox.
 // Every error that it returns is a fault, or the error of the caller's context.
+//
+// A command is sent at once and awaited later, so independent ones travel together. A warm
+// function keeps up to 16 sockets for a minute (kept.go). The first thing sent on one changes
+// nothing, so one that is dead or silent for 2 s costs a reconnect and never repeats input. Our
+// Grids allow 2,000 sockets a browser and a user's 10 by default, so there each call closes its
+// own, as it does for a captured browser, whose events go to every socket.
+//
+// The reasons for the less obvious choices:
+//   - Chrome's actions do not use BiDi, which there is a page that translates to CDP behind the
+//     driver's one queue.
+//   - WebDriver keeps dialogs, since one that opened while no socket listened is known only to
+//     the driver. Chrome's is asked after 100 ms of silence, and Firefox's at every call, because
+//     its pages answer behind a dialog.
+//   - The driver's pageLoadStrategy is always none, or asking about a dialog would stick behind a
+//     hung page.
+//   - tebeka/selenium has no contexts and cannot attach, so tebeka.go routes its global client.
+//   - Devices, locales and places are BiDi overrides for the default user context. They outlive a
+//     socket and reach a popup before its first script, while mobileEmulation reaches only tabs
+//     that the driver has visited.
+//   - HTTP challenges have a socket of their own, since paused requests must go on while the call
+//     waits for the store, and Chrome's interception ends with the socket.
+//   - A wait on Firefox sends session.status. Its socket holds a second message until the first
+//     is acknowledged, which otherwise costs 40 ms a round trip.
+//   - A slow quit is freed over the socket, since the Grid drops a quit whose sender hangs up.
+//   - Chrome runs without its back/forward cache, which slows every navigation by a quarter.
 package grid
 
 import (

@@ -1,5 +1,9 @@
 // Package journal remembers what was done in a session, so that a part of it can become a flow.
 // It holds no secret, and nothing that was typed into a field for one.
+//
+// The latest entries ride on the session's item, compressed and sealed. Past 4 KB or 24 entries
+// they become an object. The script that finds an element also describes it, so an entry costs no
+// round trip.
 package journal
 
 import (

@@ -1,5 +1,13 @@
 // Package live lets a person watch a browser, and take it over. Nothing here takes the
 // session's turn, and nothing runs while nobody looks.
+//
+// Pictures come over a socket of their own, so they wait behind no command. They reach the page
+// as a streamed answer, since a WebSocket message has at most 128 KB and each is paid for. A
+// stream ends after 10 s, because Lambda is not told when its viewer leaves.
+//
+// Control is a lease on the session's item, so the write that joins the queue also tells a call
+// that a person has the browser, and nothing has to notice a viewer who vanishes. What a person
+// types into a field for a secret is sealed onto that item before the key is sent.
 package live
 
 import (

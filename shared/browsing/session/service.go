@@ -1,6 +1,14 @@
 // Package session is the road that every call takes to a browser: Service.Do takes the
 // session's Turn, Turn.Do runs a Step between the observers, and Turn.Settle stores the
 // record. It also opens and ends browsers, and keeps what outlives them.
+//
+// Each open and end raises the record's generation, and takes no turn. A call that sees another
+// generation answers 404 and records nothing. An automatic reopen keeps the generation, so the
+// calls behind it go on. An open binds its browser last, on condition that the generation has not
+// moved, and the loser of a race quits its own.
+//
+// To keep a call to two requests, a process remembers a key for 20 s, the name of a credential's
+// own session for 5 minutes, and a library's flows for a minute unless flows_changed is later.
 package session
 
 import (

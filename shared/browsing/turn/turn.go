@@ -1,6 +1,11 @@
 // Package turn is the queue that gives a session's calls its browser one at a time. The
 // queue is a list on the session's item, and each entry has a lease, so that a call
 // which dies holds up the others only until that lapses.
+//
+// The holder reads the item every second, and renews its 10 s lease every 3 s. The Grid cannot
+// check a fencing token, so a holder that cannot renew stops itself at 8 s, and no WebDriver POST
+// is ever repeated. If the last write fails, the caller still gets its result: the action has
+// happened, and an error would make it click again.
 package turn
 
 import (

@@ -1,5 +1,11 @@
 // Package pdftext turns a PDF into Markdown with PDFium, which runs as WebAssembly with no
 // files, no network and bounded memory. Only the pdf function imports it.
+//
+// ledongthuc/pdf would add only 2 MB, but it refuses AES-256 and a line before the header, and
+// garbles TeX's text. PDFium adds 12 MB. Interpreted, it starts in 0.5 s and 190 MB and takes 0.1
+// to 0.2 s a page; compiled, in 3.9 s and 310 MB and takes 10 ms. So it interprets until a PDF is
+// long or slow. The memory bound stops a decompression bomb, and the function's timeout an
+// endless page.
 package pdftext
 
 import (

@@ -1,5 +1,8 @@
 // Package flow holds the rules of a flow's document: how it is read and checked,
 // how its parameters reach its steps, and which pages it applies to.
+//
+// Conditions are Starlark, which adds 1 MB to a function where expr added 15. Parameters are
+// checked by santhosh-tekuri/jsonschema, because it also checks formats.
 package flow
 
 import (

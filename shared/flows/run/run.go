@@ -1,6 +1,12 @@
 // Package run runs flows. A run is a record that one process owns at a time: it
 // starts in the request that asked for it, and moves to the worker when that must
 // answer. A step is marked on the record before it acts, so none is ever repeated.
+//
+// Ownership is an epoch and a 15 s lease (lease.go), and reconcile or any read recovers a run
+// whose lease has lapsed (recovery.go). A run's place is a stack of frames, one for each loop or
+// called flow (cursor.go). Lists are worked out again from the plan, and a result of over 1 KB
+// goes to the bucket. So a step's write does not grow with a loop, and a resume is a new run with
+// the same frames.
 package run
 
 import (

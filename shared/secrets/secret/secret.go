@@ -1,5 +1,10 @@
 // Package secret holds the rules for secrets: their names, where each may be
 // typed, and which values a call must hide.
+//
+// Each call has a Shield, which learns the server's secrets, the origins that the call visits and
+// the values typed in its session. Those are kept encrypted on the session's item, so that
+// another process can hide a value that has since changed. A result's field is scrubbed unless it
+// is tagged scrub:"-", and an error's argument unless it is a fault.Own.
 package secret
 
 import (
