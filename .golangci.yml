@@ -102,6 +102,14 @@ linters:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+        notes-and-skills:
+          files: ["**/shared/notes/**", "**/shared/skills/**", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: selenium-flow/shared/app, desc: imports go inward }
+            - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
+            - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
         files:
           files: ["**/shared/files/**", "!$test"]
           list-mode: lax

@@ -72,6 +72,10 @@ var toolLayouts = map[string]layout{
 		examples: []string{"mornings --flow daily-report --when '0 8 * * MON-FRI' --timezone Europe/Berlin --param 'day=${run.date-1d}'"}},
 	"run_schedule":    {path: "schedule run", omit: omitOfRun, examples: []string{"mornings"}},
 	"delete_schedule": {path: "schedule delete", examples: []string{"mornings"}},
+
+	"save_note": {path: "note save", words: []string{"name", "text"}, omit: []string{"uri"},
+		examples: []string{"shop/invoices 'They are under Account, then Billing.' --sites shop.example.com", "shop/returns - < returns.md"}},
+	"delete_note": {path: "note delete", examples: []string{"shop/invoices"}},
 }
 
 // resourceLayouts is by the resource's route. browser resource reads any other.
@@ -85,7 +89,10 @@ var resourceLayouts = map[string]layout{
 	"/flows":                {path: "flow list", short: "List the flows"},
 	"/runs": {path: "run list", short: "List runs, newest first", examples: []string{"--flow daily-report --status failed"},
 		omit: []string{"runs.uri", "runs.workspace", "runs.started_at", "runs.ended_at", "runs.steps_run", "runs.steps_total"}},
-	"/runs/{run}":       {path: "run get", short: "Show how a run stands", omit: omitOfRun, examples: []string{"$RUN"}},
+	"/runs/{run}": {path: "run get", short: "Show how a run stands", omit: omitOfRun, examples: []string{"$RUN"}},
+	"/notes": {path: "note list", aliases: []string{"search"}, short: "List the notes, or search them", words: []string{"q"}, omit: []string{"notice", "notes.uri", "notes.revision"},
+		examples: []string{"", "'monthly invoices'", "--site shop.example.com"}},
+	"/notes/{name}":     {path: "note get", short: "Show a note", body: "text", omit: []string{"uri"}, examples: []string{"shop/invoices"}},
 	"/schedules":        {path: "schedule list", short: "List the schedules", omit: []string{"schedules.workspace", "schedules.saved_at", "schedules.revision"}},
 	"/schedules/{name}": {path: "schedule get", short: "Show a schedule", omit: omitOfSchedule, examples: []string{"mornings"}},
 }

@@ -22,7 +22,8 @@ const toolAnnotation = "tool"
 func addToolCommands(root *cobra.Command, table *registry.Registry) {
 	root.AddCommand(browserGroup(),
 		toolGroup(commandGroup("run", "Start, follow, list and cancel runs of flows")),
-		toolGroup(commandGroup("schedule", "Save, list, try and delete schedules")))
+		toolGroup(commandGroup("schedule", "Save, list, try and delete schedules")),
+		toolGroup(commandGroup("note", "Save, search, read and delete a workspace's notes")))
 	rows := mcpserver.Tools(table)
 	for _, row := range table.Rows() {
 		if _, wanted := toolLayouts[row.Name]; wanted && row.HTTPOnly {

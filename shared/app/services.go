@@ -21,7 +21,9 @@ import (
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
+	"selenium-flow/shared/skills"
 )
 
 // usualMaxDelay allows for Scheduler's own retries.
@@ -52,12 +54,13 @@ func (a *App) wireServices(ctx context.Context) {
 		}),
 	})
 	a.Library = library.New(a.records, a.objects, schedules.ForLibrary)
+	a.Notes, a.Skills = notes.New(a.records), skills.Service{Store: a.records}
 
 	links := files.Links{Key: a.linkKey, TTL: values.Files.LinkTTL, Public: values.PublicBaseURL, Gateway: os.Getenv(topology.EnvBaseURL), RoutePrefix: values.RoutePrefix}
 	if values.Auth.Off {
 		links.Key = ""
 	}
-	sessions := session.Parts{Profiles: a.Profiles, Store: a.records, Objects: a.objects, Grid: a.Grid, Vault: a.Vault, Overrides: a.Overrides, Audit: a.Audit}
+	sessions := session.Parts{Profiles: a.Profiles, Notes: a.Notes, Store: a.records, Objects: a.objects, Grid: a.Grid, Vault: a.Vault, Overrides: a.Overrides, Audit: a.Audit}
 	if a.Fleet != nil {
 		sessions.Nodes = a.Fleet
 	}

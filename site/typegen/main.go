@@ -28,6 +28,7 @@ import (
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/notes"
 )
 
 // exported are the types that the site imports. Any other struct is written where it is used.
@@ -55,6 +56,9 @@ var exported = map[string]any{
 	"Key":           admin.Key{},
 	"Listing":       files.Listing{},
 	"NetworkLog":    capture.Network{},
+	"Note":          notes.Note{},
+	"NoteListing":   notes.Listing{},
+	"NoteSummary":   notes.Summary{},
 	"Problem":       flow.Problem{},
 	"Provider":      admin.Provider{},
 	"Report":        run.Report{},
@@ -68,6 +72,8 @@ var exported = map[string]any{
 	"Settings":      admin.Settings{},
 	"Site":          admin.Site{},
 	"SiteData":      sitedata.Site{},
+	"Skill":         store.Skill{},
+	"SkillList":     admin.SkillList{},
 	"StepEntry":     run.Entry{},
 	"Summary":       run.Summary{},
 	"Use":           admin.Use{},

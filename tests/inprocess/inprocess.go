@@ -34,6 +34,7 @@ import (
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
 	"selenium-flow/tests/harness"
 )
@@ -244,7 +245,7 @@ func (w *Workspace) NewProcess() *Process {
 	})
 	flows := library.New(records, bucket, repository.ForLibrary)
 	noGrid := Must(grid.New(stores.URL()))
-	parts := session.Parts{Store: records, Objects: bucket, Grid: noGrid, Vault: secrets, Overrides: overrides}
+	parts := session.Parts{Store: records, Objects: bucket, Grid: noGrid, Vault: secrets, Overrides: overrides, Notes: notes.New(records)}
 	kept := files.New(files.Parts{Store: records, Objects: bucket, Grid: noGrid, Browsers: session.NewDirectory(parts)})
 	sessions := session.New(parts, kept, flows)
 	runs := run.New(run.Parts{

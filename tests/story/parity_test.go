@@ -55,6 +55,7 @@ func TestEveryToolAndItsRouteGiveTheSameResult(t *testing.T) {
 		{"run_schedule", object{"name": "yearly"}},
 		{"delete_schedule", object{"name": "yearly"}},
 		{"delete_flow", object{"name": "flow"}},
+		{"save_note", object{"name": "shop/hours", "text": "Nine to five.", "sites": []string{"shop.example"}}},
 		{"end_browser", object{}},
 	}
 
@@ -90,7 +91,7 @@ func TestEveryToolAndItsRouteGiveTheSameResult(t *testing.T) {
 }
 
 // varying matches a result's times, signatures and ids.
-var varying = regexp.MustCompile(`"(created|expires|duration_ms)":\d+|\d{4}-\d\d-\d\dT[\d:.]+Z|(exp=|X-Amz-|/uploads/|~)[^"]*|\b[0-9a-z]{19}\b`)
+var varying = regexp.MustCompile(`"(created|expires|duration_ms)":\d+|\d{4}-\d\d-\d\dT[\d:.]+Z|(exp=|X-Amz-|/uploads/|~)[^"]*|\b[0-9a-z]{19}\b|\b[A-Z2-7]{26}\b`)
 
 // steady is a result without what differs between two workspaces that did the same.
 func steady(t *testing.T, result object, workspace string) (same object) {

@@ -21,7 +21,7 @@ import (
 
 var (
 	namedCall = regexp.MustCompile("`(\\w+)\\(([\\w, ]*)\\)`")
-	namedURI  = regexp.MustCompile(`\b(skill|workspace|session|flow|run|secret|schedule)://[\w/.-]*\w`)
+	namedURI  = regexp.MustCompile(`\b(skill|workspace|session|flow|run|secret|schedule|note)://[\w/.-]*\w`)
 	namedWord = regexp.MustCompile("`([a-z_]+|[a-z]+\\.[a-z_]+)`")
 	example   = regexp.MustCompile("(?s)```json\n(.*?)```")
 )

@@ -46,7 +46,7 @@ func Registry(p Parts) *registry.Registry {
 	for _, some := range []routes{
 		p.siteRoutes(), p.workspaceRoutes(), p.fileRoutes(), p.flowRoutes(), p.visitRoutes(), p.captureRoutes(),
 		p.runRoutes(), p.scheduleRoutes(), p.secretRoutes(), p.profileRoutes(), p.serverRoutes(), p.sessionRoutes(), p.keyRoutes(), p.auditRoutes(), p.liveRoutes(),
-		p.startRoutes(), p.recordedRoutes(),
+		p.startRoutes(), p.recordedRoutes(), p.noteRoutes(), p.skillRoutes(),
 	} {
 		all.reads, all.changes = append(all.reads, some.reads...), append(all.changes, some.changes...)
 	}

@@ -7,10 +7,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"selenium-flow/shared/api/guide"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
 )
@@ -41,14 +43,32 @@ func addResources(core *server.MCPServer, hooks *server.Hooks, table *registry.R
 	hooks.AddAfterListResources(func(ctx context.Context, _ any, _ *mcp.ListResourcesRequest, result *mcp.ListResourcesResult) {
 		x := exchangeOf(ctx)
 		result.Resources = slices.DeleteFunc(result.Resources, func(r mcp.Resource) bool { return x.hides(r.URI) })
+		for _, r := range x.instancesIfAtHand(ctx, table) {
+			result.Resources = append(result.Resources, mcp.NewResource(r.URI, r.Name, mcp.WithResourceDescription(r.Description), mcp.WithMIMEType(r.MIME)))
+		}
 	})
 	hooks.AddAfterListResourceTemplates(func(_ context.Context, _ any, _ *mcp.ListResourceTemplatesRequest, result *mcp.ListResourceTemplatesResult) {
 		result.ResourceTemplates = slices.DeleteFunc(result.ResourceTemplates, func(t mcp.ResourceTemplate) bool { return t.Name == anyURI })
 	})
 }
 
+// instancesWithin is how long a handshake or a listing waits for the store.
+const instancesWithin = 3 * time.Second
+
+// instancesIfAtHand is for answers that must not fail: a client that cannot list gives the server up.
+func (x *exchange) instancesIfAtHand(ctx context.Context, table *registry.Registry) []registry.Instance {
+	if x.refused != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, instancesWithin)
+	defer cancel()
+	all, err := table.Instances(ctx)
+	fault.Note(ctx, "could not list the operator's skills", err)
+	return all
+}
+
 func (x *exchange) hides(uri string) bool {
-	return x.hasGuide && strings.HasPrefix(uri, "skill://") || uri == appURI && !x.rendersApps
+	return x.hasGuide && guide.BuiltIn(uri) || uri == appURI && !x.rendersApps
 }
 
 func (x *exchange) read(ctx context.Context, table *registry.Registry, uri string) (mcp.ResourceContents, error) {
@@ -128,6 +148,9 @@ func resourceTools(table *registry.Registry) []registry.Row {
 			if !exchangeOf(ctx).hides(r.URI) {
 				all.Resources = append(all.Resources, row)
 			}
+		}
+		for _, r := range exchangeOf(ctx).instancesIfAtHand(ctx, table) {
+			all.Resources = append(all.Resources, listed{URI: r.URI, Name: r.Name, Description: r.Description, MIME: r.MIME})
 		}
 		return all, nil
 	})

@@ -56,7 +56,7 @@ func New(options Options) *Server {
 		server.WithPromptCapabilities(false),
 	)
 	table := WithGuide(options.Registry)
-	addInstructions(hooks)
+	addInstructions(hooks, table)
 	addTools(core, hooks, table, options.App)
 	addResources(core, hooks, table)
 	addPrompts(core, hooks)

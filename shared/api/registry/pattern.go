@@ -29,6 +29,9 @@ func (p pattern) match(uri string) (vars map[string]string, ok bool, err error) 
 		uri, query, _ = strings.Cut(uri, "?")
 	}
 	segments := strings.Split(uri, "/")
+	if strings.HasPrefix(p.segments[len(p.segments)-1], "{+") {
+		segments = strings.SplitN(uri, "/", len(p.segments))
+	}
 	if len(segments) != len(p.segments) {
 		return nil, false, nil
 	}
@@ -42,7 +45,7 @@ func (p pattern) match(uri string) (vars map[string]string, ok bool, err error) 
 			given = decoded
 		}
 		if variable {
-			vars[strings.TrimSuffix(name, "}")] = given
+			vars[strings.Trim(name, "+}")] = given
 		}
 	}
 	values, err := url.ParseQuery(query)

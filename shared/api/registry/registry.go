@@ -15,7 +15,7 @@ import (
 // Resource is something that a caller reads by URI. Make it with DefineResource.
 type Resource struct {
 	// URI may be a template, such as workspace://current/{part} or
-	// workspace://console{?level}. A variable stands for one whole segment.
+	// workspace://console{?level}. A variable stands for one whole segment, and a last {+name} for the rest.
 	URI               string
 	Name, Description string
 	// MIME defaults to application/json.
@@ -34,12 +34,17 @@ type Resource struct {
 	InSession bool
 	// Component names what draws it in the MCP App.
 	Component string
+	// Instances, unless nil, gives the URIs that a template now has, to be listed beside the fixed ones.
+	Instances func(context.Context) ([]Instance, error)
 	// Handle gets the values of the template's variables or the route's wildcards,
 	// and of the query's variables that were given. Surfaces call it through Read.
 	Handle func(ctx context.Context, call Call, vars map[string]string) (any, error)
 
 	result reflect.Type
 }
+
+// Instance is one URI of a template.
+type Instance struct{ URI, Name, Description, MIME string }
 
 // DefineResource gives r its typed reader.
 func DefineResource[Out any](r Resource, read func(context.Context, Call, map[string]string) (Out, error)) Resource {
@@ -116,6 +121,20 @@ func (r *Registry) Resources() []Resource { return slices.Clone(r.resources) }
 // Listed is Resources without the unlisted ones.
 func (r *Registry) Listed() []Resource {
 	return slices.DeleteFunc(r.Resources(), func(resource Resource) bool { return resource.Unlisted })
+}
+
+// Instances asks each template that has some.
+func (r *Registry) Instances(ctx context.Context) (all []Instance, _ error) {
+	for _, resource := range r.resources {
+		if resource.Instances != nil {
+			some, err := resource.Instances(ctx)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, some...)
+		}
+	}
+	return all, nil
 }
 
 // ErrNoResource is the cause when Resolve knows no such URI.

@@ -27,6 +27,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"selenium-flow/shared/access/caller"
@@ -60,6 +61,8 @@ type Route struct {
 	Method string
 	// Path may hold a {wildcard}, which is the argument of that name.
 	Path string
+	// TakesRest lets the wildcard that ends the path have slashes.
+	TakesRest bool
 }
 
 var wildcard = regexp.MustCompile(`\{(\w+)\}`)
@@ -71,6 +74,14 @@ func (r Route) Wildcards() []string {
 		names = append(names, match[1])
 	}
 	return names
+}
+
+// Pattern is the path as http.ServeMux takes it.
+func (r Route) Pattern() string {
+	if r.TakesRest {
+		return strings.TrimSuffix(r.Path, "}") + "...}"
+	}
+	return r.Path
 }
 
 // Hints tell an MCP client how much care a tool needs.

@@ -70,12 +70,12 @@ func New(options Options) *Server {
 func (s *Server) addAll(table *registry.Registry) {
 	for _, row := range table.Rows() {
 		if row.Route != (registry.Route{}) {
-			s.add(row.Route.Method, s.options.RoutePrefix+row.Route.Path, s.tool(row))
+			s.add(row.Route.Method, s.options.RoutePrefix+row.Route.Pattern(), s.tool(row))
 		}
 	}
 	for _, resource := range table.Resources() {
 		if resource.Route != (registry.Route{}) {
-			s.add(resource.Route.Method, s.options.RoutePrefix+resource.Route.Path, s.resource(resource))
+			s.add(resource.Route.Method, s.options.RoutePrefix+resource.Route.Pattern(), s.resource(resource))
 		}
 		if strings.HasPrefix(resource.Route.Path, "/.well-known/") && s.options.RoutePrefix != "" {
 			s.add(resource.Route.Method, resource.Route.Path, s.resource(resource))

@@ -10,7 +10,9 @@ import (
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
+	"selenium-flow/shared/skills"
 )
 
 // Services are what the rows call. The zero value serves for reading the schemas.
@@ -23,6 +25,8 @@ type Services struct {
 	Runs      *run.Service
 	Schedules *schedule.Service
 	Profiles  *profiles.Service
+	Notes     *notes.Service
+	Skills    skills.Service
 	Audit     audit.Log
 }
 
@@ -59,7 +63,7 @@ func Steps(s Services) *registry.Registry {
 }
 
 func everything(s Services) (all group) {
-	for _, g := range []group{pageGroup(s), fileGroup(s), secretGroup(s), siteDataGroup(s), profileGroup(s), captureGroup(s), flowGroup(s), runGroup(s), scheduleGroup(s)} {
+	for _, g := range []group{pageGroup(s), fileGroup(s), secretGroup(s), siteDataGroup(s), profileGroup(s), captureGroup(s), flowGroup(s), runGroup(s), scheduleGroup(s), noteGroup(s), skillGroup(s)} {
 		all.rows, all.resources = append(all.rows, g.rows...), append(all.resources, g.resources...)
 	}
 	return all

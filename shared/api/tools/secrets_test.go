@@ -33,10 +33,13 @@ var pageWritten = map[string]string{
 	"browser.Part":        "Content",
 	"element.Description": "CSS Role Name Row RowHas Origin",
 	"journal.Listed":      "Args URL",
+	"notes.Match":         "Excerpt",
+	"notes.Note":          "Text",
 	"profiles.Listed":     "Sites",
 	"run.Entry":           "URL PageErrors ReceivedBy Result",
 	"run.BrowserState":    "URL Title",
-	// No page writes this, but an operator may have put a value in it.
+	// No page writes these, but an operator may have put a value in one.
+	"registry.Blob":           "Text",
 	"secret.Entry":            "Description",
 	"session.Body":            "MIME Text",
 	"session.Context":         "URL",

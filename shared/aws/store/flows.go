@@ -137,7 +137,10 @@ func (s *Store) MarkLibrary(ctx context.Context, workspace, mark string) error {
 // NoteFlows tells each of a workspace's sessions that its flows or its config have just
 // changed, so that a call learns it from the write that takes its turn.
 func (s *Store) NoteFlows(ctx context.Context, workspace string) error {
-	c := flowsChanged()
+	return s.tellSessions(ctx, workspace, changedNow("flows_changed"))
+}
+
+func (s *Store) tellSessions(ctx context.Context, workspace string, c change) error {
 	c.when = exists("generation").And(c.when)
 	w, err := s.Workspace(ctx, workspace)
 	return cmp.Or(err, parallel.Each(8, w.Sessions, func(name string) error { return s.write(ctx, SessionKey{workspace, name}.item(), c) }))
@@ -145,14 +148,15 @@ func (s *Store) NoteFlows(ctx context.Context, workspace string) error {
 
 // NoteSharedFlows does the same for the global library, on the item that every function reads every few seconds.
 func (s *Store) NoteSharedFlows(ctx context.Context) error {
-	c := flowsChanged()
+	c := changedNow("flows_changed")
 	c.set["v"] = format
 	return s.write(ctx, siteSettingsItem(), c)
 }
 
-func flowsChanged() change {
+// changedNow sets a time, and never sets it back.
+func changedNow(name string) change {
 	now := time.Now().UnixMilli()
-	return change{set: attrs{"flows_changed": now}, when: absent("flows_changed").Or(atMost("flows_changed", now))}
+	return change{set: attrs{name: now}, when: absent(name).Or(atMost(name, now))}
 }
 
 // CountFlow enters a name among a library's, and is false if it has most already.

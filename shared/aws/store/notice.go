@@ -12,7 +12,7 @@ import (
 
 // Notice says what a write changed, and holds none of its content.
 type Notice struct {
-	// Kind is session, files, flows, run, schedule, secrets, settings, keys, audit, grid or activity.
+	// Kind is session, files, flows, notes, run, schedule, secrets, skills, settings, keys, audit, grid or activity.
 	Kind      string `json:"kind"`
 	Workspace string `json:"workspace,omitempty"`
 	// Name is the folder's, the run's or the schedule's.
@@ -54,7 +54,7 @@ func NoticeOf(change StreamRecord) (n Notice, shown bool) {
 		return Notice{Kind: "session", Workspace: sort}, true
 	case "settings":
 		return Notice{Kind: partition}, changed("changed")
-	case activityPartition, "secrets", keysPartition, auditPartition:
+	case activityPartition, "secrets", keysPartition, auditPartition, skillsPartition:
 		return Notice{Kind: partition}, !strings.HasPrefix(sort, "lock#")
 	}
 	workspace, owned := strings.CutPrefix(partition, "workspace#")
@@ -72,6 +72,8 @@ func NoticeOf(change StreamRecord) (n Notice, shown bool) {
 		return n, !strings.HasPrefix(name, "run:")
 	case sort == "library":
 		return Notice{Kind: "flows", Workspace: workspace}, true
+	case kind == "note":
+		return Notice{Kind: "notes", Workspace: workspace}, true
 	case kind == "run":
 		return n, changed("body", "dismissed")
 	case kind == "schedule":

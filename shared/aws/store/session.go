@@ -42,6 +42,8 @@ type Session struct {
 	Ahead []string `json:"control_ahead"`
 	// FlowsChanged is when the workspace's flows last changed, in epoch milliseconds, if that was since its first open.
 	FlowsChanged int64 `json:"flows_changed"`
+	// NotesChanged is the same for its notes.
+	NotesChanged int64 `json:"notes_changed"`
 
 	// Lapsed is set when an expired item that has any of those is still in the table.
 	Lapsed bool `json:"-"`

@@ -427,3 +427,25 @@ func TestWritesWithNoConditionReadBack(t *testing.T) {
 	must(0, records.MoveOwnSiteData(ctx, to))
 	equal(t, "moved", must(records.FindSiteData(ctx, to, store.Session{})).SiteData.Object, "own")
 }
+
+func TestNotesAndSkillsChangeOnlyAsTheyWereRead(t *testing.T) {
+	k, _ := opened(t)
+	ctx, w := t.Context(), k.Workspace
+	note := func(revision string) store.Note {
+		return store.Note{NoteSummary: store.NoteSummary{Name: "A/b", Sites: []string{"a.example"}, Revision: revision}, Text: "of " + revision}
+	}
+	for _, try := range []struct {
+		was, next string
+		want      bool
+	}{{"gone", "1", false}, {"", "1", true}, {"", "1", true}, {"", "2", false}, {"1", "2", true}, {"1", "2", true}, {"1", "3", false}} {
+		applied(t, "a note from "+try.was+" to "+try.next, try.want)(records.PutNote(ctx, w, "a/b", try.was, note(try.next)))
+		applied(t, "a skill from "+try.was+" to "+try.next, try.want)(records.PutSkill(ctx, try.was, store.Skill{Name: w, Revision: try.next}))
+	}
+	equal(t, "whole", must(records.Notes(ctx, w, true)), []store.Note{note("2")})
+	equal(t, "summaries", must(records.Notes(ctx, w, false)), []store.Note{{NoteSummary: note("2").NoteSummary}})
+	for _, revision := range []string{"1", "2", "2"} {
+		applied(t, "deleting a note at "+revision, revision == "2")(records.DeleteNote(ctx, w, "a/b", revision))
+		applied(t, "deleting a skill at "+revision, revision == "2")(records.DeleteSkill(ctx, w, revision))
+	}
+	equal(t, "deleted", must(records.Note(ctx, w, "a/b")), store.Note{})
+}

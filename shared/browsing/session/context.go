@@ -12,6 +12,7 @@ import (
 	"selenium-flow/shared/browsing/browser"
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/notes"
 )
 
 // Context is a workspace as its caller finds it. One that was never used is
@@ -38,6 +39,7 @@ type Context struct {
 	SiteDataSummary
 	CaptureSummary
 	FlowsNotice
+	NotesNotice
 	Tags map[string]int `json:"tags,omitempty" scrub:"-" doc:"How many of your flows have each tag."`
 }
 
@@ -69,6 +71,7 @@ func (s *Service) Context(ctx context.Context, call registry.Call) (Context, err
 	c.SiteDataSummary = siteDataSummary(call.Caller, saved)
 	c.CaptureSummary = captureSummary(record)
 	c.FlowsNotice = s.FlowsAt(ctx, key.Workspace, record.State.Page)
+	c.NotesNotice = s.notesAt(ctx, key.Workspace, notes.SiteOf(record.State.Page), notes.Now)
 	census, err := s.library.Census(ctx, key.Workspace)
 	if errors.Is(err, library.ErrBadConfig) {
 		return Context{}, err

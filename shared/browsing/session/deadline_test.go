@@ -24,6 +24,7 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
 	"selenium-flow/tests/harness"
 )
@@ -85,7 +86,7 @@ func TestEveryCallAnswersInTimeWhenNothingElseDoes(t *testing.T) {
 			db := dynamodb.NewFromConfig(stores.SDKConfig(harness.TestFunction), func(o *dynamodb.Options) { o.HTTPClient = link })
 			records := store.New(db, stores.Table)
 			service := session.New(session.Parts{
-				Store: records, Grid: g, Overrides: overrides.New(records, settings.Defaults()),
+				Store: records, Grid: g, Notes: notes.New(records), Overrides: overrides.New(records, settings.Defaults()),
 				Vault: vault.New(settings.Secrets{}, vault.NewManager(stores.SDKConfig(harness.TestFunction), "secrets/", records), "key"),
 			}, files.New(files.Parts{Store: records, Grid: g}), library.New(records, nil, nil))
 

@@ -10,7 +10,7 @@ import (
 	"selenium-flow/shared/flows/library"
 )
 
-// offerWithin is how long a call waits to learn of flows that it did not ask for.
+// offerWithin is how long a call waits to learn of flows or notes that it did not ask for.
 const offerWithin = 2 * time.Second
 
 // FlowsNotice offers the flows that apply to a page that a call has reached.
@@ -43,13 +43,17 @@ func (s *Service) flowsChanged(record store.Session, b *store.Browser) int64 {
 }
 
 func (s *Service) flowsAt(ctx context.Context, workspace, address string, changed int64) FlowsNotice {
-	limit := offerWithin
-	if deadline, ok := ctx.Deadline(); ok {
-		limit = min(limit, time.Until(deadline)/2)
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := offerTime(ctx)
 	defer cancel()
 	offers, err := s.library.Here(ctx, workspace, address, changed)
 	fault.Note(ctx, "could not look for the page's flows", err)
 	return FlowsNotice{offers}
+}
+
+func offerTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := offerWithin
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = min(limit, time.Until(deadline)/2)
+	}
+	return context.WithTimeout(ctx, limit)
 }

@@ -31,6 +31,7 @@ func observers() []observer {
 		{before: capture.start, after: capture.collect},
 		{after: noticeDownloads},
 		{after: offerFlows},
+		{after: offerNotes},
 		{after: noticeControl},
 	}
 }
@@ -55,6 +56,7 @@ type Outcome struct {
 	CaptureNotice
 	DownloadNotice
 	FlowsNotice
+	NotesNotice
 	ControlNotice
 }
 
@@ -65,6 +67,9 @@ func (o Outcome) annotate(err error) error {
 	}
 	if p := o.PageErrors; err != nil && p != nil {
 		err = fault.Append(err, "Meanwhile the page had errors (%d) and failed requests (%d); see %s.", p.Errors, p.FailedRequests, fault.Own(p.See))
+	}
+	if err != nil && o.NotesHere != nil {
+		err = fault.Append(err, "This site has notes, which workspace://current lists as notes_here.")
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/browsing/turn"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/notes"
 	"selenium-flow/shared/web/pageurl"
 )
 
@@ -317,6 +318,10 @@ func (s *Service) join(ctx context.Context, call registry.Call, key store.Sessio
 	})
 	if url != "" {
 		opened.Outcome, err = s.Do(ctx, call, url, func(context.Context, *Running) error { return nil })
+	}
+	// Whoever joins has just arrived, wherever the browser was.
+	if err == nil && opened.URL != nil && opened.NotesHere == nil {
+		opened.NotesNotice = s.notesAt(ctx, key.Workspace, notes.SiteOf(*opened.URL), max(record.NotesChanged, record.State.Browser.Started))
 	}
 	return opened, err
 }

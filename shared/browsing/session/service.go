@@ -19,6 +19,7 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
 )
 
@@ -64,6 +65,7 @@ type Parts struct {
 	Overrides *overrides.Source
 	Audit     audit.Log
 	Profiles  *profiles.Service
+	Notes     *notes.Service
 }
 
 // Service keeps no state between calls, and is safe for concurrent use.
@@ -73,6 +75,7 @@ type Service struct {
 	grid      *grid.Grid
 	files     *files.Service
 	library   *library.Service
+	notes     *notes.Service
 	overrides *overrides.Source
 	audit     audit.Log
 	// settings are as the call last read them.
@@ -93,7 +96,7 @@ type Service struct {
 func New(p Parts, files *files.Service, library *library.Service) *Service {
 	d := NewDirectory(p)
 	return &Service{
-		store: p.Store, objects: p.Objects, grid: p.Grid, files: files, library: library,
+		store: p.Store, objects: p.Objects, grid: p.Grid, files: files, library: library, notes: p.Notes,
 		overrides: p.Overrides, audit: p.Audit, settings: p.Overrides.Known,
 		queue:     turn.Queue{Store: p.Store, Room: p.Overrides.Deployed().Values.Session.MaxWaiters + 1, TTL: d.ttl, Now: time.Now},
 		directory: d, pool: d.pool, secrets: d.secrets, signIns: d.signIns,

@@ -24,6 +24,8 @@ type Turn struct {
 	inRun, used bool
 	// from is the page that the first step found.
 	from string
+	// firstPage is the session's last page before that step.
+	firstPage string
 
 	// record is as the last step left it, and pages and resized are what the store has yet to hear of.
 	record  store.Session
@@ -76,7 +78,7 @@ func (t *Turn) Do(ctx context.Context, call registry.Call, step Step) (StepResul
 	}
 	r.addToJournal(ctx, err)
 	if !t.used {
-		t.from = r.asKept(r.browser.Trail().From)
+		t.from, t.firstPage = r.asKept(r.browser.Trail().From), t.record.State.Page
 	}
 	r.state.LastUsed = time.Now().UnixMilli()
 	t.record, t.pages, t.resized, t.used = r.record, append(t.pages, pages...), t.resized || resized, true

@@ -39,8 +39,8 @@ type StreamFilter struct{ Partitions, Sorts []string }
 
 // StreamFilters leave out the writes that the admin site never shows.
 var StreamFilters = []StreamFilter{
-	{Partitions: []string{"workspaces", "fleet", "settings", "activity", "secrets", "keys", "audit"}},
-	{Partitions: []string{"workspace#"}, Sorts: []string{"session#", "site-data", "history", "file#", "library", "run#", "schedule#", "delivery#"}},
+	{Partitions: []string{"workspaces", "fleet", "settings", "activity", "secrets", "keys", "audit", "skills"}},
+	{Partitions: []string{"workspace#"}, Sorts: []string{"session#", "site-data", "history", "file#", "library", "note#", "run#", "schedule#", "delivery#"}},
 }
 
 // Streamed reports whether a write to an item passes the filters.

@@ -32,6 +32,9 @@ func (x *execution) finish(ctx context.Context) {
 	offers := x.FlowsNotice
 	if !x.OwnBrowser && !x.URLRedacted && x.URL != "" {
 		offering.Go(func() { offers = x.parts.Sessions.FlowsAt(ctx, x.item.Workspace, x.URL) })
+		if x.turn != nil {
+			x.NotesNotice = x.turn.NotesOnArrival(ctx)
+		}
 	}
 	x.leaveSession(ctx)
 	offering.Wait()

@@ -117,6 +117,7 @@ type BrowserState struct {
 	session.SiteDataNotice
 	session.CaptureNotice
 	session.FlowsNotice
+	session.NotesNotice
 	FilesOmitted []string `json:"files_omitted,omitempty" scrub:"again" doc:"Why some downloads were not kept."`
 }
 

@@ -41,7 +41,7 @@ export interface Options {
   keepalive?: boolean;
 }
 
-const ofSession = /^workspaces\/([^/]+)\/(session|journal|files|folders|history|site-data|console|network)\b/;
+const ofSession = /^workspaces\/([^/]+)\/(session|journal|files|folders|history|site-data|console|network|note)\b/;
 
 /** Makes a route about the workspace on view one about the session that the address names. */
 function inSession(route: string): string {

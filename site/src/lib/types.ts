@@ -127,6 +127,12 @@ export interface Current {
   live: boolean;
   main: boolean;
   named_by: string;
+  notes_here?: {
+    author: string;
+    author_kind: "operator" | "agent";
+    name: string;
+    uri: string;
+  }[];
   principal: {
     kind: string;
     subject: string | null;
@@ -347,6 +353,41 @@ export interface NetworkLog {
   total?: number;
 }
 
+export interface Note {
+  author: string;
+  author_kind: "operator" | "agent";
+  name: string;
+  revision: string;
+  saved_at: string;
+  sites: string[];
+  text: string;
+  uri: string;
+}
+
+export interface NoteListing {
+  count: number;
+  notes: {
+    author: string;
+    author_kind: "operator" | "agent";
+    excerpt?: string;
+    name: string;
+    revision: string;
+    saved_at: string;
+    sites: string[];
+    uri: string;
+  }[];
+}
+
+export interface NoteSummary {
+  author: string;
+  author_kind: "operator" | "agent";
+  name: string;
+  revision: string;
+  saved_at: string;
+  sites: string[];
+  uri: string;
+}
+
 export interface PickedList {
   columns: string[];
   count: number;
@@ -438,6 +479,12 @@ export interface Report {
   };
   items_failed?: number;
   note?: string;
+  notes_here?: {
+    author: string;
+    author_kind: "operator" | "agent";
+    name: string;
+    uri: string;
+  }[];
   outputs?: unknown;
   own_browser?: boolean;
   page?: {
@@ -652,6 +699,12 @@ export interface RunDetail {
   };
   items_failed?: number;
   note?: string;
+  notes_here?: {
+    author: string;
+    author_kind: "operator" | "agent";
+    name: string;
+    uri: string;
+  }[];
   outputs?: unknown;
   own_browser?: boolean;
   page?: {
@@ -869,6 +922,22 @@ export interface SiteData {
     session_storage: Record<string, string>;
   }[];
   uri: string;
+}
+
+export interface Skill {
+  description: string;
+  name: string;
+  revision: string;
+  saved: number;
+  saved_by: string;
+  text: string;
+}
+
+export interface SkillList {
+  skills: {
+    description: string;
+    name: string;
+  }[];
 }
 
 export interface StepEntry {

@@ -13,12 +13,12 @@ const rewordings: [RegExp, string][] = [
   [/,? or ask the operator\b/g, ""],
 ];
 
-const tools = "open_session|end_browser|read_page|extract_rows|fill_form|press_key|execute_script|save_site_data|save_flow|run_flow|get_run|cancel_run|keep_file|await_control|upload_file|wait_for_download";
+const tools = "open_session|end_browser|read_page|extract_rows|fill_form|press_key|execute_script|save_site_data|save_flow|run_flow|get_run|cancel_run|keep_file|await_control|upload_file|wait_for_download|list_resources";
 const forAgents = new RegExp(
   [
     String.raw`\b(${tools}|wait_timeout|break_schedules|own_browser|from_journal|idempotency_key)\b`,
     String.raw`\b([Uu]se|from|[Cc]all|with|by|which) (outline|screenshot|extract|interact|dialog|frame)\b`,
-    String.raw`\b(flow|workspace|run|secret|profile|session|schedule|file|skill)://`,
+    String.raw`\b(flow|workspace|run|secret|profile|session|schedule|file|skill|note)://`,
     String.raw`\b(GET|POST|PUT|DELETE),? (/|HEAD)`,
     String.raw`\b[a-z_]+(: |=)(true|false)\b`,
     String.raw`\bSf-[A-Z]`,
@@ -53,6 +53,7 @@ const subjects: [RegExp, string][] = [
   [/\bThe url\b|keeps browsers off/, "url"],
   [/\bworkspaces\b/, "workspaces"],
   [/\bworkspace('s)? name\b/, "workspace"],
+  [/\bsites\b/, "sites"],
   [/\bname\b/, "name"],
 ];
 

@@ -20,7 +20,7 @@
   const view = $derived(route.parts[0] ?? "workspaces");
   const workspace = $derived(view === "workspaces" ? route.parts[1] : undefined);
   const tabs = $derived(
-    ["Workspaces", "Runs", "Schedules", "Secrets", "Profiles", "Keys", "Audit", "Grid", "Settings"].map((label, i) => ({
+    ["Workspaces", "Runs", "Schedules", "Secrets", "Profiles", "Skills", "Keys", "Audit", "Grid", "Settings"].map((label, i) => ({
       id: "top" + label,
       label,
       href: i === 0 ? href() : href(label.toLowerCase()),
@@ -93,6 +93,8 @@
       <Lazy code={() => import("../views/secrets/Secrets.svelte")} props={{}} />
     {:else if view === "profiles"}
       <Lazy code={() => import("../views/profiles/Profiles.svelte")} props={{}} />
+    {:else if view === "skills"}
+      <Lazy code={() => import("../views/skills/Skills.svelte")} props={{}} />
     {:else if view === "keys"}
       <Lazy code={() => import("../views/keys/Keys.svelte")} props={{}} />
     {:else if view === "audit"}

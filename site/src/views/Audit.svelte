@@ -14,7 +14,7 @@
 
   const kinds = {
     "": "Every action", "secret.use": "Secrets typed", secret: "Secrets", control: "Takeovers", flow: "Flows", schedule: "Schedules", key: "Keys",
-    profile: "Profiles", run: "Runs", file: "Files", browser: "Browsers", setting: "Settings",
+    note: "Notes", skill: "Skills", profile: "Profiles", run: "Runs", file: "Files", browser: "Browsers", setting: "Settings",
   };
   const { action = "", workspace = "", q = "" } = $derived(route.query);
   let pages = 1;

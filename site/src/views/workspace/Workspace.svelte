@@ -26,7 +26,7 @@
   });
   const row = $derived(load.value);
 
-  const labels = ["Session", "Live", "Journal", "Files", "Flows", "Site data", "History", "Console", "Network", "Config"];
+  const labels = ["Session", "Live", "Journal", "Files", "Flows", "Notes", "Site data", "History", "Console", "Network", "Config"];
   const slug = (label: string) => label.toLowerCase().replace(" ", "-");
   const id = (label: string) => label.replace(" data", "Data");
   const tab = $derived(labels.find((label) => slug(label) === route.parts[2]) ?? "Session");
@@ -65,6 +65,8 @@
       <Files workspace={name} {row} />
     {:else if tab === "Flows"}
       {@render flows()}
+    {:else if tab === "Notes"}
+      <Lazy code={() => import("./notes/Notes.svelte")} props={{ workspace: name }} />
     {:else if tab === "Site data"}
       <SiteData workspace={name} chosen={item} />
     {:else if tab === "History"}
