@@ -214,6 +214,12 @@ export interface Current {
   live: boolean;
   main: boolean;
   named_by: string;
+  notes_here?: {
+    author: string;
+    author_kind: "operator" | "agent";
+    name: string;
+    uri: string;
+  }[];
   principal: {
     kind: string;
     subject: string | null;
@@ -435,6 +441,41 @@ export interface NetworkLog {
   total?: number;
 }
 
+export interface Note {
+  author: string;
+  author_kind: "operator" | "agent";
+  name: string;
+  revision: string;
+  saved_at: string;
+  sites: string[];
+  text: string;
+  uri: string;
+}
+
+export interface NoteListing {
+  count: number;
+  notes: {
+    author: string;
+    author_kind: "operator" | "agent";
+    excerpt?: string;
+    name: string;
+    revision: string;
+    saved_at: string;
+    sites: string[];
+    uri: string;
+  }[];
+}
+
+export interface NoteSummary {
+  author: string;
+  author_kind: "operator" | "agent";
+  name: string;
+  revision: string;
+  saved_at: string;
+  sites: string[];
+  uri: string;
+}
+
 export interface PickedList {
   columns: string[];
   count: number;
@@ -631,6 +672,12 @@ export interface Report {
   };
   items_failed?: number;
   note?: string;
+  notes_here?: {
+    author: string;
+    author_kind: "operator" | "agent";
+    name: string;
+    uri: string;
+  }[];
   outputs?: unknown;
   own_browser?: boolean;
   page?: {
@@ -853,6 +900,12 @@ export interface RunDetail {
   };
   items_failed?: number;
   note?: string;
+  notes_here?: {
+    author: string;
+    author_kind: "operator" | "agent";
+    name: string;
+    uri: string;
+  }[];
   outputs?: unknown;
   own_browser?: boolean;
   page?: {
@@ -1080,6 +1133,22 @@ export interface SiteData {
     session_storage: Record<string, string>;
   }[];
   uri: string;
+}
+
+export interface Skill {
+  description: string;
+  name: string;
+  revision: string;
+  saved: number;
+  saved_by: string;
+  text: string;
+}
+
+export interface SkillList {
+  skills: {
+    description: string;
+    name: string;
+  }[];
 }
 
 export interface StepEntry {
