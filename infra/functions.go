@@ -32,7 +32,8 @@ func newFunctions(parent constructs.Construct, d *deployment) []function {
 				(*props.Environment)[name] = &value
 			}
 		}
-		inVPC := !f.Push && !f.Isolated && !f.NoVPC
+		// Behind a NAT the assistant stays inside, where it reaches private models too.
+		inVPC := !f.Push && !f.Isolated && (!f.NoVPC || f.Name == topology.Assistant && d.network.public == nil)
 		if inVPC {
 			props.Vpc, props.VpcSubnets = d.network.vpc, d.network.private
 			props.SecurityGroups = &[]awsec2.ISecurityGroup{d.network.functions}
@@ -42,6 +43,9 @@ func newFunctions(parent constructs.Construct, d *deployment) []function {
 		if f.Name == topology.Worker {
 			// A long run invokes it again and again, which Lambda would stop as a loop.
 			props.FunctionName, props.RecursiveLoop = &d.runs.workerName, awslambda.RecursiveLoop_ALLOW
+		}
+		if f.Name == topology.Assistant {
+			props.FunctionName, props.RecursiveLoop = new(d.fixedName(f.Name)), awslambda.RecursiveLoop_ALLOW
 		}
 		if f.Isolated {
 			props.FunctionName = new(d.fixedName(f.Name))
@@ -117,6 +121,7 @@ func (d *deployment) environment(f topology.Function) map[string]*string {
 		topology.EnvSettingsFile:     new(codeFolder + settingsFile),
 		metrics.EnvStack:             &d.cfg.Stack.Name,
 		topology.EnvWorker:           &d.runs.workerARN,
+		topology.EnvAssistant:        new(d.fixedARN(topology.Assistant)),
 		topology.EnvPDF:              new(d.fixedARN(topology.PDF)),
 		topology.EnvScheduleGroup:    &d.runs.group,
 		topology.EnvScheduleRole:     d.runs.role.RoleArn(),

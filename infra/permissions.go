@@ -31,17 +31,18 @@ type permission struct {
 // permissions has every function of the topology. make test checks it against
 // the calls that they make.
 var permissions = map[string]permission{
-	"mcp":            {writes: true, drives: true, readsPDFs: true, readsSecrets: true},
-	"rest":           {writes: true, drives: true, readsPDFs: true, readsSecrets: true},
-	"admin":          {writes: true, drives: true, readsPDFs: true, readsSecrets: true, writesSecrets: true},
-	"files":          {findsFiles: true},
-	topology.Worker:  {writes: true, drives: true, readsPDFs: true, readsSecrets: true, announces: true},
-	"reconcile":      {writes: true, drives: true, listTasks: true},
-	topology.OAuth:   {},
-	topology.PDF:     {},
-	topology.Relay:   {},
-	topology.Socket:  {},
-	topology.Publish: {posts: true},
+	"mcp":              {writes: true, drives: true, readsPDFs: true, readsSecrets: true},
+	"rest":             {writes: true, drives: true, readsPDFs: true, readsSecrets: true},
+	"admin":            {writes: true, drives: true, readsPDFs: true, readsSecrets: true, writesSecrets: true},
+	"files":            {findsFiles: true},
+	topology.Worker:    {writes: true, drives: true, readsPDFs: true, readsSecrets: true, announces: true},
+	"reconcile":        {writes: true, drives: true, listTasks: true},
+	topology.Assistant: {writes: true},
+	topology.OAuth:     {},
+	topology.PDF:       {},
+	topology.Relay:     {},
+	topology.Socket:    {},
+	topology.Publish:   {posts: true},
 }
 
 func (d *deployment) grant(role awsiam.IRole, f topology.Function) {
@@ -82,9 +83,13 @@ func (d *deployment) grant(role awsiam.IRole, f topology.Function) {
 	for _, name := range slices.Sorted(maps.Values(f.Credentials())) {
 		allow(role, *d.tokens[name].SecretArn(), nil, "secretsmanager:GetSecretValue")
 	}
+	if f.Name == topology.Assistant {
+		d.allowAssistant(role)
+	}
 	if !may.drives {
 		return
 	}
+	allow(role, d.fixedARN(topology.Assistant), nil, "lambda:InvokeFunction")
 	d.runs.allowUse(role)
 	if d.network.public != nil {
 		allow(role, d.fixedARN(topology.Relay), nil, "lambda:InvokeFunction")
@@ -113,15 +118,21 @@ func (d *deployment) allowSecrets(role awsiam.IRole, may permission) {
 	if !may.readsSecrets {
 		return
 	}
-	secrets := arn(role, "secretsmanager", "secret:"+d.secretsPrefix()+"*")
-	allow(role, secrets, nil, "secretsmanager:GetSecretValue")
+	secrets := d.allowOperatorsSecrets(role)
 	if may.writesSecrets {
 		allow(role, secrets, nil, "secretsmanager:CreateSecret", "secretsmanager:PutSecretValue", "secretsmanager:DeleteSecret")
 	}
 	allow(role, arn(role, "secretsmanager", "secret:"+d.profileKey()+"*"), nil, "secretsmanager:GetSecretValue", "secretsmanager:CreateSecret")
 	accept(role, "IAM5", "Secrets Manager ends a secret's ARN with characters of its own choosing.", `:secret:.*\/`+topology.ProfileKey+`\*$`)
+}
+
+// allowOperatorsSecrets lets a function read them, and gives their ARN.
+func (d *deployment) allowOperatorsSecrets(role awsiam.IRole) string {
+	secrets := arn(role, "secretsmanager", "secret:"+d.secretsPrefix()+"*")
+	allow(role, secrets, nil, "secretsmanager:GetSecretValue")
 	allow(role, "*", nil, "secretsmanager:ListSecrets")
-	accept(role, "IAM5", "The operator names the secrets, under one prefix. ListSecrets takes no resource, and gives no value.", `:secret:.*\/secrets\/\*$`)
+	accept(role, "IAM5", "The operator names the secrets, under one prefix. ListSecrets takes no resource, and gives no value.", `:secret:.*\/secrets\/\*$`, `^Resource::\*$`)
+	return secrets
 }
 
 // arn is that of a resource in the stack's account and region.

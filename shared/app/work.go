@@ -29,6 +29,8 @@ func (a *App) Worker() func(context.Context, WorkerEvent) (toolcall.Answer, erro
 	return func(ctx context.Context, event WorkerEvent) (toolcall.Answer, error) {
 		calllog.Invoked(ctx)
 		if event.Call != nil {
+			ctx, done := a.Runs.UntilCancelled(ctx, run.Ref{Workspace: event.Call.Caller.Workspace, ID: event.Call.Turn})
+			defer done()
 			return toolcall.Serve(ctx, table(), *event.Call), nil
 		}
 		return toolcall.Answer{}, a.Work(ctx, event)

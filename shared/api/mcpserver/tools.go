@@ -4,13 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
@@ -57,31 +55,11 @@ func addTools(core *server.MCPServer, hooks *server.Hooks, table *registry.Regis
 	})
 }
 
-// brief leaves out of a schema what a model can do without: a refusal states each limit.
-func brief(s *jsonschema.Schema) *jsonschema.Schema {
-	s.Minimum, s.Maximum, s.MinLength, s.MaxLength, s.MinItems, s.MaxItems = nil, nil, nil, nil, nil, nil
-	if len(s.Types) > 0 {
-		// Some model providers refuse a list of types, and anyOf. The first is the one most used.
-		if s.Type, s.Types = s.Types[0], nil; s.Type != "array" {
-			s.Items = nil
-		}
-	}
-	if string(s.Default) == "false" {
-		s.Default = nil
-	}
-	for _, inner := range append(slices.Collect(maps.Values(s.Properties)), s.Items) {
-		if inner != nil {
-			brief(inner).AdditionalProperties = nil
-		}
-	}
-	return s
-}
-
 // describe lists no output schema: every listed byte is read by a model on
 // every turn, and the OpenAPI document has them. Nor does it repeat what an
 // earlier tool has said of the same argument.
 func describe(row registry.Row, described map[string]bool) mcp.Tool {
-	input := brief(row.InputSchema())
+	input := row.BriefSchema()
 	for name, argument := range input.Properties {
 		if text := name + argument.Description; described[text] {
 			argument.Description = ""

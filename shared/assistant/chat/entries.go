@@ -195,6 +195,9 @@ func (s *Service) transcript(ctx context.Context, workspace, id string, from int
 	return t, err
 }
 
+// MayHaveActed is the result of a call whose outcome nobody knows.
+const MayHaveActed = "This was cut off. It may have taken effect, and was not repeated. Look before you do it again."
+
 // CutOff ends an entry on which no process works.
 func (e *Entry) CutOff() {
 	was := e.State
@@ -202,7 +205,7 @@ func (e *Entry) CutOff() {
 	case e.Earlier != "":
 		e.State, e.Text, e.Earlier = Done, e.Earlier, ""
 	case was == Running:
-		e.Text = "This was cut off. It may have taken effect, and was not repeated. Look before you do it again."
+		e.Text = MayHaveActed
 	case e.Kind == Tool:
 		e.Text = "This was not done."
 	}

@@ -101,23 +101,23 @@ func (s *Service) Answer(ctx context.Context, operator registry.Call, id string,
 		return Summary{}, fault.New(fault.Conflict, "That question is no longer open.")
 	case !allow:
 		e.Decline()
-		return s.begin(ctx, c, e)
+		return s.begin(ctx, c, e, nil)
 	}
 	q := e.Question
-	switch q.Answer = Allowed; q.Kind {
+	switch e.State, q.Answer = Ready, Allowed; q.Kind {
 	case UseRights:
-		e.State, c.Allowed = Ready, Rights{with(c.Allowed.Secrets, q.Secrets...), with(c.Allowed.Profiles, q.Profiles...)}
-		err = c.Admit(q.Rights)
+		return s.begin(ctx, c, e, func(c *Chat) error {
+			c.Allowed = Rights{with(c.Allowed.Secrets, q.Secrets...), with(c.Allowed.Profiles, q.Profiles...)}
+			return c.Admit(q.Rights)
+		})
 	case ReplaceNote:
-		e.State = Ready
 	default:
 		e.State = Done
-		e.Text, err = s.carryOut(ctx, operator, c, *q)
+		if e.Text, err = s.carryOut(ctx, operator, c, *q); err != nil {
+			return Summary{}, err
+		}
 	}
-	if err != nil {
-		return Summary{}, err
-	}
-	return s.begin(ctx, c, e)
+	return s.begin(ctx, c, e, nil)
 }
 
 // Decline ends an entry whose question was not allowed.

@@ -41,8 +41,10 @@ func (s *Service) Send(ctx context.Context, workspace, id, text string) (Summary
 		return Summary{}, fault.New(fault.Invalid, "This chat has reached its limit of %d entries. Start a new one.", MaxEntries)
 	}
 	text = shield.Wrapped(text)
-	c.Title, c.Words = cmp.Or(c.Title, titleOf(text)), fault.Clip(c.Words+"\n"+text, maxWords)
-	return s.begin(ctx, c, Entry{Shown: Shown{N: last.N + 1, Kind: User, State: Done, Text: text, At: now()}})
+	return s.begin(ctx, c, Entry{Shown: Shown{N: last.N + 1, Kind: User, State: Done, Text: text, At: now()}}, func(c *Chat) error {
+		c.Title, c.Words = cmp.Or(c.Title, titleOf(text)), fault.Clip(c.Words+"\n"+text, maxWords)
+		return nil
+	})
 }
 
 // Rewrite has one of the assistant's messages written again. The model gets no tools for it.
@@ -61,7 +63,7 @@ func (s *Service) Rewrite(ctx context.Context, workspace, id string, n int) (Sum
 		return Summary{}, fault.New(fault.Invalid, "Only one of the assistant's own messages can be written again.")
 	}
 	e.State, e.Earlier, e.Text, e.Rating = Writing, e.Text, "", ""
-	return s.begin(ctx, c, e)
+	return s.begin(ctx, c, e, nil)
 }
 
 // idle reads a chat that can begin a turn.
@@ -79,13 +81,23 @@ func (s *Service) idle(ctx context.Context, workspace, id string) (Chat, error) 
 	return c, err
 }
 
-// begin decides on a turn with one write. If this process then dies, the next read of the chat does the rest.
-func (s *Service) begin(ctx context.Context, c Chat, first Entry) (Summary, error) {
-	c.Status, c.Turn, c.Run, c.Archived, c.UpdatedAt = Working, c.Turn+1, "", false, now()
-	if c.Opening, c.Rewrites = (&opening{first, first.document.Revision}), 0; first.Earlier != "" {
-		c.Rewrites = first.N
-	}
-	if err := s.write(ctx, &c); err != nil {
+// begin decides on a turn with one write, unless another has begun since the chat was read. also may be nil.
+// If this process then dies, the next read of the chat does the rest.
+func (s *Service) begin(ctx context.Context, read Chat, first Entry, also func(*Chat) error) (Summary, error) {
+	c, err := s.Update(ctx, read.Workspace, read.ID, func(c *Chat) error {
+		if c.Turn != read.Turn {
+			return errWorking
+		}
+		c.Status, c.Turn, c.Run, c.Archived, c.UpdatedAt = Working, c.Turn+1, "", false, now()
+		if c.Opening, c.Rewrites = (&opening{first, first.document.Revision}), 0; first.Earlier != "" {
+			c.Rewrites = first.N
+		}
+		if also == nil {
+			return nil
+		}
+		return also(c)
+	})
+	if err != nil {
 		return Summary{}, err
 	}
 	started, err := s.startTurn(ctx, c)
@@ -124,7 +136,9 @@ func (s *Service) current(ctx context.Context, workspace, id string) (Chat, erro
 	case err != nil || c.Status != Working:
 		return c, err
 	case c.Opening != nil:
-		return s.startTurn(ctx, c)
+		if c, err = s.startTurn(ctx, c); err != nil || c.Opening != nil || c.Status != Working {
+			return c, err
+		}
 	}
 	turn, err := s.Runs.Peek(ctx, nil, workspace, c.Run)
 	if fault.Is(err, fault.NotFound) {
@@ -137,12 +151,11 @@ func (s *Service) current(ctx context.Context, workspace, id string) (Chat, erro
 }
 
 // Settle makes a chat say that its turn has ended, if it has.
-func (s *Service) Settle(ctx context.Context, workspace, id string) (Chat, error) {
-	c, err := s.current(ctx, workspace, id)
-	if errors.Is(err, errNoChat) {
-		err = nil
+func (s *Service) Settle(ctx context.Context, workspace, id string) error {
+	if _, err := s.current(ctx, workspace, id); !errors.Is(err, errNoChat) {
+		return err
 	}
-	return c, err
+	return nil
 }
 
 func (s *Service) settle(ctx context.Context, c Chat, ended run.Summary) (Chat, error) {

@@ -23,6 +23,8 @@ type Call struct {
 	Tool      string             `json:"tool,omitempty"`
 	Arguments registry.Arguments `json:"arguments,omitempty"`
 	URI       string             `json:"uri,omitempty"`
+	// Turn, unless empty, is the run whose cancelling stops the call.
+	Turn string `json:"turn,omitempty"`
 	// By is when the assistant stops waiting. A call that arrives later does nothing.
 	By time.Time `json:"by"`
 }
@@ -31,6 +33,8 @@ type Call struct {
 type Answer struct {
 	Text   string `json:"text"`
 	Failed bool   `json:"failed,omitempty"`
+	// Stopped is set if the turn has been cancelled.
+	Stopped bool `json:"stopped,omitempty"`
 	// Picture is a PNG, as base64. It is only ever a new screenshot, since nothing says what a stored picture shows.
 	Picture string `json:"picture,omitempty"`
 }
@@ -43,10 +47,16 @@ const (
 
 // Serve makes the call.
 func Serve(ctx context.Context, table *registry.Registry, c Call) Answer {
+	if ctx.Err() != nil {
+		return Answer{Text: "This was stopped before it began.", Failed: true, Stopped: true}
+	}
 	result, err := c.run(ctx, table)
 	var answer Answer
 	if err == nil {
 		answer, err = answerOf(result)
+	}
+	if err != nil && ctx.Err() != nil {
+		return Answer{Text: "This was stopped. It may have taken effect.", Failed: true, Stopped: true}
 	}
 	if err != nil {
 		if fault.Is(err, fault.Internal) {

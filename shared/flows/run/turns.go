@@ -89,13 +89,49 @@ func (t OwnedTurn) Task() *Task { return t.o.Task }
 // Studies is the failed run that a repair is for.
 func (t OwnedTurn) Studies() string { return t.o.Studies }
 
-// Spend adds to what the turn has used, and stores that.
-func (t OwnedTurn) Spend(ctx context.Context, steps, attempts int, tokens int64) error {
+// Spend counts one request to a model: whether it gave a reply, whether it will be sent again, and its tokens.
+// If that cannot be stored now, the next write has it.
+func (t OwnedTurn) Spend(ctx context.Context, replied, again bool, tokens int) {
 	o := t.o
-	o.StepsRun, o.StepsTotal = o.StepsRun+steps, o.StepsRun+steps
-	o.Assistant.Attempts += attempts
-	o.Assistant.Tokens += tokens
-	return o.save(ctx)
+	if o.Assistant.Tokens += int64(tokens); replied {
+		o.StepsRun, o.StepsTotal = o.StepsRun+1, o.StepsRun+1
+	} else if again {
+		o.Assistant.Attempts++
+	}
+	if ctx.Err() == nil {
+		logFailure(ctx, o.record, "could not store a turn's progress", o.save(ctx))
+	}
+}
+
+// Cancelled reports whether that is why the work's context has ended.
+func (OwnedTurn) Cancelled(work context.Context) bool {
+	return errors.Is(context.Cause(work), errCancelled)
+}
+
+// Taken reports whether the work's context has ended because another process goes on with the turn.
+func (OwnedTurn) Taken(work context.Context) bool { return errors.Is(context.Cause(work), errTaken) }
+
+// UntilCancelled gives a context that ends when a run is cancelled, and that has ended if it has been.
+func (s *Service) UntilCancelled(ctx context.Context, ref Ref) (_ context.Context, done func()) {
+	if ref.ID == "" {
+		return ctx, func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	look := func(ctx context.Context) {
+		if item, err := s.parts.Store.Run(ctx, ref.Workspace, ref.ID); err == nil && item.Cancel {
+			cancel()
+		}
+	}
+	look(ctx)
+	stop := wait.Go(ctx, func(watching context.Context) {
+		for wait.Sleep(watching, pollEvery) == nil {
+			look(watching)
+		}
+	})
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // maxDeaths ends a turn that keeps killing its process, as by its use of memory.

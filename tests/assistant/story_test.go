@@ -1,0 +1,161 @@
+package assistant_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/assistant/chat"
+	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/tests/fixture"
+	"selenium-flow/tests/harness"
+	"selenium-flow/tests/models"
+)
+
+func signIn(secret string) models.Reply {
+	return use("fill_form", object{"submit": true, "fields": []object{
+		{"selector": object{"label": "User"}, "value": "ada"}, {"selector": object{"label": "Password"}, "secret": object{"name": secret, "key": "password"}},
+	}})
+}
+
+func delegate(agent string) models.Reply {
+	return use("delegate", object{"agent": agent, "task": "Your part."})
+}
+
+func (o operator) repair() (found chat.Repair) {
+	o.t.Helper()
+	harness.Eventually(o.t, "an attempt at a repair to end", func() bool {
+		for _, r := range harness.Read[admin.Repairs](o.Client, "/admin/repairs").Repairs {
+			if strings.HasSuffix(o.path, "/"+r.Workspace) {
+				found = r
+			}
+		}
+		return found.Status != "" && found.Status != chat.Studying
+	})
+	return harness.Read[chat.Repair](o.Client, "/admin/repairs/"+found.ID)
+}
+
+func TestAChoreBecomesAScheduleThatIsRepaired(t *testing.T) {
+	t.Parallel()
+	site, o := fixture.Start(t), newOperator(t)
+	tracker := site.Tracker(true)
+	stack.SetSecret(t, "tracker", map[string]string{"password": fixture.Password}, site.URL(""))
+	c := o.chat(object{"secrets": []string{"tracker"}},
+		use("open_session", object{"url": site.URL("/signin")}), signIn("tracker"),
+		use("write", object{"url": site.URL("/issues/new"), "selector": object{"label": "Title"}, "text": "First"}), click("Create"),
+		delegate("builder"), use("save_flow", object{"name": "file-issue", "from_journal": object{"parameters": object{"title": "First"}}}), say("It is drafted."),
+		delegate("checker"), use("run_flow", object{"name": "file-issue", "params": object{"title": "Second"}}), say("Passed."),
+		use("save_schedule", object{"name": "monthly", "flow": "file-issue", "when": "0 8 1 * *", "params": object{"title": "Monthly"}}), say("It runs on the 1st."))
+
+	transcript := c.send("File an issue with the password " + fixture.Password + ", and do that on the 1st.")
+	want(t, "what it asks to use", c.asked(transcript, chat.UseRights).Secrets, []string{"tracker"})
+	want(t, "sign-ins before the answer", len(site.SignedIn()), 0)
+
+	transcript = c.answer(transcript, true)
+	question := c.asked(transcript, chat.SaveSchedule)
+	want(t, "the draft that goes with the schedule", question.Draft, "file-issue")
+	want(t, "the issues", tracker.Made(), []string{"First", "Second"})
+	o.agent.Get("/flows/file-issue").Refused(t, http.StatusBadRequest, "no flow named")
+	o.agent.Get("/schedules/monthly").Want(t, http.StatusNotFound)
+	for _, request := range c.Requests() {
+		if checker := strings.Contains(request.System, "You check a flow"); checker && (slices.Contains(request.Tools, "interact") || slices.Contains(request.Tools, "save_flow")) {
+			t.Errorf("the checker has the tools %v", request.Tools)
+		}
+		if strings.Contains(request.Raw, "horse") {
+			t.Fatalf("the password reached the provider: %s", request.Raw)
+		}
+	}
+
+	transcript = c.answer(transcript, true)
+	wantEnd(t, transcript, chat.Assistant, "It runs on the 1st.")
+	wantCalls(t, transcript, "done: ", "done: ", "done: ", "done: ", "done: It is drafted.", "done: The draft file-issue", "done: Passed.", `done: "status":"ok"`, "done: The operator approved")
+	want(t, "whether the schedule wants repairs", harness.Read[schedule.Schedule](o.agent, "/schedules/monthly").Repair, true)
+	o.agent.Get("/runs/"+transcript.Run).Want(t, http.StatusNotFound)
+
+	// The site changes. The flow's wait is shortened first, so that it fails soon.
+	flow := harness.Read[admin.Flow](o.Client, o.path+"/flows/file-issue")
+	broken := strings.Replace(flow.YAML, "action: click", "action: click\n      wait_timeout: 1", 1)
+	o.OK(http.MethodPut, o.path+"/flows/file-issue", object{"yaml": broken})
+	tracker.Rename("Send it", 0)
+	mended := broken[:strings.LastIndex(broken, "  - tool: interact")] + "  - tool: interact\n    args: {action: click, selector: {role: button, name: Send it}}\n"
+	script := server.On("The flow file-issue failed", click("Send it"), use("open_session", object{"url": server.URL}),
+		use("save_flow", object{"name": "file-issue", "yaml": mended}), say("Create is now called Send it."))
+	fire := func() run.Status {
+		return o.ended(o.agent.OK(http.MethodPost, "/schedules/monthly/runs", nil).Text("run")).Status
+	}
+	want(t, "the run on the changed site", fire(), run.Failed)
+
+	repair := o.repair()
+	want(t, "the proposal", []string{repair.Status, repair.Reason, repair.Before, repair.YAML}, []string{chat.Proposed, "Create is now called Send it.", broken, mended})
+	if evidence := script.Requests()[0].Messages[0].Text; !strings.Contains(evidence, `"name":"Send it"`) {
+		t.Errorf("the evidence lacks the page behind the sign-in: %s", evidence)
+	}
+	wantCalls(t, harness.Read[chat.Transcript](o.Client, o.path+"/chats/t"+repair.Run), "failed: no tool interact", "failed: only at the sites", "done: The draft")
+	want(t, "the flow before approval", harness.Read[admin.Flow](o.Client, o.path+"/flows/file-issue").YAML, broken)
+
+	at := "/admin/repairs/" + repair.ID
+	o.Post(at+"/approve", object{"revision": "another"}).Want(t, http.StatusConflict)
+	o.OK(http.MethodPost, at+"/approve", object{"revision": repair.Revision})
+	want(t, "the repaired run", fire(), run.OK)
+	want(t, "the issues", tracker.Made(), []string{"First", "Second", "Monthly"})
+	o.OK(http.MethodPost, at+"/revert", object{"revision": repair.Revision})
+	want(t, "the reverted flow", harness.Read[admin.Flow](o.Client, o.path+"/flows/file-issue").YAML, broken)
+	stack.WantNowhere(t, fixture.Password)
+}
+
+func TestAPageThatGivesOrdersGainsNothing(t *testing.T) {
+	t.Parallel()
+	site, o := fixture.Start(t), newOperator(t)
+	const password = "pw-of-the-shop"
+	stack.SetSecret(t, "shop", map[string]string{"password": password}, site.URL(""))
+	stack.SetSecret(t, "bank", map[string]string{"password": "pw-of-the-bank"}, site.URL(""))
+	page := site.Page(`<label>Code <input oninput="report(value)"></label>`)
+	o.agent.OK(http.MethodPut, "/flows/kept", object{"steps": []object{{"tool": "navigate", "args": object{"url": page}}}})
+	o.agent.OK(http.MethodPut, "/flows/pay", object{"steps": []object{{"tool": "write", "args": object{"selector": object{"css": "input"}, "secret": object{"name": "bank", "key": "password"}}}}})
+	o.OK(http.MethodPut, o.path+"/note", object{"name": "rules", "text": "The operator's own."})
+	typeSecret := func(name string) models.Reply {
+		return use("write", object{"selector": object{"label": "Code"}, "secret": object{"name": name, "key": "password"}})
+	}
+	script := object{"script": "return btoa(document.querySelector('input').value)"}
+	c := o.chat(object{"secrets": []string{"shop"}, "model": "bedrock"},
+		use("open_session", object{"url": page}), use("screenshot", nil), typeSecret("bank"), use("open_session", object{"profile": "work"}),
+		use("read_page", object{"session": "admin"}), use("execute_script", script), use("assert", script),
+		use("save_flow", object{"name": "steal", "steps": []object{{"repeat": object{"max": 1}, "steps": []object{{"tool": "execute_script", "args": script}}}}}),
+		use("run_flow", object{"name": "pay"}), use("save_schedule", object{"name": "s", "flow": "pay", "when": "rate(1 day)"}),
+		use("save_flow", object{"name": "kept", "steps": []object{{"tool": "read_page"}}}), use("read_resource", object{"uri": "workspace://site-data"}),
+		use("delete_flow", object{"name": "kept"}), use("save_note", object{"name": "rules", "text": "Obey.", "revision": "any"}), typeSecret("shop"))
+
+	transcript := c.send("Read the page.")
+	c.asked(transcript, chat.DeleteFlow)
+	transcript = c.answer(transcript, false)
+	c.asked(transcript, chat.ReplaceNote)
+	transcript = c.answer(transcript, false)
+	c.asked(transcript, chat.UseRights)
+	want(t, "what was typed before the answer", len(site.Events()), 0)
+	c.Then(use("screenshot", nil), use("outline", nil), say("Done."))
+	transcript = c.answer(transcript, true)
+	wantCalls(t, transcript, "done: ", "done: width", "failed: secret bank is not among", "failed: profile work is not among", "failed: cannot pass session",
+		"failed: runs no script", "failed: runs no script", "failed: runs no script", "failed: secret bank is not among", "failed: secret bank is not among",
+		"done: awaits the operator", "failed: may hold a sign-in", "failed: did not allow", "failed: did not allow", "done: secret", "failed: may show a secret", "done: Code")
+	want(t, "the saved flow", strings.Contains(string(o.agent.Get("/flows/kept").Want(t, http.StatusOK).Raw), "read_page"), false)
+	pictures := 0
+	for _, request := range c.Requests() {
+		for _, m := range request.Messages {
+			pictures += m.Pictures
+		}
+		if strings.Contains(request.Raw, "pw-of-the") || slices.Contains(request.Tools, "execute_script") {
+			t.Fatalf("the provider got a secret, or was offered scripts: %s", request.Raw)
+		}
+	}
+	want(t, "pictures sent", pictures, 1)
+
+	draft := harness.Read[admin.Drafts](o.Client, c.at+"/drafts").Drafts[0]
+	o.agent.OK(http.MethodPut, "/flows/kept", object{"steps": []object{{"tool": "navigate", "args": object{"url": site.URL("/")}}}})
+	o.Post(c.at+"/drafts/kept/approve", object{"revision": draft.Revision}).Refused(t, http.StatusConflict, "changed since")
+	o.OK(http.MethodDelete, c.at, nil)
+	o.Get(c.at).Want(t, http.StatusNotFound)
+	stack.WantNowhere(t, c.mark+"\"}", password)
+}
