@@ -239,6 +239,7 @@ func TestAWrongCommandSendsNothing(t *testing.T) {
 		`browser read --session 'a b'`:           "session",
 		`browser read --args '[]'`:               "JSON object",
 		`flow delete ../browser`:                 "no slash",
+		`note delete a/../../flows/x`:            "is a path",
 		`run get`:                                "RUN is missing",
 	} {
 		if _, stderr, code := f.run(line); code != exitUsage || f.requests != nil || !strings.Contains(stderr, want) || strings.Contains(stderr, "hunter2") {

@@ -230,7 +230,12 @@ func (t *toolCommand) check(arguments registry.Arguments) error {
 	}
 	for _, name := range t.route().Wildcards() {
 		// The server would clean the path, and find another route.
-		if value := arguments.Text(name); strings.Trim(value, ". ") == "" || strings.Contains(value, "/") {
+		switch value := arguments.Text(name); {
+		case t.route().TakesRest:
+			if strings.Trim(value, "./ ") == "" || slices.Contains(strings.Split(strings.TrimSpace(value), "/"), "..") {
+				return fmt.Errorf(`%s is a path such as shop/invoices, with no ".."`, strings.ToUpper(name))
+			}
+		case strings.Trim(value, ". ") == "" || strings.Contains(value, "/"):
 			return fmt.Errorf("%s is a name, with no slash, as the list gives it", strings.ToUpper(name))
 		}
 	}

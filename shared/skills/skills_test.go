@@ -29,8 +29,8 @@ func TestABadSkillIsRefusedBeforeTheStoreIsAsked(t *testing.T) {
 	}
 }
 
-func TestADescriptionStaysTextInTheFrontMatter(t *testing.T) {
-	got := Page(store.Skill{Name: "404", Description: `Refunds: "all" #1`, Text: "Ask first.\n\n"})
+func TestAPageHasOneFrontMatterInWhichADescriptionStaysText(t *testing.T) {
+	got := Page(store.Skill{Name: "404", Description: `Refunds: "all" #1`, Text: "---\nname: pasted\n---\n\nAsk first.\n\n"})
 	if want := "---\nname: \"404\"\ndescription: \"Refunds: \\\"all\\\" #1\"\n---\n\nAsk first.\n"; got != want {
 		t.Errorf("got %q", got)
 	}

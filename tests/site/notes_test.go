@@ -54,7 +54,9 @@ func TestNotesAndSkills(t *testing.T) {
 	p.Sees("#note", `<script>window.ran=1</script> &`)
 	p.Reads("#note td.right", "214|18,402.00")
 	p.Reads("#note ol ul code", "2030-01")
-	want(t, "the links", p.Run(`return all("#note a").map((a) => a.href + " " + a.rel).join()`), s.web.URL("/page/billing")+" noopener noreferrer,mailto:help@example.com noopener noreferrer")
+	// The last is an address that shows in the text.
+	want(t, "the links", p.Run(`return all("#note a").map((a) => a.href).join(" ")`), s.web.URL("/page/billing")+" mailto:help@example.com "+s.web.URL("/page/raw-image"))
+	p.Counts("#note a[rel='noopener noreferrer']", 3)
 	p.Stays(`!window.ran && !one("#note :is(img, script)") && !performance.getEntries().some(({name}) => name.includes("-image"))`)
 
 	t.Log("an operator writes one, without its secret")

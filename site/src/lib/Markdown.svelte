@@ -40,7 +40,7 @@
   .markdown { min-width: 0; line-height: 1.55; overflow-wrap: anywhere; }
 
   .markdown :global {
-    :is(p, ul, ol, pre, blockquote, hr, .scrolls) { margin: 0.65em 0 0; }
+    :where(p, ul, ol, pre, blockquote, hr, .scrolls) { margin: 0.65em 0 0; }
     :is(h1, h2, h3, h4, h5, h6) { margin: 1.1em 0 0; font-size: 1rem; font-weight: 650; }
     h2 { font-size: 1.2rem; }
     h3 { font-size: 1.08rem; }
