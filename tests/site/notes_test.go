@@ -152,6 +152,7 @@ func TestNotesAndSkills(t *testing.T) {
 	p.Go("/workspaces/shop/notes")
 	p.Sees("#noteTree", "Invoices")
 	look("phone-notes")
+	want(t, "small targets", p.Run(tooSmall), "")
 	p.Click("#noteTree a[title=Invoices]")
 	p.Sees("#note", "Finding them")
 	p.Run(`one("#note").scrollIntoView()`)
