@@ -54,7 +54,7 @@ func NoticeOf(change StreamRecord) (n Notice, shown bool) {
 		return Notice{Kind: "session", Workspace: sort}, true
 	case "settings":
 		return Notice{Kind: partition}, changed("changed")
-	case activityPartition, "secrets", keysPartition, auditPartition, repairsPartition, skillsPartition:
+	case activityPartition, "secrets", keysPartition, auditPartition, skillsPartition, repairsPartition:
 		return Notice{Kind: partition}, !strings.HasPrefix(sort, "lock#")
 	}
 	workspace, owned := strings.CutPrefix(partition, "workspace#")
