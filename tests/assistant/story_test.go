@@ -115,7 +115,7 @@ func TestAPageThatGivesOrdersGainsNothing(t *testing.T) {
 	page := site.Page(`<label>Code <input oninput="report(value)"></label>`)
 	o.agent.OK(http.MethodPut, "/flows/kept", object{"steps": []object{{"tool": "navigate", "args": object{"url": page}}}})
 	o.agent.OK(http.MethodPut, "/flows/pay", object{"steps": []object{{"tool": "write", "args": object{"selector": object{"css": "input"}, "secret": object{"name": "bank", "key": "password"}}}}})
-	o.OK(http.MethodPut, o.path+"/note", object{"name": "rules", "text": "The operator's own."})
+	o.OK(http.MethodPut, o.path+"/note", object{"name": "rules", "revision": "none", "text": "The operator's own."})
 	typeSecret := func(name string) models.Reply {
 		return use("write", object{"selector": object{"label": "Code"}, "secret": object{"name": name, "key": "password"}})
 	}
