@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"selenium-flow/shared/api/admin"
+	"selenium-flow/shared/assistant/chat"
+	"selenium-flow/shared/assistant/team"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/capture"
 	"selenium-flow/shared/browsing/journal"
@@ -28,10 +30,22 @@ import (
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/notes"
 )
 
 // exported are the types that the site imports. Any other struct is written where it is used.
 var exported = map[string]any{
+	"Assistant":     admin.Assistant{},
+	"Agent":         team.Agent{},
+	"Chat":          chat.Summary{},
+	"ChatDraft":     chat.Draft{},
+	"ChatEntry":     chat.Shown{},
+	"ChatListing":   chat.Listing{},
+	"Question":      chat.Question{},
+	"Repair":        chat.Repair{},
+	"Repairs":       admin.Repairs{},
+	"Task":          run.Task{},
+	"Transcript":    chat.Transcript{},
 	"Card":          run.Card{},
 	"Chooser":       live.Chooser{},
 	"Needs":         admin.Needs{},
@@ -55,6 +69,9 @@ var exported = map[string]any{
 	"Key":           admin.Key{},
 	"Listing":       files.Listing{},
 	"NetworkLog":    capture.Network{},
+	"Note":          notes.Note{},
+	"NoteListing":   notes.Listing{},
+	"NoteSummary":   notes.Summary{},
 	"Problem":       flow.Problem{},
 	"Provider":      admin.Provider{},
 	"Report":        run.Report{},
@@ -68,6 +85,8 @@ var exported = map[string]any{
 	"Settings":      admin.Settings{},
 	"Site":          admin.Site{},
 	"SiteData":      sitedata.Site{},
+	"Skill":         store.Skill{},
+	"SkillList":     admin.SkillList{},
 	"StepEntry":     run.Entry{},
 	"Summary":       run.Summary{},
 	"Use":           admin.Use{},

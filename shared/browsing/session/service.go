@@ -1,6 +1,14 @@
 // Package session is the road that every call takes to a browser: Service.Do takes the
 // session's Turn, Turn.Do runs a Step between the observers, and Turn.Settle stores the
 // record. It also opens and ends browsers, and keeps what outlives them.
+//
+// Each open and end raises the record's generation, and takes no turn. A call that sees another
+// generation answers 404 and records nothing. An automatic reopen keeps the generation, so the
+// calls behind it go on. An open binds its browser last, on condition that the generation has not
+// moved, and the loser of a race quits its own.
+//
+// To keep a call to two requests, a process remembers a key for 20 s, the name of a credential's
+// own session for 5 minutes, and a library's flows for a minute unless flows_changed is later.
 package session
 
 import (
@@ -19,6 +27,7 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
 )
 
@@ -64,6 +73,7 @@ type Parts struct {
 	Overrides *overrides.Source
 	Audit     audit.Log
 	Profiles  *profiles.Service
+	Notes     *notes.Service
 }
 
 // Service keeps no state between calls, and is safe for concurrent use.
@@ -73,6 +83,7 @@ type Service struct {
 	grid      *grid.Grid
 	files     *files.Service
 	library   *library.Service
+	notes     *notes.Service
 	overrides *overrides.Source
 	audit     audit.Log
 	// settings are as the call last read them.
@@ -93,7 +104,7 @@ type Service struct {
 func New(p Parts, files *files.Service, library *library.Service) *Service {
 	d := NewDirectory(p)
 	return &Service{
-		store: p.Store, objects: p.Objects, grid: p.Grid, files: files, library: library,
+		store: p.Store, objects: p.Objects, grid: p.Grid, files: files, library: library, notes: p.Notes,
 		overrides: p.Overrides, audit: p.Audit, settings: p.Overrides.Known,
 		queue:     turn.Queue{Store: p.Store, Room: p.Overrides.Deployed().Values.Session.MaxWaiters + 1, TTL: d.ttl, Now: time.Now},
 		directory: d, pool: d.pool, secrets: d.secrets, signIns: d.signIns,
