@@ -13,7 +13,6 @@ linters:
     depguard:
       rules:
         # Rule packages do no I/O, so any package may import them.
-        # Rule packages do no I/O, so any package may import them.
         rule-packages:
           files:
             - "**/shared/access/caller/**"
@@ -87,6 +86,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
         browsing:
           files: ["**/shared/browsing/**", "!$test"]
           list-mode: lax
@@ -101,6 +101,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
         notes-and-skills:
           files: ["**/shared/notes/**", "**/shared/skills/**", "!$test"]
@@ -108,6 +109,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
             - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
         files:
@@ -128,6 +130,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
             - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
         secrets:
@@ -147,6 +150,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
             - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
             - { pkg: selenium-flow/shared/files, desc: imports go inward }
@@ -169,6 +173,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
             - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
             - { pkg: selenium-flow/shared/files, desc: imports go inward }
@@ -193,6 +198,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
             - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
             - { pkg: selenium-flow/shared/files, desc: imports go inward }
@@ -218,6 +224,7 @@ linters:
           deny:
             - { pkg: selenium-flow/shared/app, desc: imports go inward }
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
+            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
             - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
             - { pkg: selenium-flow/shared/files, desc: imports go inward }
@@ -228,6 +235,12 @@ linters:
           files: ["$all", "!**/shared/browsing/grid/**"]
           deny:
             - { pkg: github.com/tebeka/selenium, desc: only shared/browsing/grid speaks WebDriver }
+        models:
+          files: ["$all", "!**/shared/assistant/model/**"]
+          deny:
+            - { pkg: github.com/anthropics/, desc: only shared/assistant/model speaks to providers }
+            - { pkg: github.com/openai/, desc: only shared/assistant/model speaks to providers }
+            - { pkg: github.com/aws/aws-sdk-go-v2/service/bedrockruntime, desc: only shared/assistant/model speaks to providers }
         cdk:
           files: ["$all", "!**/infra/**"]
           deny:

@@ -132,6 +132,9 @@ func (d *deployment) environment(f topology.Function) map[string]*string {
 	for variable, name := range f.Credentials() {
 		env[variable] = d.tokens[name].SecretArn()
 	}
+	if f.Name == topology.Assistant {
+		return env
+	}
 	if d.network.public != nil {
 		env[topology.EnvDualStack], env[topology.EnvRelay] = new("true"), new(d.fixedARN(topology.Relay))
 	}

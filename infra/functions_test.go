@@ -28,6 +28,10 @@ func TestFunctionsFollowTheTopology(t *testing.T) {
 				continue
 			}
 			a.has(function, props{"Environment.Variables.SF_TABLE": a.id("Storage/Table"), "Environment.Variables.GOMEMLIMIT": topology.GoRuntime["GOMEMLIMIT"]})
+			if f.Name == topology.Assistant && a.cfg.NAT() != "none" {
+				a.has(function, props{"VpcConfig.SecurityGroupIds": []string{a.id("Network/Functions") + ".GroupId"}, "Environment.Variables.GRID_URL": nil})
+				continue
+			}
 			if f.Push || f.NoVPC {
 				a.has(function, props{"VpcConfig": nil, "Environment.Variables.GRID_URL": nil})
 				continue

@@ -35,6 +35,9 @@ route_prefix: /tools/sf
 security.frame_ancestors: ["https://*.example.com"]
 session.browser: firefox
 recording.enabled: true
+assistant.models:
+  - {provider: bedrock, model: "us.amazon.nova-pro-v1:0"}
+  - {provider: bedrock, model: with-a-key, key_secret: bedrock}
 oidc:
   issuer: https://id.example.com/realms/team
   audience: browsers

@@ -72,6 +72,9 @@ func (p *problems) checkAddresses(doc settings.Document) {
 	p.refuse(onThisMachine(v.PublicBaseURL), "public_base_url", "it accepts the address that callers use, not loopback; unset it, and the stack uses its own")
 	p.refuse(len(v.Policy("", "")) > maxPolicy, "security.frame_ancestors", "CloudFront takes no policy that long; list fewer origins, or use https://*.example.com")
 	p.refuse(onThisMachine(v.OIDC.JWKSURI), "oidc.jwks_uri", "it accepts an address that AWS can reach, not loopback")
+	for _, m := range v.Assistant.Models {
+		p.refuse(onThisMachine(m.URL), "assistant.models", "it accepts a url that AWS can reach, not loopback")
+	}
 	p.refuse(s.VPCID != "" && len(s.SubnetIDs) == 0, "stack.vpc_id", "it needs stack.subnet_ids, the private subnets to run in")
 	p.refuse(s.VPCID == "" && len(s.SubnetIDs) > 0, "stack.subnet_ids", "it needs stack.vpc_id, the VPC that they are in")
 	p.refuse(len(s.SubnetIDs) > 16, "stack.subnet_ids", "it accepts at most 16 subnets, as Lambda and ECS do")

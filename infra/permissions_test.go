@@ -42,6 +42,8 @@ var needed = []iamcheck.Call{
 	call("rest", "secretsmanager:GetSecretValue", profileKeyARN, nil),
 	call("worker", "lambda:InvokeFunction", "arn:aws:lambda:"+place+":function:worker", nil),
 	call("mcp", "lambda:InvokeFunction", "arn:aws:lambda:"+place+":function:pdf", nil),
+	call("assistant", "lambda:InvokeFunction", "arn:aws:lambda:"+place+":function:worker", nil),
+	call("reconcile", "lambda:InvokeFunction", "arn:aws:lambda:"+place+":function:assistant", nil),
 	call("socket", "dynamodb:UpdateItem", tableARN, partition("pass#0a1b")),
 	call("oauth", "dynamodb:UpdateItem", tableARN, partition("oauth#codes")),
 	call("publish", "dynamodb:Query", tableARN, partition("viewers")),
@@ -71,6 +73,9 @@ func TestFunctionsMayDoWhatTheyNeedAndNoMore(t *testing.T) {
 		call("rest", "ecs:StopTask", "arn:aws:ecs:"+place+":task/other/0a1b", otherCluster),
 		call("rest", "secretsmanager:PutSecretValue", storedARN, nil),
 		call("admin", "secretsmanager:PutSecretValue", "arn:aws:secretsmanager:"+place+":secret:"+a.id("Tokens/token")+"-AbCdEf", nil),
+		call("assistant", "secretsmanager:GetSecretValue", profileKeyARN, nil),
+		call("assistant", "s3:PutObject", "arn:aws:s3:::selenium-flow/flows/object", nil),
+		call("assistant", "ecs:RunTask", chromeARN, ourCluster),
 		call("files", "secretsmanager:GetSecretValue", storedARN, nil),
 		call("files", "secretsmanager:GetSecretValue", profileKeyARN, nil),
 		call("admin", "secretsmanager:DeleteSecret", profileKeyARN, nil),
@@ -94,6 +99,21 @@ func TestFunctionsMayDoWhatTheyNeedAndNoMore(t *testing.T) {
 	for i, c := range forbidden {
 		if !strings.HasPrefix(got[i], c.Function+" may not call "+c.Action) || !strings.Contains(got[i], "Denied)") {
 			t.Errorf("%v: %s", c, got[i])
+		}
+	}
+}
+
+func TestTheAssistantMayUseOnlyItsOwnBedrockModels(t *testing.T) {
+	policy := func(a assembly) string {
+		return toJSON(a.at("Functions/assistant/Role/DefaultPolicy").Get("PolicyDocument"))
+	}
+	if got := policy(plain.open(t)); strings.Contains(got, "bedrock") {
+		t.Errorf("with no model: %s", got)
+	}
+	got := policy(tuned.open(t))
+	for _, part := range []string{"bedrock:InvokeModelWithResponseStream", ":inference-profile/us.amazon.nova-pro-v1:0", ":bedrock:*::foundation-model/amazon.nova-pro-v1:0"} {
+		if !strings.Contains(got, part) || strings.Contains(got, "with-a-key") {
+			t.Errorf("want %s, and no model that has a key: %s", part, got)
 		}
 	}
 }

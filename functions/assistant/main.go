@@ -16,7 +16,7 @@ import (
 )
 
 func main() {
-	a := app.MustStartTokenless()
+	a := app.MustStartBrowserless()
 	table := tools.Registry(a.Services)
 	function := agent.Function{
 		Chats: a.Chats(), Table: registry.New(table.Rows(), append(table.Resources(), guide.Resources()...)),

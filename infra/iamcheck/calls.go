@@ -73,7 +73,7 @@ func deployedAs(stack template.Template, name string) (deployed, error) {
 
 	env := func(name string) string { return stack[id].Text("Environment", "Variables", name) }
 	var fleet topology.Fleet
-	if err := json.Unmarshal([]byte(env(topology.EnvFleet)), &fleet); err != nil && env(topology.EnvConnectionsURL) == "" && name != topology.OAuth {
+	if err := json.Unmarshal([]byte(env(topology.EnvFleet)), &fleet); err != nil && env(topology.EnvConnectionsURL) == "" && name != topology.OAuth && name != topology.Assistant {
 		return deployed{}, fmt.Errorf("reading %s of the function %s: %w", topology.EnvFleet, name, err)
 	}
 	const place = template.Region + ":" + template.Account

@@ -123,7 +123,7 @@ func (e *Emulator) environment(function topology.Function, settingsFile string, 
 	if e.ownGrid {
 		env[topology.EnvLocalGrid] = "true"
 	}
-	if e.fleet != "" {
+	if e.fleet != "" && function.Name != topology.Assistant {
 		env[topology.EnvFleet] = e.fleet
 	}
 	return env

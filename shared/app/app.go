@@ -58,16 +58,21 @@ type App struct {
 
 // MustStart wires the App from Lambda's environment. If any part is unusable, it
 // logs the reason and ends the process.
-func MustStart() *App { return mustStart(true) }
+func MustStart() *App { return mustStart(needs{callers: true, browsers: true}) }
 
 // MustStartTokenless is MustStart for a function that takes no token.
-func MustStartTokenless() *App { return mustStart(false) }
+func MustStartTokenless() *App { return mustStart(needs{browsers: true}) }
 
-func mustStart(callers bool) *App {
+// MustStartBrowserless is MustStartTokenless for a function that is told of no Grid.
+func MustStartBrowserless() *App { return mustStart(needs{}) }
+
+type needs struct{ callers, browsers bool }
+
+func mustStart(n needs) *App {
 	level := &slog.LevelVar{}
 	log := calllog.NewLogger(os.Stdout, level)
 	slog.SetDefault(log)
-	a, err := start(log, callers)
+	a, err := start(log, n)
 	if err != nil {
 		log.Error("cannot start", "reason", err.Error(), "trace", fault.Trace(err))
 		os.Exit(1)
@@ -76,7 +81,7 @@ func mustStart(callers bool) *App {
 	return a
 }
 
-func start(log *slog.Logger, callers bool) (*App, error) {
+func start(log *slog.Logger, n needs) (*App, error) {
 	for _, name := range []string{topology.EnvSettingsFile, topology.EnvTable} {
 		if os.Getenv(name) == "" {
 			return nil, fmt.Errorf("%s is not set: run this function from the stack or from selenium-flow serve", name)
@@ -87,7 +92,7 @@ func start(log *slog.Logger, callers bool) (*App, error) {
 		return nil, err
 	}
 	a := &App{Settings: document.Values, Log: log}
-	if os.Getenv(topology.EnvFleet) != "" {
+	if os.Getenv(topology.EnvFleet) != "" || !n.browsers {
 		a.Grid = grid.NewFleet()
 	} else if a.Grid, err = grid.New(a.Settings.Grid.URL); err != nil {
 		return nil, err
@@ -108,7 +113,7 @@ func start(log *slog.Logger, callers bool) (*App, error) {
 	defer cancel()
 	checks, checking := errgroup.WithContext(ctx)
 	checks.Go(func() error { return a.records.Check(checking) })
-	checks.Go(func() error { return a.readCredentials(checking, callers) })
+	checks.Go(func() error { return a.readCredentials(checking, n.callers) })
 	if err := checks.Wait(); err != nil {
 		return nil, err
 	}

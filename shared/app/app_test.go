@@ -53,7 +53,7 @@ func lambdaEnvironment(t *testing.T, authOff bool, stalls int32) {
 
 func TestItStartsDespiteADeadConnection(t *testing.T) {
 	lambdaEnvironment(t, false, 1)
-	a, err := start(slog.Default(), true)
+	a, err := start(slog.Default(), needs{true, true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +67,7 @@ func TestItStartsDespiteADeadConnection(t *testing.T) {
 func TestOnlyAuthOffStartsWithoutAToken(t *testing.T) {
 	lambdaEnvironment(t, true, 0)
 	t.Setenv(topology.EnvTokenSecret, "")
-	if a, err := start(slog.Default(), true); err != nil || !a.Guard.IsOff() {
+	if a, err := start(slog.Default(), needs{true, true}); err != nil || !a.Guard.IsOff() {
 		t.Errorf("got %v", err)
 	}
 }
@@ -86,7 +86,7 @@ func TestWhatStopsAStart(t *testing.T) {
 			lambdaEnvironment(t, false, 0)
 			t.Setenv("AWS_DEFAULT_REGION", "")
 			t.Setenv(c.name, c.value)
-			if _, err := start(slog.Default(), true); err == nil || !strings.Contains(err.Error(), c.want) {
+			if _, err := start(slog.Default(), needs{true, true}); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 		})

@@ -46,6 +46,12 @@ var errStatus = errors.New("the server did not answer with a stream")
 
 // Do is what each SDK asks of a client.
 func (w *wire) Do(request *http.Request) (*http.Response, error) {
+	// The AWS SDK closes a body as soon as the answer begins, and net/http, if it is still reading that, then drops the connection.
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
+		return nil, err
+	}
+	request.Body = io.NopCloser(bytes.NewReader(body))
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return nil, err

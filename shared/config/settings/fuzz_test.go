@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzFile(f *testing.F) {
-	for _, seed := range []string{"port: 1\nsession:\n  width: 800\n", "\ufeffstack.browsers: [chrome]\r\n", "a: &a [*a]", "secrets:\n  entries:\n    s: {keys: {k: v}}\n"} {
+	for _, seed := range []string{"port: 1\nsession:\n  width: 800\n", "\ufeffstack.browsers: [chrome]\r\n", "a: &a [*a]", "assistant.models: [{provider: openai, model: m, context: 8000}]", "secrets:\n  entries:\n    s: {keys: {k: v}}\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
