@@ -77,10 +77,12 @@ type Emulator struct {
 	// ownGrid is set unless the Grid is the user's.
 	ownGrid bool
 	// fleet is the functions' topology.EnvFleet, if they have one.
-	fleet   string
-	cloud   *cloud.Cloud
-	lambda  *lambda.Service
-	gateway *gateway.Gateway
+	fleet string
+	// lastStop is that of an earlier server on the data folder.
+	lastStop time.Time
+	cloud    *cloud.Cloud
+	lambda   *lambda.Service
+	gateway  *gateway.Gateway
 
 	failed chan error
 
@@ -125,6 +127,7 @@ func (e *Emulator) start(ctx context.Context, opts Options) error {
 		return err
 	}
 	e.onClose(data.Close)
+	e.lastStop = data.LastStop()
 	auth := values.Auth
 	if e.tokens, err = data.Tokens(datadir.Tokens{Token: auth.Token, AdminToken: auth.AdminToken, LinkKey: auth.LinkKey}); err != nil {
 		return err
@@ -168,6 +171,10 @@ func (e *Emulator) start(ctx context.Context, opts Options) error {
 		}
 		e.onClose(stop)
 	}
+	e.onClose(func() error {
+		_ = data.NoteStop() // A full disk must not fail a stop.
+		return nil
+	})
 	return data.Announce(datadir.Server{URL: e.url + values.RoutePrefix, Token: e.Token(), AdminToken: e.AdminToken()})
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -98,6 +99,7 @@ func (e *Emulator) environment(function topology.Function, settingsFile string, 
 		topology.EnvSocketURL:        socketPath,
 		topology.EnvConnectionsURL:   e.cloud.ConnectionsURL(),
 		topology.EnvScheduleRole:     cloud.ScheduleRole,
+		topology.EnvStoppedAt:        e.lastStop.Format(time.RFC3339Nano),
 		// Nothing here is ever late, unless the machine slept.
 		topology.EnvScheduleMaxDelay: "2m",
 

@@ -65,10 +65,12 @@ func (a *App) wireServices(ctx context.Context) {
 	a.Documents = document.NewReader(a.objects, awsenv.NewFunction(a.cloud, os.Getenv(topology.EnvPDF)))
 	a.Sessions = session.New(sessions, a.Files, a.Library)
 
+	stoppedAt, _ := time.Parse(time.RFC3339, os.Getenv(topology.EnvStoppedAt)) // Unset, it is zero.
 	a.Runs = run.New(run.Parts{
 		Store: a.records, Objects: a.objects, Keys: a.Keys, Schedules: schedules, Library: a.Library, Files: a.Files,
 		Sessions: a.Sessions, Shield: a.Vault.Shield, Steps: sync.OnceValue(func() *registry.Registry { return tools.Steps(a.Services) }),
 		Worker: awsenv.NewWorker(a.cloud, os.Getenv(topology.EnvWorker)), Limits: values.Runs, Retention: values.Files.Retention(), Now: time.Now,
+		StoppedAt: stoppedAt,
 	})
 	a.Schedules = schedule.New(schedules, a.Library, a.Runs)
 }

@@ -3,6 +3,8 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
 
+type HostContext = Parameters<AppBridge["setHostContext"]>[0];
+
 const query = new URLSearchParams(location.search);
 const heard: string[] = [];
 const extensions = { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } };
@@ -18,7 +20,7 @@ const policy = `default-src 'none'; script-src 'self' 'unsafe-inline'; style-src
 const frame = document.body.appendChild(document.createElement("iframe"));
 frame.sandbox.add("allow-scripts");
 frame.style.cssText = "width: 720px; border: 0";
-const context = { theme: "light", displayMode: "inline", availableDisplayModes: ["inline", "fullscreen"] } satisfies Parameters<AppBridge["setHostContext"]>[0];
+const context = { theme: "light", displayMode: "inline", availableDisplayModes: ["inline", "fullscreen"] } satisfies HostContext;
 const capabilities = { openLinks: {}, updateModelContext: { text: {} }, ...(query.has("bare") ? {} : { serverTools: {} }) };
 const bridge = new AppBridge(null, { name: "host", version: "1" }, capabilities, { hostContext: context });
 const note = (what: unknown) => Promise.resolve(heard.push(JSON.stringify(what))).then(() => ({}));
@@ -34,7 +36,7 @@ async function show(uri: string): Promise<void> {
 }
 
 bridge.addEventListener("initialized", () => {
-  Object.assign(window, { show, heard, setTheme: (theme: "light" | "dark") => { bridge.setHostContext({ ...context, theme }); } });
+  Object.assign(window, { show, heard, change: (changes: HostContext) => { bridge.setHostContext({ ...context, ...changes }); } });
 });
 if (frame.contentWindow) await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));
 frame.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${policy}">${page?.text ?? ""}`;

@@ -32,7 +32,7 @@ import (
 
 // exported are the types that the site imports. Any other struct is written where it is used.
 var exported = map[string]any{
-	"Card":          run.Card{},
+	"Card":          admin.Card{},
 	"Chooser":       live.Chooser{},
 	"Needs":         admin.Needs{},
 	"PickedList":    live.PickedList{},

@@ -124,7 +124,8 @@ func TestAKilledLoopIsResumed(t *testing.T) {
 	id := start(t, c, "killed", object{"own_browser": true, "wait": false}).Run
 	harness.Eventually(t, "the second item", func() bool { return site.Hits("/slow/20000") > 0 })
 	own.Function("worker").KillBusy()
-	want(t, "what a resume needs", wantStatus(t, ended(c, id), run.Interrupted).Resume, &run.Resumption{MayHaveActed: true, InLoop: true})
+	killed := wantStatus(t, ended(c, id), run.Interrupted)
+	want(t, "what a resume needs, and why", []any{killed.Resume, strings.Contains(killed.Error, "process died")}, []any{&run.Resumption{MayHaveActed: true, InLoop: true}, true})
 	wantStatus(t, resumed(t, c, id, object{"failed_step": "skip"}), run.OK)
 	want(t, "what the site saw", site.Events(), []string{"1", "first=1", "2", "first=1", "3", "first=1"})
 }

@@ -67,6 +67,9 @@ func TestCapture(t *testing.T) {
 		want(t, "entries after what came between calls", len(texts(c, "")), 303)
 		want(t, "a request between calls", harness.Read[capture.Network](c, "/browser/network?filter=failed").Requests[0].URL, site.URL("/status/404"))
 
+		script(c, `console.log("cart", {id: 7, items: ["tea", {n: null}], ok: true}, new Map([["a", NaN]])); for (const n of [1, 2]) console.warn([n])`)
+		want(t, "logged objects", texts(c, "")[:3], []string{"warn [2]", "warn [1]", `info cart {"id": 7, "items": ["tea", {"n": null}], "ok": true} {"a": NaN}`})
+
 		c.Act("script", object{"url": site.URL("/page/next"), "script": `for (let i = 0; i < 1100; i++) console.log("x".repeat(i === 1099 ? 9000 : 1))`})
 		console := harness.Read[capture.Console](c, "/browser/console")
 		want(t, "past the limits", []int{console.Count, console.Dropped, len(console.Entries[0].Text), len(console.Pages)}, []int{1000, 100, 4096 + len("…"), 1})

@@ -281,7 +281,9 @@ func (p *Page) OnScreen(action string, across, down float64) {
 	p.t.Helper()
 	var at object
 	p.Until("one('#screen')?.naturalWidth > 0")
-	point := p.Run("const {width, height} = one('#screen'); return JSON.stringify({x: Math.round(width * %s), y: Math.round(height * %s)})", across, down)
+	point := p.Run(`const {width, height, parentElement: stage} = one('#screen'), x = Math.round(width * %s), y = Math.round(height * %s);
+		stage.scrollTo(x - stage.clientWidth / 2, y - stage.clientHeight / 2);
+		return JSON.stringify({x, y})`, across, down)
 	if err := json.Unmarshal([]byte(point), &at); err != nil {
 		p.t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -71,7 +72,7 @@ func (r *Relay) note(request *http.Request) (refusal int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.seen = append(r.seen, lineOf(request))
-	return r.fails[lineOf(request)]
+	return cmp.Or(r.fails[lineOf(request)], r.fails[Everything])
 }
 
 func (r *Relay) keepBack(answer *http.Response) error {
@@ -109,6 +110,9 @@ func (h *Hold) Await() {
 	h.t.Helper()
 	harness.Eventually(h.t, h.request, func() bool { return len(h.caught) > 0 })
 }
+
+// Everything stands for any request in Fail.
+const Everything = "*"
 
 // Fail answers a request with a status, until it is called again with 0.
 func (r *Relay) Fail(request string, status int) {

@@ -13,6 +13,7 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/shared/access/audit"
 	"selenium-flow/shared/api/admin"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/options"
@@ -115,6 +116,27 @@ func TestAPageOfWorkspacesCostsTheSameHoweverManyThereAre(t *testing.T) {
 	names, next = page("prefix=w12&limit=9")
 	older, next = page("prefix=w12&after=" + next)
 	want(t, "by name", []any{len(names), names[0], older, next}, []any{9, "w120", []string{"w129"}, ""})
+	names, next = page("q=99+W&limit=2")
+	older, next = page("q=99+W&after=" + next)
+	want(t, "a search", []any{names, older, next}, []any{[]string{"w099", "w199"}, []string{"w299"}, ""})
+
+	for _, name := range []string{"a-w150", "w150-b"} {
+		s.saveFlow(name, "Nightly-report", flowOf("first"))
+		s.admin.OK(http.MethodPut, "/admin/workspaces/"+name+"/schedules/early", object{"flow": "Nightly-report", "when": "rate(2 hours)", "enabled": false})
+	}
+	want(t, "suggestions", harness.Read[struct{ Names []string }](s.admin, "/admin/workspace-names?q=w150").Names, []string{"w150", "a-w150", "w150-b"})
+	harness.Eventually(t, "a search of schedules", func() bool {
+		found := harness.Read[admin.Schedules](s.admin, "/admin/schedules?q=nightly+0-B").Schedules
+		return len(found) == 1 && found[0].Workspace == "w150-b"
+	})
+	want(t, "a search of the audit log", len(harness.Read[audit.Page](s.admin, "/admin/audit?workspace=0-B&q=SAVE+flow").Rows), 1)
+
+	edited := time.Now().UnixMilli()
+	if err := records.TouchWorkspace(t.Context(), store.SessionKey{Workspace: "a-w150", Session: "admin"}, time.UnixMilli(1), store.Forever); err != nil {
+		t.Fatal(err)
+	}
+	s.saveFlow("a-w150", "Nightly-report", flowOf("second"))
+	want(t, "an edit is a use", harness.Read[admin.Row](s.admin, "/admin/workspaces/a-w150/session").LastUsed >= edited, true)
 }
 
 func TestAWorkspaceWithOnlyAFlow(t *testing.T) {

@@ -110,9 +110,15 @@ func theAppIsDrawn(t *testing.T, s scene) {
 	p.Counts("#steps li", 6)
 	p.Click("#fullscreen")
 	p.Counts("#steps li", 8)
-	outside("setTheme('dark')")
+	outside("change({theme: 'dark'})")
 	p.Until("getComputedStyle(document.documentElement).backgroundColor === 'rgb(14, 16, 20)'")
 	fits("flow")
+	outside("change(%s)", object{"styles": object{
+		"variables": object{"--color-background-primary": "rgb(250, 240, 230)", "--color-text-primary": "rgb(40, 20, 0)", "--font-sans": "Hosted, serif"},
+		"css":       object{"fonts": "@font-face { font-family: Hosted; src: local('DejaVu Serif') }"},
+	}})
+	p.Until("[...document.fonts].some((font) => font.family === 'Hosted')")
+	want(t, "the host's styles", p.Run("const {backgroundColor, color, fontFamily} = getComputedStyle(one('.card')); return [backgroundColor, color, fontFamily].join('|')"), "rgb(250, 240, 230)|rgb(40, 20, 0)|Hosted, serif")
 	p.Click("#back")
 	s.admin.OK(http.MethodDelete, "/admin/workspaces/billing/flows/long", nil)
 	press("long")

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"html"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
+	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
@@ -96,7 +98,7 @@ func automateAChore(t *testing.T, screen string, browser object) {
 	p.Click("#record")
 	p.Sees("#liveStatus", "recording")
 	write(0, "ada")
-	p.Sees("#recording", "Typed “ada” into textbox “Customer”")
+	p.Sees("#recording", "Typed “ada” into the field “Customer”")
 	write(1, chorePassword)
 	p.Sees("#recording", "a password (not kept)")
 	p.OnScreen("click", 0.5, band(2))
@@ -139,14 +141,19 @@ func automateAChore(t *testing.T, screen string, browser object) {
 	p.Submit()
 	p.Reads("#outputs th, #outputs td", "item|buyer|Chai|grace-Shipped|Tofu|grace-Shipped|=1+1|grace-Shipped|Gnocchi|grace-Shipped")
 	p.Sees("#runParams", "grace")
-	p.Sees("#timeline", "Click button “Show orders”")
+	p.Sees("#timeline", "Click the button “Show orders”")
+	p.Stays("!text('#timeline').includes('Next')")
 	look("run")
 	p.Click("#outputs .csv")
 	p.Browser.Act("wait-for-download", nil)
-	const name = "shipped-rows.csv"
-	file := harness.Read[struct{ URL string }](p.Browser, "/files/downloads/"+name)
-	want(t, name, strings.Fields(string(harness.Fetch(t, http.MethodGet, file.URL, nil, nil).Raw)),
-		[]string{"item,buyer", "Chai,grace-Shipped", "Tofu,grace-Shipped", "'=1+1,grace-Shipped", "Gnocchi,grace-Shipped"})
+	hasTheRows := func(c *harness.Client, folder string) {
+		t.Helper()
+		file := harness.Read[files.Listing](c, folder).Files[0]
+		want(t, file.Name+" is dated", regexp.MustCompile(`^shipped-\d{4}-\d\d-\d\d-\d{4}\.csv$`).MatchString(file.Name), true)
+		want(t, file.Name, strings.Fields(string(harness.Fetch(t, http.MethodGet, file.URL, nil, nil).Raw)),
+			[]string{"item,buyer", "Chai,grace-Shipped", "Tofu,grace-Shipped", "'=1+1,grace-Shipped", "Gnocchi,grace-Shipped"})
+	}
+	hasTheRows(p.Browser, "/files/downloads")
 
 	p.Click("#scheduleRun")
 	p.Holds("[name=param-customer]", "grace")
@@ -155,6 +162,26 @@ func automateAChore(t *testing.T, screen string, browser object) {
 	p.Sees("#schedules", "shipped")
 	saved := harness.Read[schedule.Schedule](s.admin, "/admin/workspaces/orders/schedules/shipped")
 	want(t, "the schedule", []string{saved.Flow, string(saved.Params["customer"])}, []string{"shipped", `"grace"`})
+	p.Click(".runNow")
+	p.Reads(".schedule .params, .schedule .rows", "customer: grace|4 rows")
+	look("scheduled")
+	hasTheRows(s.admin, "/admin/workspaces/orders/folders/files")
+	p.Go("/runs?workspace=RDER")
+	p.Sees("#done", "4 rows")
+	p.Reads("#done .params", "customer: grace|customer: grace")
+	look("board")
+
+	p.Go("/workspaces/orders/journal")
+	p.Click("#saveAsFlow")
+	p.Write("[name=name]", "private")
+	p.Click("#chosenSteps li:first-child [name=hidden]")
+	p.Holds("[name=value-secret]", "ada")
+	p.Write("[name=stored-password]", "shop: password")
+	look("marked")
+	p.Confirm()
+	if flow := s.yamlOf("orders", "private"); strings.Contains(flow, "ada") || !strings.Contains(flow, "127.0.0.1-customer") {
+		t.Errorf("with a value marked as a secret, the flow is:\n%s", flow)
+	}
 
 	p.Go("/profiles/shop")
 	p.Sees("#profile tbody", "127.0.0.1")

@@ -47,6 +47,18 @@ func TestSigningInAndLosingTheWay(t *testing.T) {
 	p.Fail("POST /admin/tickets", 0)
 	p.Reads("#connection, #workspaces .pill.name", "Live|missed")
 
+	t.Log("what was opened while the server was down comes back by itself, be it data or a view's code")
+	for _, v := range []view{{route: "/runs", css: "#attention", text: "Nothing has failed"}, {route: "/keys", css: "main", text: "No keys yet"}} {
+		p.Fail(operator.Everything, http.StatusBadGateway)
+		s.AWS().Sockets().DropAll()
+		p.Reads("#connection", "Reconnecting")
+		p.Go(v.route)
+		p.Sees("main [role=alert]", "could not be loaded")
+		p.Fail(operator.Everything, 0)
+		p.Sees(v.css, v.text)
+		p.Reads("#connection, main [role=alert]", "Live")
+	}
+
 	t.Log("a failed load has a retry card, and a failed confirm stays open")
 	p.Fail("GET /admin/workspaces/missed/flows", http.StatusInternalServerError)
 	p.Go("/workspaces/missed/flows/f")

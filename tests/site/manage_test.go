@@ -78,7 +78,7 @@ func TestManagingAWorkspace(t *testing.T) {
 	p.Click("#tabSession")
 	p.Click("#endBrowser")
 	p.Confirm()
-	p.Sees("#gridCard", "by the admin")
+	p.Sees("#gridCard", "by an operator")
 	p.Reads("#announced", "a is idle")
 	s.Grid.Do(t, http.MethodGet, "/session/"+id+"/url", nil).Want(t, http.StatusNotFound)
 

@@ -44,6 +44,7 @@ func TestATakeoverFeelsLikeABrowser(t *testing.T) {
 			p.Until("one('[name=file]')")
 			p.Run(`const chosen = new DataTransfer(); chosen.items.add(new File(["a".repeat(600000) + "z"], "notes.txt"));
 				one("[name=file]").files = chosen.files; one("[name=file]").dispatchEvent(new Event("change", {bubbles: true}))`)
+			p.Photograph("file-chooser")
 			p.Confirm()
 			p.Reads("#liveTabs", "notes.txt 600001z")
 
@@ -80,7 +81,7 @@ func TestASwipeScrollsThePage(t *testing.T) {
 	p := operator.Open(t, driver, s.Stack, operator.Phone).SignIn()
 	p.Go("/workspaces/desk/live")
 	p.Click("#takeControl")
-	p.Until("one('#screen.active')?.naturalWidth > 0")
+	p.Until("one('#screen.active')?.width > 700")
 	p.Run(`const screen = one("#screen"), {left, bottom} = screen.getBoundingClientRect();
 		screen.setPointerCapture = () => {};
 		for (const [type, up] of [["down", 10], ["move", 40], ["move", 90], ["up", 90]])
@@ -91,7 +92,9 @@ func TestASwipeScrollsThePage(t *testing.T) {
 	})
 	want(t, "a press", slices.Contains(s.web.Events(), "pressed"), false)
 	p.Click("#zoom")
-	p.Until("one('#screen').width > 700")
+	p.Until("one('#screen').width > 1100")
+	p.Click("#zoom")
+	p.Until("one('#screen').width <= 390")
 	s.admin.OK(http.MethodDelete, "/admin/workspaces/desk/session", nil)
 	p.Sees("#paneLive", "No browser is open")
 }

@@ -117,12 +117,15 @@ func (s scene) furnish() []view {
 		{name: "session", route: at + "session", css: "#workspaceCard", text: "1000×640", press: "#capabilities .toggle", then: "#capabilities"},
 		{name: "files", route: at + "files", css: "#kept .file .name", text: "invoice-1042.pdf"},
 		{name: "lightbox", route: at + "files", css: "#screenshots .file .name", text: "totals.png", press: "#screenshots .file .open", then: ".lightbox img"},
+		{name: "text-preview", route: at + "files", css: "#downloads .file .name", text: "orders.csv", press: "#downloads .file .open", then: ".lightbox pre:not(:empty)"},
+		{name: "end-browser", route: at + "files", css: "#downloads .file .name", text: "orders.csv", press: "#endBrowser", then: "#losses dl"},
 		{name: "confirm", route: at + "files", css: "#screenshots .file .name", text: "totals.png", press: "#screenshots .clear", then: "dialog .names"},
 		{name: "flow", route: at + "flows/daily-orders", css: "#steps", text: "Wait for a download"},
-		{name: "journal", route: at + "journal", css: "#entries", text: "Typed a password (not kept) into textbox “Password”"},
+		{name: "journal", route: at + "journal", css: "#entries", text: "Typed a password (not kept) into the field “Password”"},
 		{name: "loop-flow", route: at + "flows/each-order", css: "#steps", text: "For each"},
 		{name: "revisions", route: at + "flows/each-order", css: "#steps", text: "For each", press: "#revisions", then: "#difference del"},
 		{name: "editor", route: at + "flows/daily-orders", css: "#steps", text: "Fill in", press: "#editFlow", then: ".editor[data-ready=true]"},
+		{name: "manual", route: at + "flows/daily-orders", css: "#steps", text: "Fill in", press: "#editFlow, #flowHelp, #manual details:nth-child(3) summary", then: "#manual [open] dt"},
 		{name: "run-form", route: at + "flows/daily-orders", css: "#steps", text: "Fill in", press: "#runFlow", then: "[name=param-day]"},
 		{name: "site-data", route: at + "site-data/shop.localhost", css: "#paneSiteData #site", text: "httpOnly cookie"},
 		{name: "history", route: at + "history", css: "#history", text: "docs.localhost"},
@@ -132,7 +135,7 @@ func (s scene) furnish() []view {
 		{name: "config", route: at + "config", css: "#config", text: "tagged billing, or stable"},
 		{name: "shared-flows", route: "/workspaces/global/flows", css: "#flowlist .item .nm", text: "crm-sign-in"},
 		{name: "runs", route: "/runs", css: "#running .run, #attention .run, #done .run", text: "daily-orders"},
-		{name: "run", route: "/runs/billing/" + done.Run, css: "dialog .file .name", text: "orders.csv"},
+		{name: "run", route: "/runs/billing/" + done.Run, css: "#timeline:has(~ ul .file [title='orders.csv'])", text: "Click the link “Export”"},
 		{name: "failed-run", route: "/runs/billing/" + failed.Run, css: "#timeline li:has(img.failure)", text: "#stock"},
 		{name: "loop-run", route: "/runs/billing/" + looped.Run, css: "#outputs, #failedItems, .healed", text: "Item 2, step 3", press: "#timeline summary", then: "#timeline details[open]"},
 		{name: "resume", route: "/runs/billing/" + failed.Run, css: "#timeline", text: "#stock", press: "#resumeRun", then: "[name=failed_step]"},
@@ -158,7 +161,9 @@ func visit(p *operator.Page, v view, look func()) {
 	p.Go(v.route)
 	p.Sees(v.css, v.text)
 	if v.press != "" {
-		p.Click(v.press)
+		for button := range strings.SplitSeq(v.press, ", ") {
+			p.Click(button)
+		}
 		p.Until("one(%s)", v.then)
 	}
 	p.Counts(".skeleton, .retry", 0)

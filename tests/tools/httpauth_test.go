@@ -7,7 +7,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"selenium-flow/shared/access/audit"
 	"selenium-flow/tests/fixture"
+	"selenium-flow/tests/harness"
 )
 
 // guard puts each /realm/{name} behind Basic authentication, and counts the passwords that it is sent.
@@ -116,6 +118,9 @@ func TestAuthLastsNoLongerThanTheRightToItsSecret(t *testing.T) {
 		u.Cleanup(func() { u.client.Do(http.MethodDelete, "/browser", nil) })
 
 		u.call("navigate", args{"url": inside, "auth": theirs}).Refused(u, http.StatusForbidden, "may not use the secret")
+		if rows := harness.Read[audit.Page](stack.Admin(u), "/admin/audit?action=secret.refuse&q="+theirs).Rows; len(rows) != 1 || rows[0].Origin != u.site.URL("") {
+			u.Errorf("the refusal is audited as %+v", rows)
+		}
 		u.visit(inside).has("status", 401)
 		u.do("navigate", args{"url": inside, "auth": mine}).has("status", 200)
 		sent := right.Load()

@@ -14,6 +14,7 @@ import (
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/search"
 )
 
 const (
@@ -80,15 +81,15 @@ func changedNothing(action string, result any) bool {
 
 // Filter selects rows. An empty field selects all.
 type Filter struct {
-	// Action and Workspace are one or its start, such as secret.
-	Action, Workspace string
-	// Text is part of the action, who, the target or the origin, in any case.
-	Text string
+	// Action is one or its start, such as secret.
+	Action string
+	// Workspace is a search of the workspace's name, and Text one of every name in a row.
+	Workspace, Text string
 }
 
 func (f Filter) selects(entry store.AuditEntry) bool {
-	return strings.HasPrefix(entry.Action, f.Action) && strings.HasPrefix(entry.Workspace, f.Workspace) &&
-		strings.Contains(strings.ToLower(entry.Action+"\n"+entry.Who+"\n"+entry.Target+"\n"+entry.Origin), strings.ToLower(f.Text))
+	return strings.HasPrefix(entry.Action, f.Action) && search.Matches(f.Workspace, entry.Workspace) &&
+		search.Matches(f.Text, entry.Action, entry.Who, entry.Workspace, entry.Target, entry.Origin)
 }
 
 // Page is some rows, newest first.

@@ -174,8 +174,8 @@ func limitOf(vars variables) (int, error) {
 
 // searchOf reads the start of a name, and where a page begins.
 func searchOf(vars variables) (prefix, after string, limit int, err error) {
-	if len(vars["prefix"]) > 200 || len(vars["after"]) > 200 {
-		return "", "", 0, fault.New(fault.Invalid, "prefix is the start of a name, and after is the next of the page before. Neither is that long.")
+	if len(vars["prefix"]) > 200 || len(vars["q"]) > 600 || len(vars["after"]) > 200 {
+		return "", "", 0, fault.New(fault.Invalid, "prefix is the start of a name, q some words to find, and after the next of the page before. None is that long.")
 	}
 	limit, err = limitOf(vars)
 	return strings.TrimSpace(vars["prefix"]), vars["after"], limit, err

@@ -27,6 +27,8 @@ func (p Parts) recordedRoutes() routes {
 type someEntries struct {
 	inWorkspace
 	Entries []int `json:"entries" required:"true" max:"500"`
+	// Hidden are those of them whose text is to come from a secret.
+	Hidden []int `json:"hidden" max:"500"`
 }
 
 // chosenEntries keeps those before the first, which tell where it began.
@@ -36,6 +38,7 @@ func (p Parts) chosenEntries(ctx context.Context, call registry.Call, in someEnt
 	}
 	part := recorded.Part{From: slices.Min(in.Entries), To: slices.Max(in.Entries)}
 	_, all, err := p.Sessions.Journal(ctx, call)
+	journal.Withhold(all, in.Hidden)
 	var kept []journal.Entry
 	var apart bool
 	for _, e := range all {

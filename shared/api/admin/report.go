@@ -7,7 +7,6 @@ import (
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/run"
-	"selenium-flow/shared/text/sheet"
 )
 
 // RunDetail is a report, and what only the operator is shown of its run.
@@ -18,24 +17,55 @@ type RunDetail struct {
 	Dismissed bool                       `json:"dismissed,omitempty"`
 }
 
-func (p Parts) runDetail(ctx context.Context, call registry.Call, vars variables) (detail RunDetail, err error) {
-	if detail.Report, err = p.Runs.Get(ctx, call, vars["run"], 0, 0); err == nil {
-		detail.Params, detail.Dismissed, err = p.Runs.Params(ctx, call.Caller.Workspace, vars["run"])
-	}
-	if err != nil || len(detail.Params) == 0 {
-		return detail, err
-	}
-	// A caller may have passed a secret's value as a parameter.
-	call.Shield.Visit("", true)
-	if _, _, err = p.Sessions.Watched(ctx, call); err != nil {
+func (p Parts) runDetail(ctx context.Context, call registry.Call, vars variables) (RunDetail, error) {
+	report, err := p.Runs.Get(ctx, call, vars["run"], 0, 0)
+	if err != nil {
 		return RunDetail{}, err
 	}
-	for name, value := range detail.Params {
-		if text := registry.Unquote(value); call.Scrub(text) != text {
-			detail.Params[name] = registry.Text(call.Scrub(text))
-		}
+	card, err := p.runCard(ctx, call, vars)
+	return RunDetail{report, card.Params, card.Dismissed}, err
+}
+
+// Card is a run on the board.
+type Card struct {
+	run.Card
+	// Params is missing if they were too large to keep.
+	Params map[string]json.RawMessage `json:"params,omitzero"`
+}
+
+func (p Parts) runCard(ctx context.Context, call registry.Call, vars variables) (Card, error) {
+	card, err := p.Runs.Card(ctx, call.Caller.Workspace, vars["run"])
+	if err != nil {
+		return Card{}, err
 	}
-	return detail, nil
+	cards, err := p.withParams(ctx, call, card)
+	if err != nil {
+		return Card{}, err
+	}
+	return cards[0], nil
+}
+
+// withParams scrubs them, since a caller may have passed a secret's value as a parameter.
+func (p Parts) withParams(ctx context.Context, call registry.Call, runs ...run.Card) ([]Card, error) {
+	cards, calls := []Card{}, map[string]registry.Call{}
+	for _, card := range runs {
+		in, recalled := calls[card.Key]
+		if !recalled && len(card.Params) > 0 {
+			in = p.callIn(call, card.Key)
+			in.Shield.Visit("", true)
+			if err := p.Sessions.RecallSecrets(ctx, in); err != nil {
+				return nil, err
+			}
+			calls[card.Key] = in
+		}
+		for name, value := range card.Params {
+			if text := registry.Unquote(value); in.Scrub(text) != text {
+				card.Params[name] = registry.Text(in.Scrub(text))
+			}
+		}
+		cards = append(cards, Card{card, card.Params})
+	}
+	return cards, nil
 }
 
 type csvFile struct {
@@ -47,29 +77,10 @@ func (p Parts) outputAsCSV(ctx context.Context, call registry.Call, vars variabl
 	if err != nil {
 		return csvFile{}, err
 	}
-	var outputs map[string]json.RawMessage
-	var rows []json.RawMessage
-	encoded, _ := registry.Encode(report.Outputs) // It was read from JSON.
-	if json.Unmarshal(encoded, &outputs) != nil || json.Unmarshal(outputs[vars["output"]], &rows) != nil {
+	rows, found := run.RowsIn(report.Outputs)[vars["output"]]
+	if !found {
 		return csvFile{}, fault.New(fault.NotFound, "That run has no list of rows by that name.")
 	}
-	var table sheet.Sheet
-	for _, row := range rows {
-		members, _ := registry.MembersOf(row)
-		var columns []string
-		var cells sheet.Row
-		for _, member := range members {
-			var cell *string
-			if string(member.Value) != "null" {
-				cell = new(registry.Unquote(member.Value))
-			}
-			columns, cells = append(columns, member.Name), append(cells, cell)
-		}
-		if table.Rows = append(table.Rows, table.Align(columns, []sheet.Row{cells})...); len(table.Columns) > maxColumns {
-			return csvFile{}, fault.New(fault.TooLarge, "Those rows have over %d columns. Download them as JSON.", maxColumns)
-		}
-	}
-	return csvFile{string(table.CSV())}, nil
+	csv, err := rows.CSV()
+	return csvFile{string(csv)}, err
 }
-
-const maxColumns = 1000

@@ -19,9 +19,7 @@ func (p Parts) runRoutes() routes {
 			read("/activity", p.activity),
 			readIn(p, "/runs/{run}", p.runDetail),
 			readIn(p, "/runs/{run}/csv", p.outputAsCSV, "output"),
-			readIn(p, "/runs/{run}/card", func(ctx context.Context, call registry.Call, vars variables) (run.Card, error) {
-				return p.Runs.Card(ctx, call.Caller.Workspace, vars["run"])
-			}),
+			readIn(p, "/runs/{run}/card", p.runCard),
 		},
 		changes: []registry.Row{
 			change(http.MethodPost, workspacePath+"/flows/{name}/runs", unaudited, func(ctx context.Context, call registry.Call, in startArgs) (run.Report, error) {
@@ -63,16 +61,26 @@ type resumeArgs struct {
 	FailedStep string `json:"failed_step" enum:"repeat,skip,repeat_item,skip_item"`
 }
 
-func (p Parts) board(ctx context.Context, _ registry.Call, vars variables) (run.Board, error) {
+type board struct {
+	Runs []Card `json:"runs"`
+	Next string `json:"next,omitempty"`
+}
+
+func (p Parts) board(ctx context.Context, call registry.Call, vars variables) (board, error) {
 	workspace := vars["workspace"]
 	limit, err := limitOf(vars)
 	if err == nil && workspace != "" {
 		workspace, err = names.Workspace(workspace)
 	}
 	if err != nil {
-		return run.Board{}, err
+		return board{}, err
 	}
-	return p.Runs.Board(ctx, workspace, store.RunPage{Statuses: run.Statuses(vars["status"]), Before: vars["before"], Limit: limit})
+	found, err := p.Runs.Board(ctx, workspace, store.RunPage{Statuses: run.Statuses(vars["status"]), Before: vars["before"], Limit: limit})
+	if err != nil {
+		return board{}, err
+	}
+	cards, err := p.withParams(ctx, call, found.Runs...)
+	return board{cards, found.Next}, err
 }
 
 func (p Parts) runAgain(ctx context.Context, call registry.Call, in oneRun) (run.Summary, error) {

@@ -45,10 +45,10 @@ func (p Parts) scheduleRoutes() routes {
 			read("/schedules", func(ctx context.Context, _ registry.Call, vars variables) (page Schedules, err error) {
 				prefix, after, limit, err := searchOf(vars)
 				if err == nil {
-					page.Schedules, page.Next, err = p.Schedules.Page(ctx, prefix, after, limit)
+					page.Schedules, page.Next, err = p.Schedules.Page(ctx, prefix, vars["q"], after, limit)
 				}
 				return page, err
-			}, "prefix", "after", "limit"),
+			}, "prefix", "q", "after", "limit"),
 			readSession(p, path, func(ctx context.Context, call registry.Call, vars variables) (schedule.Schedule, error) {
 				return p.Schedules.Get(ctx, call.Caller, vars["name"])
 			}),

@@ -4,9 +4,11 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/config/settings"
 )
 
@@ -53,13 +55,20 @@ type Section struct {
 
 // Setting has no Value if it is unset or sensitive. A sensitive one has Set.
 type Setting struct {
-	Key      string          `json:"key"`
-	Value    *string         `json:"value"`
-	Source   settings.Source `json:"source"`
-	Set      *bool           `json:"set,omitempty"`
-	Doc      string          `json:"doc"`
-	Editable bool            `json:"editable"`
-	Revision string          `json:"revision"`
+	Key    string          `json:"key"`
+	Value  *string         `json:"value"`
+	Source settings.Source `json:"source"`
+	Set    *bool           `json:"set,omitempty"`
+	// Otherwise says what applies while it is unset, if anything does.
+	Otherwise string `json:"otherwise,omitempty"`
+	Doc       string `json:"doc"`
+	Editable  bool   `json:"editable"`
+	Revision  string `json:"revision"`
+}
+
+var whileUnset = map[string]string{
+	"session.browser": "Chrome", "session.version": "the latest", "session.width": "the browser's own", "session.height": "the browser's own",
+	"session.page_load_timeout": strconv.Itoa(options.Settings{}.PageLoadSeconds()), "session.script_timeout": strconv.Itoa(options.Settings{}.ScriptSeconds()),
 }
 
 func (p Parts) settings(ctx context.Context) (all Settings, err error) {
@@ -68,7 +77,7 @@ func (p Parts) settings(ctx context.Context) (all Settings, err error) {
 		return all, err
 	}
 	for _, key := range settings.Keys() {
-		shown := Setting{Key: key.Name, Value: ifSet(document.Shown(key)), Source: document.Sources[key.Name], Doc: key.Doc, Editable: key.Overridable(), Revision: revision(key)}
+		shown := Setting{Key: key.Name, Value: ifSet(document.Shown(key)), Source: document.Sources[key.Name], Otherwise: whileUnset[key.Name], Doc: key.Doc, Editable: key.Overridable(), Revision: revision(key)}
 		section, _, nested := strings.Cut(key.Name, ".")
 		if !nested {
 			section = "server"

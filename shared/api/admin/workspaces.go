@@ -4,11 +4,13 @@ import (
 	"context"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/library"
+	"selenium-flow/shared/text/names"
 	"selenium-flow/shared/wait/parallel"
 )
 
@@ -21,8 +23,8 @@ type Workspaces struct {
 func (p Parts) workspaceRoutes() routes {
 	return routes{
 		reads: []registry.Resource{
-			read("/workspaces", p.listWorkspaces, "prefix", "after", "limit", "archived"),
-			read("/workspace-names", p.workspaceNames, "prefix"),
+			read("/workspaces", p.listWorkspaces, "prefix", "q", "after", "limit", "archived"),
+			read("/workspace-names", p.workspaceNames, "prefix", "q"),
 			readSession(p, "/session", func(ctx context.Context, call registry.Call, _ variables) (Row, error) { return p.rowOf(ctx, call) }),
 			readIn(p, "/losses", p.losses),
 			readIn(p, "/config", func(ctx context.Context, call registry.Call, _ variables) (library.ConfigView, error) {
@@ -58,6 +60,7 @@ func (p Parts) listWorkspaces(ctx context.Context, call registry.Call, vars vari
 	if page.Prefix, page.After, page.Limit, err = searchOf(vars); err != nil {
 		return list, err
 	}
+	page.Search = strings.TrimSpace(vars["q"])
 	page.Archived, _ = strconv.ParseBool(vars["archived"])
 	found, next, err := p.Records.Workspaces(ctx, page)
 	if err != nil {
@@ -74,16 +77,25 @@ type someNames struct {
 	Names []string `json:"names"`
 }
 
-// workspaceNames suggests names, at the cost of one request.
+// workspaceNames suggests names. One that is just what was searched for comes first.
 func (p Parts) workspaceNames(ctx context.Context, _ registry.Call, vars variables) (some someNames, err error) {
 	var page store.WorkspacePage
 	if page.Prefix, _, page.Limit, err = searchOf(vars); err != nil {
 		return some, err
 	}
+	page.Search = strings.TrimSpace(vars["q"])
 	found, _, err := p.Records.Workspaces(ctx, page)
 	some.Names = []string{}
+	if _, invalid := names.Workspace(page.Search); invalid == nil && err == nil {
+		var exact store.Workspace
+		if exact, err = p.Records.Workspace(ctx, page.Search); exact.List != "" {
+			some.Names = append(some.Names, exact.Name)
+		}
+	}
 	for _, w := range found {
-		some.Names = append(some.Names, w.Name)
+		if w.Name != page.Search {
+			some.Names = append(some.Names, w.Name)
+		}
 	}
 	return some, err
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"selenium-flow/shared/text/search"
 )
 
 // Forever is the expiry of an item that has none: the end of the year 9999.
@@ -69,15 +71,15 @@ func (s *Store) writeWorkspace(ctx context.Context, name string, c change) error
 }
 
 // KeepWorkspace keeps a workspace listed for ever, because it holds something that
-// never expires. It makes the workspace's item if there is none.
+// never expires. That counts as a use. It makes the workspace's item if there is none.
 func (s *Store) KeepWorkspace(ctx context.Context, workspace string) error {
 	now := time.Now()
 	return s.write(ctx, workspaceItem(workspace), change{
 		set: attrs{
-			"v": format, "name": workspace, "last_used": ifAbsent("last_used", now.UnixMilli()), "kept_until": expiry(Forever), "expires": expiry(Forever),
-			listKey: ifAbsent(listKey, inUse), orderKey: ifAbsent(orderKey, byLastUse(workspace, now)),
+			"v": format, "name": workspace, "last_used": now.UnixMilli(), "kept_until": expiry(Forever), "expires": expiry(Forever),
+			listKey: ifAbsent(listKey, inUse), orderKey: byLastUse(workspace, now),
 		},
-		when: absent("kept_until"),
+		when: absent("kept_until").Or(atMost("last_used", now.Add(-time.Minute).UnixMilli())),
 	})
 }
 
@@ -105,7 +107,9 @@ func (s *Store) Archive(ctx context.Context, name string, away bool) (bool, erro
 // WorkspacePage selects workspaces.
 type WorkspacePage struct {
 	// Prefix, unless empty, asks for those of both lists that start with it, by name.
-	Prefix   string
+	Prefix string
+	// Search likewise asks for those whose names match it.
+	Search   string
 	Archived bool
 	// After is the next of the page before.
 	After string
@@ -115,6 +119,9 @@ type WorkspacePage struct {
 // Workspaces reads one page with one request, most recently used first. Without a
 // prefix it reads the index, so it may miss the last moments.
 func (s *Store) Workspaces(ctx context.Context, page WorkspacePage) (found []Workspace, next string, err error) {
+	if page.Search != "" {
+		return s.searchWorkspaces(ctx, page)
+	}
 	list := inUse
 	if page.Archived {
 		list = archived
@@ -137,6 +144,28 @@ func (s *Store) Workspaces(ctx context.Context, page WorkspacePage) (found []Wor
 		}
 	}
 	if len(read) <= page.Limit {
+		next = ""
+	}
+	return found, next, err
+}
+
+// MaxSearched bounds the records that one page of a search reads. So it may have few results or none, and still a next.
+const MaxSearched = 2000
+
+func (s *Store) searchWorkspaces(ctx context.Context, page WorkspacePage) (found []Workspace, next string, err error) {
+	in := inTable(inUse, sortKey.GreaterThan(value(cmp.Or(page.After, " "))))
+	in.Limit = new(int32(MaxSearched))
+	read, more, err := nextPage[Workspace](ctx, s, in)
+	for _, w := range read {
+		if !w.expired(time.Now()) && search.Matches(page.Search, w.Name) {
+			if len(found) == page.Limit {
+				return found, next, nil
+			}
+			found = append(found, w)
+		}
+		next = w.Name
+	}
+	if !more {
 		next = ""
 	}
 	return found, next, err

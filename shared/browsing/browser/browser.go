@@ -104,7 +104,9 @@ type Trail struct {
 	Requested bool
 	Checked   *bool
 	Used      []Used
-	Healed    []Healed
+	// Called has the role and name of the first element that a run's step acted on by css or xpath.
+	Called element.Description
+	Healed []Healed
 	// Renamed warns of a recorded element that has another name.
 	Renamed fault.Own
 }

@@ -76,6 +76,9 @@ func (r *Recorder) Collect(ctx context.Context, since time.Time, patience time.D
 		// The socket has heard these, so the next call must not be told of them.
 		r.timed(ctx)
 		err = r.gather(ctx)
+	} else if slices.ContainsFunc(r.events.Console, func(e capture.Entry) bool { return e.HasObject }) {
+		heard, _ := r.RecentConsole(ctx) // Without it, an object is only named.
+		grid.FillInObjects(r.events.Console, heard)
 	}
 	events := r.events
 	r.events = capture.Events{}
@@ -114,7 +117,7 @@ func (r *Recorder) Close() {
 	}
 }
 
-// RecentConsole gives what a browser that is not captured remembers of its console.
+// RecentConsole gives what the browser remembers of its console, and has not given yet.
 func (b *Browser) RecentConsole(ctx context.Context) ([]capture.Entry, error) {
 	listener, err := b.driver.HearConsole(ctx)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"selenium-flow/shared/browsing/tabs"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/wait"
+	"selenium-flow/shared/web/element"
 )
 
 // Target is an element, and how long to wait for it.
@@ -59,6 +60,7 @@ type located struct {
 	Radio, Named bool
 
 	Used    *Used
+	Called  *element.Description
 	Healed  bool
 	Renamed *string
 	Unlike  string

@@ -46,6 +46,7 @@ type Healed struct {
 // lookingFor is what the locate script is told beside the selector.
 type lookingFor struct {
 	Describe bool              `json:"describe,omitempty"`
+	Name     bool              `json:"name,omitempty"`
 	Was      *element.Recorded `json:"was,omitempty"`
 }
 
@@ -56,7 +57,7 @@ func byName(d element.Description) Selector {
 
 // lookingFor gives a target the one description that is for its selector. So one that has been edited to mean another element has none.
 func (b *Browser) lookingFor(t Target) lookingFor {
-	looking := lookingFor{Describe: b.Describes}
+	looking := lookingFor{Describe: b.Describes, Name: b.Unattended && t.Selector.CSS+t.Selector.XPath != ""}
 	own := slices.DeleteFunc(slices.Clone(b.Recorded), func(was element.Recorded) bool {
 		return t.Selector != SelectorOf(was.Description) && t.Selector != byName(was.Description)
 	})
@@ -77,6 +78,9 @@ func (b *Browser) noteUse(t Target, found *located) {
 	was := b.lookingFor(t).Was
 	if found.Healed && !slices.ContainsFunc(b.trail.Healed, func(h Healed) bool { return h.Selector == t.Selector }) {
 		b.trail.Healed = append(b.trail.Healed, Healed{t.Selector, byName(was.Description)})
+	}
+	if found.Called != nil && b.trail.Called.Role == "" {
+		b.trail.Called = *found.Called
 	}
 	if found.Renamed != nil {
 		b.trail.Renamed = b.say(`The element at %s was named "%s", and is now "%s".`, t.Selector, was.Name, *found.Renamed)

@@ -89,6 +89,9 @@ type Entry struct {
 	Source  Source `json:"source"`
 	Context string `json:"context" scrub:"-" doc:"The tab, if the browser says."`
 	Nav     int    `json:"nav"`
+	// HasObject is set if an argument was more than a text or a number, and HasMembers if Text says what that holds.
+	HasObject  bool `json:"-"`
+	HasMembers bool `json:"-"`
 }
 
 // Source is where an Entry came from.

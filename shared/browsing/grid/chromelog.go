@@ -101,7 +101,7 @@ func consoleEntry(line logLine) capture.Entry {
 	}
 	switch line.Source {
 	case "console-api":
-		entry.Type, entry.Text = "console", unquoteArguments(entry.Text)
+		entry.Type, entry.HasObject, entry.Text = "console", namesAnObject(entry.Text), unquoteArguments(entry.Text)
 	case "javascript":
 		// Chrome cuts the middle out of a long message, and the end of a secret could not be told for one.
 		if start, _, cut := strings.Cut(entry.Text, "…"); cut {

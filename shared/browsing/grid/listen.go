@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"selenium-flow/shared/browsing/capture"
@@ -143,6 +144,7 @@ func (l *Listener) Heard(isTab func(context string) bool) (events capture.Events
 		var p struct {
 			Context, Navigation, URL, ErrorText, Level, Type, Text string
 			Timestamp                                              float64
+			Args                                                   []loggedValue
 			Source                                                 struct{ Context string }
 			StackTrace                                             struct {
 				CallFrames []struct {
@@ -166,7 +168,9 @@ func (l *Listener) Heard(isTab func(context string) bool) (events capture.Events
 		e := capture.Event{At: int64(p.Timestamp), Key: p.Request.Request, Loader: p.Navigation, Tab: p.Context}
 		switch event.Method {
 		case logEntry:
-			entry := capture.Entry{At: l.loads.dated(p.Source.Context, e.At), Level: p.Level, Type: p.Type, Text: fault.Clip(p.Text, maxHeard), Context: p.Source.Context}
+			full := withMembers(p.Args)
+			entry := capture.Entry{At: l.loads.dated(p.Source.Context, e.At), Level: p.Level, Type: p.Type, Text: fault.Clip(cmp.Or(full, p.Text), maxHeard), Context: p.Source.Context}
+			entry.HasObject, entry.HasMembers = slices.ContainsFunc(p.Args, func(v loggedValue) bool { return !v.isPlain() }), full != ""
 			if frames := p.StackTrace.CallFrames; len(frames) > 0 {
 				entry.Source = capture.Source{URL: frames[0].URL, Line: frames[0].LineNumber + 1}
 			}

@@ -76,7 +76,7 @@ func (r *Running) NavigateWithAuth(ctx context.Context, address, name string) er
 // credentials are a login's user and password, if the caller may use them at its origin.
 func (r *Running) credentials(ctx context.Context, login store.Login) (values []secret.Key, err error) {
 	if err := cmp.Or(r.call.Caller.Grant.AdmitSecret(login.Secret), r.admitSecret(login.Secret)); err != nil {
-		return nil, err
+		return nil, r.auditRefusal(ctx, r.useOf(login), err)
 	}
 	found, err := r.service.secrets.vault.Secret(ctx, r.call.Shield, login.Secret)
 	if err != nil {
@@ -89,7 +89,11 @@ func (r *Running) credentials(ctx context.Context, login store.Login) (values []
 		}
 		values = append(values, key)
 	}
-	return values, found.Admit(login.Origin, login.Origin)
+	return values, r.auditRefusal(ctx, r.useOf(login), found.Admit(login.Origin, login.Origin))
+}
+
+func (r *Running) useOf(login store.Login) store.AuditEntry {
+	return store.AuditEntry{Action: "secret.use", Target: login.Secret + "/password", Origin: r.call.Scrub(login.Origin)}
 }
 
 func startAuth(ctx context.Context, r *Running) error {
@@ -141,7 +145,7 @@ func (r *Running) answer(ctx context.Context, c grid.Challenge) *grid.Credential
 	values, err := r.credentials(ctx, *login)
 	if err == nil && !slices.Contains(a.audited, origin) {
 		// Nothing is sent that the log does not have.
-		err = r.service.audit.Add(ctx, r.call.Caller, store.AuditEntry{Action: "secret.use", Target: login.Secret + "/password", Origin: r.call.Scrub(origin)})
+		err = r.service.audit.Add(ctx, r.call.Caller, r.useOf(*login))
 	}
 	if err != nil {
 		a.problem = err

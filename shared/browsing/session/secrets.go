@@ -130,15 +130,8 @@ func (r *Running) withoutSecrets(pages []string) []string {
 // WriteSecret types a secret's value into a field, if its leash allows.
 func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Target, replace, submit bool) error {
 	use := store.AuditEntry{Action: "secret.use", Target: ref.Name + "/" + ref.Key}
-	refuse := func(why error) error {
-		if refusal := use; why != nil {
-			refusal.Action, refusal.Target = "secret.refuse", r.call.Scrub(use.Target)
-			fault.Note(ctx, "could not write an audit row", r.service.audit.Add(ctx, r.call.Caller, refusal))
-		}
-		return why
-	}
 	if err := cmp.Or(r.call.Caller.Grant.AdmitSecret(ref.Name), r.admitSecret(ref.Name)); err != nil {
-		return refuse(err)
+		return r.auditRefusal(ctx, use, err)
 	}
 	found, err := r.service.secrets.vault.Secret(ctx, r.call.Shield, ref.Name)
 	if err != nil {
@@ -152,7 +145,7 @@ func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Tar
 		Unmasked: key.Unmasked,
 		Admit: func(top, document string) error {
 			use.Origin = r.call.Scrub(document)
-			return refuse(found.Admit(top, document))
+			return r.auditRefusal(ctx, use, found.Admit(top, document))
 		},
 		Text: func() (string, error) {
 			var logging errgroup.Group
@@ -169,6 +162,15 @@ func (r *Running) WriteSecret(ctx context.Context, ref secret.Ref, t browser.Tar
 			return typed.Text, err
 		},
 	}, replace, submit)
+}
+
+// auditRefusal records a use of a secret that was refused, unless why is nil. It returns why.
+func (r *Running) auditRefusal(ctx context.Context, use store.AuditEntry, why error) error {
+	if why != nil {
+		use.Action, use.Target = "secret.refuse", r.call.Scrub(use.Target)
+		fault.Note(ctx, "could not write an audit row", r.service.audit.Add(ctx, r.call.Caller, use))
+	}
+	return why
 }
 
 // toType gives a key's value, or for a seed, a code that has time left.

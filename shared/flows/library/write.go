@@ -162,6 +162,9 @@ func (s *Service) put(ctx context.Context, f Flow, decide func(current Flow) (Fl
 		if err == nil && was == "" {
 			err = s.makeRoom(ctx, next)
 		}
+		if err == nil && !next.Shared() {
+			err = s.store.KeepWorkspace(ctx, next.Workspace)
+		}
 		if err != nil {
 			return f, err
 		}
@@ -206,15 +209,10 @@ func (s *Service) swap(ctx context.Context, current Flow, was string, f Flow) (d
 
 func (s *Service) makeRoom(ctx context.Context, f Flow) error {
 	room, err := s.store.CountFlow(ctx, f.Workspace, f.Name, maxFlows)
-	switch {
-	case err != nil:
-		return err
-	case !room:
+	if err == nil && !room {
 		return fault.New(fault.Invalid, "The library %s is at its limit of %d flows. Delete one, or use another workspace.", f.Workspace, maxFlows)
-	case f.Shared():
-		return nil
 	}
-	return s.store.KeepWorkspace(ctx, f.Workspace)
+	return err
 }
 
 func (s *Service) orphans() objects.OrphanTracker {

@@ -23,10 +23,12 @@ type Card struct {
 	Origin    Origin `json:"-"`
 	// Profiles names those whose sign-ins its browser may hold.
 	Profiles []string `json:"-"`
+	// Params are not scrubbed. They are nil if they were too large to keep.
+	Params map[string]json.RawMessage `json:"-"`
 }
 
 func (r record) card() Card {
-	return Card{r.Summary, r.item.Workspace, r.Current, r.item.Dismissed, r.origin(), r.profiles()}
+	return Card{r.Summary, r.item.Workspace, r.Current, r.item.Dismissed, r.origin(), r.profiles(), r.params()}
 }
 
 // Board is a page of cards, newest first.
@@ -92,14 +94,12 @@ func keptParams(params map[string]json.RawMessage) json.RawMessage {
 	return json.RawMessage("false")
 }
 
-// Params gives what a run was given, or nil if that was too large to keep.
-func (s *Service) Params(ctx context.Context, workspace, id string) (params map[string]json.RawMessage, dismissed bool, _ error) {
-	r, err := s.read(ctx, workspace, id)
-	params = map[string]json.RawMessage{}
+func (r record) params() map[string]json.RawMessage {
+	params := map[string]json.RawMessage{}
 	if r.Params != nil && string(r.Params) != "null" && json.Unmarshal(r.Params, &params) != nil {
-		params = nil
+		return nil
 	}
-	return params, r.item.Dismissed, err
+	return params
 }
 
 // Again starts the flow as it now is, with an earlier run's parameters and client

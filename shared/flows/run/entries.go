@@ -28,6 +28,8 @@ const (
 	maxTail = 16 << 10
 	// maxShown is for one argument in a summary.
 	maxShown = 200
+	// maxName is for an element's.
+	maxName = 80
 )
 
 // shown are the arguments that a summary may give. Any other could be private.
@@ -95,6 +97,10 @@ func (h Heading) Where() (text string) {
 func (x *execution) recordPage(entry *Entry, stepped stepResult) {
 	x.mergeNotices(stepped.Outcome)
 	entry.Hint = fault.Clip(string(stepped.Outcome.Hint), maxNotice)
+	// What a list's step presses is the way to its next page.
+	if called := stepped.Trail.Called; called.Name != "" && entry.Tool != "extract_rows" {
+		entry.Element = &Element{called.Role, fault.Clip(called.Name, maxName)}
+	}
 	moved := false
 	if stepped.URL != "" {
 		address := fault.Clip(stepped.URL, maxError)

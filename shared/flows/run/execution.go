@@ -83,7 +83,7 @@ func (x *execution) proceed(ctx context.Context) error {
 	case x.Verdict != "":
 		return nil
 	case x.dead():
-		x.conclude(Interrupted, "The server was stopped, or its process died, during the run.")
+		x.conclude(Interrupted, x.whyLapsed())
 		return nil
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

@@ -39,6 +39,7 @@ func (x *execution) finish(ctx context.Context) {
 	if x.OwnBrowser {
 		counted := len(x.FilesOmitted)
 		x.keepDownloads(ctx)
+		x.keepRows(ctx)
 		x.keepSiteData(ctx)
 		x.Warnings += len(x.FilesOmitted) - counted
 		logFailure(ctx, x.record, "could not store what became of a run's downloads", x.save(ctx))

@@ -22,6 +22,8 @@ type Firing struct {
 	Settings     options.Settings
 	Record       bool
 	Profile      string
+	// RowsFile, if set, starts the names under which the run's rows are kept in Files.
+	RowsFile string
 	// Owner saved the schedule, and Grant is set if that is a key.
 	Owner *caller.Principal
 	Grant *caller.Grant
@@ -33,7 +35,7 @@ type Firing struct {
 
 func (s *Service) draftFiring(f Firing, p *plan) record {
 	r := s.draft(caller.Caller{Workspace: f.Workspace, Grant: f.Grant, Principal: &caller.Principal{Kind: caller.KindSchedule, Subject: &f.Schedule}}, p, true)
-	r.Params, r.Settings, r.ScheduleOwner, r.Profile = keptParams(f.Params), &f.Settings, f.Owner, f.Profile
+	r.Params, r.Settings, r.ScheduleOwner, r.Profile, r.RowsFile = keptParams(f.Params), &f.Settings, f.Owner, f.Profile, f.RowsFile
 	r.Trigger, r.Schedule, r.ScheduledFor, r.RetryUntil = BySchedule, f.Schedule, f.ScheduledFor.UTC(), f.RetryUntil
 	return r
 }

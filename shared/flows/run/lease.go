@@ -33,6 +33,8 @@ var (
 type owner struct {
 	*Service
 	record
+	// lapsedAt is when the claim before this one was due.
+	lapsedAt time.Time
 
 	// mu orders the writes, and guards what follows.
 	mu sync.Mutex
@@ -47,9 +49,17 @@ type write func(context.Context, store.Run) (store.Run, bool, error)
 
 // own makes this process the run's owner, by the write given, or returns errTaken.
 func (s *Service) own(ctx context.Context, r record, by write) (*owner, error) {
-	o := &owner{Service: s, record: r, written: r.item, stop: func(error) {}}
+	o := &owner{Service: s, record: r, lapsedAt: time.UnixMilli(r.item.Due), written: r.item, stop: func(error) {}}
 	o.written.Epoch, o.written.Owner = r.item.Epoch+1, rand.Text()
 	return o, o.put(ctx, by, true, lease)
+}
+
+// whyLapsed says what became of the last owner. Its lease still held if a stop was what ended it.
+func (o *owner) whyLapsed() string {
+	if left := o.lapsedAt.Sub(o.parts.StoppedAt); left > 0 && left <= lease+renewAfter {
+		return "The server was stopped during the run."
+	}
+	return "The server's process died during the run."
 }
 
 // save stores the record, and renews the lease.

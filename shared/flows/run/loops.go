@@ -92,6 +92,7 @@ func (x *execution) end(ctx context.Context) {
 		x.conclude(Failed, "Every step is done, but the outputs could not be made. "+errorText(err))
 		return
 	}
+	x.Rows = countRows(outputs)
 	x.complete()
 }
 

@@ -90,6 +90,10 @@ type record struct {
 	AwaitedDownload bool `json:"awaited,omitempty"`
 	DownloadsKept   bool `json:"collected,omitempty"`
 
+	// RowsFile, if set, starts the names under which its rows go to Files. RowsKept is set once they have been seen to.
+	RowsFile string `json:"rows_file,omitempty"`
+	RowsKept bool   `json:"rows_kept,omitempty"`
+
 	// Verdict is the final status, from when it is known until the run is cleaned up.
 	Verdict Status `json:"verdict,omitempty"`
 	// FailedStep is the step at which the run failed, and FailedFlow the one in which that is written.

@@ -57,6 +57,7 @@ type Summary struct {
 	StepsTotal   int       `json:"steps_total" doc:"It grows as loops begin."`
 	ItemsFailed  int       `json:"items_failed,omitempty" doc:"How many items a loop with onError: continue went on past."`
 	Warnings     int       `json:"warnings,omitempty" doc:"How many entries have a warning, and downloads were not kept."`
+	Rows         *int      `json:"rows,omitempty" doc:"How many its outputs have, if any is a list of objects."`
 	Trigger      string    `json:"trigger" scrub:"-" doc:"call or schedule."`
 	Schedule     string    `json:"schedule,omitempty" scrub:"-"`
 	ScheduledFor time.Time `json:"scheduled_for,omitzero"`
@@ -136,6 +137,7 @@ type Entry struct {
 	OK                bool            `json:"ok"`
 	Skipped           bool            `json:"skipped,omitempty" doc:"By its if or its when."`
 	Healed            bool            `json:"healed,omitempty" doc:"Its element was found by its description."`
+	Element           *Element        `json:"element,omitempty" doc:"Only for the admin site: what a css or xpath selector led it to act on."`
 	Items             int             `json:"items,omitempty" doc:"A loop's rounds."`
 	ItemsFailed       int             `json:"items_failed,omitempty"`
 	FailedItem        *Within         `json:"failed_item,omitempty" doc:"The item that it ended."`
@@ -151,6 +153,12 @@ type Entry struct {
 	ScreenshotOmitted string          `json:"screenshot_omitted,omitempty" scrub:"again" doc:"Why there is none."`
 	Result            json.RawMessage `json:"result,omitempty" scrub:"-" doc:"With return or verbose."`
 	ResultOmitted     string          `json:"result_omitted,omitempty" scrub:"-" doc:"Why a result that was asked for is missing."`
+}
+
+// Element is one as a person would name it.
+type Element struct {
+	Role string `json:"role" scrub:"again"`
+	Name string `json:"name" scrub:"again"`
 }
 
 // Hint says where to start mending a flow that failed.
@@ -214,6 +222,9 @@ func (s *Service) report(ctx context.Context, who caller.Caller, r record, after
 		return Report{}, err
 	}
 	r.withholdFrom(who, &report)
+	for i := 0; i < len(report.Steps) && !who.Operator; i++ {
+		report.Steps[i].Element = nil
+	}
 	if r.Overflowed {
 		report.Note = "The loops made more entries with errors, warnings or results than a report holds, so the later ones are only counted."
 	}

@@ -115,6 +115,7 @@ func (s *Service) resume(ctx context.Context, call registry.Call, request Reques
 	r.ResumedFrom, r.ResumeKey, r.Returning, r.ResumedWith = old.Run, asked, true, request.FailedStep
 	r.ItemsFailed, r.LoopsWorked = old.ItemsFailed, old.LoopsWorked
 	r.EarlierProfiles = slices.Compact(slices.Sorted(slices.Values(old.profiles())))
+	r.RowsFile = old.RowsFile
 	r.Params, r.Settings, r.Profile, r.Schedule, r.ScheduledFor, r.ScheduleOwner, r.Seed = old.Params, old.Settings, old.Profile, old.Schedule, old.ScheduledFor, old.ScheduleOwner, old.Seed
 	if r.Frames, r.Page, err = old.goingOn(request.FailedStep); err == nil {
 		err = fitFrames(s.parts.Steps(), before.program, p.program, r.Frames, request.FailedStep == SkipStep)

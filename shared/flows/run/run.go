@@ -36,6 +36,8 @@ type Parts struct {
 	Limits settings.Runs
 	// Retention is how long a run and its idempotency key last.
 	Retention time.Duration
+	// StoppedAt is when the server was last stopped on purpose, if it ever was.
+	StoppedAt time.Time
 	// Now is the clock for the times that a run stores. A process's own deadlines are its context's.
 	Now func() time.Time
 }

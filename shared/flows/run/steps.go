@@ -243,6 +243,7 @@ type stepResult struct {
 func scrubbed(call registry.Call, done session.StepResult) stepResult {
 	result := stepResult{StepResult: done}
 	result.Trail.Renamed = fault.Own(call.Scrub(string(done.Trail.Renamed)))
+	result.Trail.Called.Role, result.Trail.Called.Name = call.Scrub(done.Trail.Called.Role), call.Scrub(done.Trail.Called.Name)
 	result.Outcome = call.Shield.Scrubber().Result(done.Outcome).(session.Outcome)
 	if page := done.Outcome.Page; page.URL != nil {
 		result.URL, result.Title = call.Scrub(*page.URL), call.Scrub(*page.Title)

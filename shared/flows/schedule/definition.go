@@ -26,6 +26,7 @@ type Definition struct {
 	Profile  string                     `json:"profile,omitempty" doc:"Or with this profile."`
 	Webhook  string                     `json:"webhook,omitempty" doc:"URL that gets each report in a signed POST."`
 	Record   bool                       `json:"record,omitempty"`
+	KeepRows bool                       `json:"keep_rows,omitempty" doc:"In Files, as CSV."`
 	// BrowserTimezone stands for the setting timezone, whose name is taken.
 	BrowserTimezone *string `json:"browser_timezone,omitempty"`
 	options.Settings

@@ -116,6 +116,9 @@ func (s *Service) newRun(ctx context.Context, record store.Schedule, f firing) (
 		Workspace: record.Workspace, Flow: d.Flow, Key: f.key, Schedule: record.Name, ScheduledFor: f.at.UTC(),
 		Settings: d.browser(), Record: d.Record, Profile: d.Profile, Owner: record.Plan.Owner, Grant: record.Plan.Grant, Approved: record.Plan.Approved, RetryUntil: f.at.Add(retryFor),
 	}
+	if d.KeepRows {
+		request.RowsFile = record.Name + f.at.In(d.rule.Zone).Format("-2006-01-02-1504")
+	}
 	if request.Params, err = d.paramsAt(f.at); err != nil {
 		return run.Summary{}, err
 	}

@@ -2,6 +2,8 @@ package schedule
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +12,7 @@ import (
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/text/search"
 	"selenium-flow/shared/web/pageurl"
 )
 
@@ -63,12 +66,25 @@ func (s *Service) List(ctx context.Context, by caller.Caller) (Listing, error) {
 	return Listing{Workspace: by.Workspace, Count: len(shown), Schedules: shown}, err
 }
 
-// Page reads up to 100 schedules of the workspaces whose names start with prefix, by
-// workspace and name. Passing next as after gives the next page; it is empty on the last.
-func (s *Service) Page(ctx context.Context, prefix, after string, limit int) (page []Schedule, next string, err error) {
-	records, next, err := s.parts.Store.AllSchedules(ctx, prefix, after, min(max(limit, 1), maxPage))
+// Page reads up to 100 schedules of the workspaces whose names start with prefix, by workspace and name. A query
+// searches their workspace, name and flow. Passing next as after gives the next page; it is empty on the last.
+func (s *Service) Page(ctx context.Context, prefix, query, after string, limit int) (page []Schedule, next string, err error) {
+	limit = min(max(limit, 1), maxPage)
+	searched := limit
+	if query != "" {
+		searched = store.MaxSearched
+	}
+	records, next, err := s.parts.Store.AllSchedules(ctx, prefix, after, searched)
 	if err != nil {
 		return nil, "", err
+	}
+	records = slices.DeleteFunc(records, func(record store.Schedule) bool {
+		var d struct{ Flow string }
+		_ = json.Unmarshal([]byte(record.Plan.Definition), &d) // describe reports one that cannot be read.
+		return !search.Matches(query, record.Workspace, record.Name, d.Flow)
+	})
+	if len(records) > limit {
+		records, next = records[:limit], records[limit-1].Cursor()
 	}
 	page, err = s.describeAll(ctx, caller.Caller{}, records)
 	return page, next, err

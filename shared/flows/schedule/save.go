@@ -79,6 +79,9 @@ func (s *Service) replace(ctx context.Context, by caller.Caller, before store.Sc
 	if err == nil && !before.Exists() {
 		err = s.makeRoom(ctx, by.Workspace)
 	}
+	if err == nil {
+		err = s.parts.Store.KeepWorkspace(ctx, by.Workspace)
+	}
 	if err != nil {
 		return Saved{}, false, err
 	}
@@ -157,7 +160,7 @@ func (s *Service) makeRoom(ctx context.Context, workspace string) error {
 	if len(others) >= maxSchedules {
 		return fault.New(fault.Invalid, "A workspace holds at most %d schedules. Delete one with delete_schedule, or use another workspace.", maxSchedules)
 	}
-	return s.parts.Store.KeepWorkspace(ctx, workspace)
+	return nil
 }
 
 // prepare makes all that the new plan points to. An unchanged timing keeps its timer,

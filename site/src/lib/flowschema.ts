@@ -49,10 +49,20 @@ function formsOf(root: Schema, schema: Schema | undefined): Schema[] {
   return [schema, ...[target, schema.items, ...(schema.anyOf ?? [])].flatMap((other) => formsOf(root, other))];
 }
 
+/** The schema leaves these to speak for themselves, since an agent pays for each of its words. */
+const plainArguments: Partial<Record<string, string>> = {
+  url: "The address to go to first.", selector: "Which element.", wait_timeout: "Seconds to wait for it.", filename: "The name of the file that it saves.", max_rows: "The most rows to read.",
+  max_bytes: "The most text to read.", full_page: "Take the whole page, and not only what is in view.", width: "In pixels.", height: "In pixels.", fields: "Each field's selector, and its value.",
+  script: "JavaScript that runs in the page.", landscape: "Turn the paper on its side.", background: "Print backgrounds too.", at: "A point.", modifiers: "Keys to hold down.",
+  glide: "Move the pointer there in steps.", uri: "The file to keep.", tool: "What the step does.", steps: "What to do, in order.", description: "What the flow is for.",
+};
+
 export function membersAt(root: Schema, { keys, tool }: Place): Record<string, Schema> {
   const membersOf = (schema: Schema | undefined) => Object.fromEntries(formsOf(root, schema).flatMap((form) => Object.entries(form.properties ?? {})));
   const members = keys.reduce((outer, key) => membersOf(key === "args" && "tool" in outer ? root.$defs?.[tool] : outer[key]), membersOf(root));
-  return Object.fromEntries(Object.entries(members).map(([name, one]) => [name, { ...one, description: formsOf(root, one).find((form) => form.description)?.description ?? "" }]));
+  // Any argument may be a ${reference}, which says nothing of this one.
+  const aboutOf = (one: Schema) => formsOf(root, one).find((form) => form.description && form !== root.$defs?.reference && form !== root.$defs?.template)?.description;
+  return Object.fromEntries(Object.entries(members).map(([name, one]) => [name, { ...one, description: aboutOf(one) ?? plainArguments[name] ?? "" }]));
 }
 
 export function choicesOf(root: Schema, schema: Schema | undefined): string[] {

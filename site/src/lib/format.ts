@@ -86,3 +86,6 @@ export function itemsOf({ storage }: SiteData) {
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** All who sign in with the admin token have one name, so it may be the reader or a colleague. */
+export const operatorName = (name: string): string => (name === "admin" ? "an operator" : name);

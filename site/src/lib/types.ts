@@ -14,10 +14,12 @@ export interface Card {
   items_failed?: number;
   key: string;
   own_browser?: boolean;
+  params?: Record<string, unknown>;
   profile?: string;
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -462,6 +464,7 @@ export interface Report {
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -677,6 +680,7 @@ export interface RunDetail {
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -737,6 +741,7 @@ export interface Schedule {
   headless?: boolean;
   height?: number;
   insecure?: boolean;
+  keep_rows?: boolean;
   last_run: {
     created_at: string;
     ended_at?: string;
@@ -748,6 +753,7 @@ export interface Schedule {
     resumed_from?: string;
     resumed_with?: string;
     revision?: string;
+    rows?: number;
     run: string;
     schedule?: string;
     scheduled_for?: string;
@@ -818,6 +824,7 @@ export interface Setting {
   doc: string;
   editable: boolean;
   key: string;
+  otherwise?: string;
   revision: string;
   set?: boolean;
   source: string;
@@ -873,6 +880,10 @@ export interface SiteData {
 
 export interface StepEntry {
   duration_ms: number;
+  element?: {
+    name: string;
+    role: string;
+  };
   error?: string;
   failed_item?: {
     flow?: string;
@@ -919,6 +930,7 @@ export interface Summary {
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;

@@ -1,6 +1,7 @@
 // One page's view of a browser, and its hold on it.
 import { call, path, reason, Refusal, send } from "./api.ts";
 import type { Chooser, Control, Gesture, PickedList, Scene } from "./types.ts";
+import { forPeople } from "./words.ts";
 
 interface Viewer {
   viewer: string;
@@ -95,7 +96,7 @@ export class Watch {
       rest = lines.pop() ?? "";
       for (const text of lines.filter((one) => one.trim())) {
         const { frame, scene, error } = JSON.parse(text) as Line;
-        if (error) throw new Error(error);
+        if (error) throw new Error(forPeople(error));
         if (scene && !scene.tabs.some(({ id }) => id === this.#tab)) this.#tab = "";
         if (frame) this.picture = "data:image/jpeg;base64," + frame;
         [this.scene, this.error] = [scene ?? this.scene, ""];

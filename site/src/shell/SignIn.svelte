@@ -39,7 +39,7 @@
   <label>
     <span>Admin token</span>
     <input id="token" type="password" autocomplete="current-password" required bind:value={typed} {@attach (field: HTMLElement) => { field.focus(); }} />
-    <small><code>make dev</code> prints it, and <code>make deploy</code> the command that shows it.</small>
+    <small>Whoever started or deployed this server was shown how to get it.</small>
   </label>
   {#if error}<p class="notice bad" role="alert">{error}</p>{/if}
   <button type="submit" class={{ primary: !provider }} aria-disabled={busy || undefined}>Sign in</button>

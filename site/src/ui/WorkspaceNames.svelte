@@ -3,8 +3,8 @@
   import { path } from "../lib/api.ts";
   import { Load } from "../lib/load.svelte.ts";
 
-  let { id, prefix }: { id: string; prefix: string } = $props();
-  const found = new Load<{ names: string[] }>(() => path`workspace-names?prefix=${prefix}`);
+  let { id, typed }: { id: string; typed: string } = $props();
+  const found = new Load<{ names: string[] }>(() => path`workspace-names?q=${typed}`);
 </script>
 
 <datalist {id}>

@@ -13,7 +13,7 @@
   }
 
   const kinds = {
-    "": "Every action", "secret.use": "Secrets typed", secret: "Secrets", control: "Takeovers", flow: "Flows", schedule: "Schedules", key: "Keys",
+    "": "Every action", "secret.use": "Secrets typed", "secret.refuse": "Secrets refused", secret: "Secrets", control: "Takeovers", flow: "Flows", schedule: "Schedules", key: "Keys",
     profile: "Profiles", run: "Runs", file: "Files", browser: "Browsers", setting: "Settings",
   };
   const { action = "", workspace = "", q = "" } = $derived(route.query);
@@ -43,7 +43,7 @@
   <select id="auditAction" aria-label="Action" value={action} onchange={(event) => { setQuery({ action: event.currentTarget.value }); }}>
     {#each Object.entries(kinds) as [value, label] (value)}<option {value}>{label}</option>{/each}
   </select>
-  <Search name="workspace" label="Workspace starts with" />
+  <Search name="workspace" label="Find a workspace" />
   <Search name="q" label="Find who, what or where" />
 </div>
 <Loaded {load}>

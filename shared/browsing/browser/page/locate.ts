@@ -1,5 +1,5 @@
 import { chosen, groupOf, stateOf } from "./choice.ts";
-import type { Description } from "./description.ts";
+import { type Description, nameFor, roleFor } from "./description.ts";
 import { describe, is, kept, line, lineage, within } from "./dom.ts";
 import type { Form } from "./form.ts";
 import { strandedBy } from "./owner.ts";
@@ -24,6 +24,7 @@ interface Located {
   matched: number;
   index?: number;
   element?: Element;
+  called?: Description;
   problem?: Problem;
   tag?: string;
   /** Where to point. */
@@ -54,6 +55,8 @@ interface Located {
 interface LookingFor {
   /** For the journal. */
   describe?: boolean;
+  /** For a run's report. */
+  name?: boolean;
   was?: Description;
 }
 
@@ -90,6 +93,8 @@ export async function locate(selector: Selector, need: Need, slot: Slot | null, 
   const matched = found.element;
   if (!matched) return found;
   const result = { ...found, ...(await ready(matched, need, slot)) };
+  // What is only read would be named by its content.
+  if (looking.name && need !== "present" && need !== "shown") result.called = { role: roleFor(matched), name: nameFor(matched) };
   if (looking.describe && !result.problem) {
     notePasswordFieldsNear(matched);
     const looks = need === "present" && !is(matched, "iframe, frame, input, button, label");

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { call, path } from "../../lib/api.ts";
-  import { count } from "../../lib/format.ts";
+  import { count, operatorName } from "../../lib/format.ts";
   import { Load } from "../../lib/load.svelte.ts";
   import type { Key } from "../../lib/types.ts";
   import Dialog from "../../ui/Dialog.svelte";
@@ -53,7 +53,7 @@
               <dt>Expires</dt>
               <dd>{#if key.expires}<Time at={key.expires} />{:else}never{/if}</dd>
               <dt>Made</dt>
-              <dd>by {key.created_by}, <Time at={key.created} /></dd>
+              <dd>by {operatorName(key.created_by)}, <Time at={key.created} /></dd>
             </dl>
           </li>
         {/each}

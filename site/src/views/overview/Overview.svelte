@@ -3,6 +3,7 @@
   import { Feed } from "../../lib/feed.svelte.ts";
   import { Load } from "../../lib/load.svelte.ts";
   import { href, route, setQuery } from "../../lib/route.svelte.ts";
+  import { matches, searched } from "../../lib/search.ts";
   import type { Row, Site } from "../../lib/types.ts";
   import Action from "../../ui/Action.svelte";
   import Empty from "../../ui/Empty.svelte";
@@ -16,25 +17,25 @@
 
   let { site }: { site: Site } = $props();
 
-  const prefix = $derived(route.query.q?.trim() ?? "");
+  const query = $derived(searched());
   const archived = $derived(route.query.archived === "1");
   const routeOf = (key: string) => path`workspaces/${key}/session`;
   // By the minute, so that busy workspaces do not keep changing places.
   const minute = (row: Row) => Math.floor(row.last_used / 60_000);
 
   const feed = new Feed<Row>({
-    route: () => path`workspaces?prefix=${prefix}&archived=${String(archived)}`,
+    route: () => path`workspaces?q=${query}&archived=${String(archived)}`,
     field: "workspaces",
     cursor: "after",
     routeOf: (row) => routeOf(row.key),
     named({ kind, workspace }, shown) {
       if (workspace === "global") return "all";
-      return workspace?.startsWith(prefix) && (kind === "session" || shown.some((row) => row.key === workspace)) ? [routeOf(workspace)] : [];
+      return workspace && matches(workspace) && (kind === "session" || shown.some((row) => row.key === workspace)) ? [routeOf(workspace)] : [];
     },
-    belongs: (row) => row.listed && (prefix ? row.key.startsWith(prefix) : row.archived === archived),
-    order: (a, b) => (prefix ? 0 : minute(b) - minute(a)) || a.key.localeCompare(b.key),
+    belongs: (row) => row.listed && (query ? matches(row.key) : row.archived === archived),
+    order: (a, b) => (query ? 0 : minute(b) - minute(a)) || a.key.localeCompare(b.key),
   });
-  const empty = $derived(feed.load.value !== undefined && feed.items.length === 0 && !prefix && !archived);
+  const empty = $derived(feed.load.value !== undefined && feed.items.length === 0 && !query && !archived);
   const archive = new Load<{ workspaces: Row[] }>(() => (empty ? "workspaces?archived=true&limit=1" : ""), { on: ({ kind }) => kind === "session", lags: () => true });
   let creating = $state(false);
 </script>
@@ -42,7 +43,7 @@
 {#if !empty}<Activity />{/if}
 <div class="row">
   <h1 class="grow">Workspaces</h1>
-  <Search name="q" label="Name starts with" />
+  <Search name="q" label="Find a workspace" />
   <button id="archived" type="button" aria-pressed={archived} onclick={() => { setQuery({ archived: archived ? "" : "1" }); }}>Archived</button>
   <a class="button" href={href("workspaces", "global", "flows")} aria-label="Shared flows"><Icon name="globe" /><span class="wide-only">Shared flows</span></a>
   <button id="newWorkspace" type="button" class={{ primary: !empty }} aria-label="New workspace" onclick={() => (creating = true)}><Icon name="plus" /><span class="wide-only">New workspace</span></button>
@@ -55,8 +56,8 @@
     <Action class="more" run={() => feed.more()}>Show more</Action>
   {:else if feed.items.length > 0}
     <!-- That is all of them. -->
-  {:else if prefix}
-    <Empty icon="window" title="No name starts with “{prefix}”">Names are case-sensitive.</Empty>
+  {:else if query}
+    <Empty icon="window" title="No workspace matches" />
   {:else if archived}
     <Empty icon="window" title="Nothing is archived">A workspace that you archive waits here until you restore it, or an agent uses it.</Empty>
   {:else if archive.value?.workspaces.length}

@@ -13,7 +13,7 @@
 
   const holdings = $derived(
     Object.entries({ download: row.counts.downloads, screenshot: row.counts.screenshots, recording: row.counts.recordings, file: row.counts.files, flow: row.flows_count })
-      .flatMap(([noun, n]) => (n ? [count(n, noun)] : []))
+      .flatMap(([noun, n]) => (n ? [count(n, noun).replace(" ", "\u00a0")] : []))
       .join(" · "),
   );
   const runs = $derived(
@@ -55,6 +55,7 @@
   <div class="row single foot">
     <small class="grow">{#if row.browser}{browserName(row.browser)} {row.version?.split(".")[0]} ·{/if} <Time at={row.last_used} /></small>
     {#if row.recent_runs.length > 0}
+      <small aria-hidden="true">Runs</small>
       <span class="runs" role="img" aria-label="Last runs: {runs.map((run) => run.label).join(', ')}">
         {#each runs as { label, tone }, i (i)}<i class={tone} title={label}></i>{/each}
       </span>
@@ -70,5 +71,5 @@
   img { flex: none; border: 1px solid var(--line); border-radius: 5px; object-fit: cover; object-position: left top; }
   .foot { margin-top: auto; padding-top: 10px; border-top: 1px solid var(--line); }
   .runs { display: flex; flex-direction: row-reverse; gap: 3px; }
-  i { width: 5px; height: 14px; border-radius: 2px; background: currentColor; }
+  i { width: 8px; height: 8px; border-radius: 50%; background: currentColor; }
 </style>

@@ -37,7 +37,7 @@
     <h2 class="grow wraps">{profile.name}</h2>
     <button id="deleteProfile" type="button" class="danger" onclick={() => (deleting = true)}>Delete</button>
   </div>
-  <p class="quiet wraps">Saved by {profile.saved_by}, <Time at={1000 * profile.saved_at} />.{#if profile.needs} It also holds the sign-ins of {profile.needs.join(", ")}.{/if}</p>
+  <p class="quiet wraps">Saved {profile.saved_by === "admin" ? "" : `by ${profile.saved_by}, `}<Time at={1000 * profile.saved_at} />.{#if profile.needs} It also holds the sign-ins of {profile.needs.join(", ")}.{/if}</p>
   <Loaded {load}>
     {#snippet children({ sites }: ProfileSites)}
       <div class="card flush">

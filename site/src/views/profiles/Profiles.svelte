@@ -73,5 +73,4 @@
 <style>
   #profiles { overflow: hidden; }
   .item { outline-offset: -2px; }
-  input { padding: 8px; }
 </style>

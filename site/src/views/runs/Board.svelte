@@ -3,6 +3,7 @@
   import { Load } from "../../lib/load.svelte.ts";
   import { go, href, route, setQuery, withQuery } from "../../lib/route.svelte.ts";
   import { searched } from "../../lib/search.ts";
+  import { isName } from "../../lib/words.ts";
   import Empty from "../../ui/Empty.svelte";
   import Search from "../../ui/Search.svelte";
   import Lane from "./Lane.svelte";
@@ -15,10 +16,12 @@
     { id: "done", title: "Done", statuses: ["ok", "cancelled", "skipped", "dismissed"], empty: "Run a flow, and it ends up here." },
   ];
   const typed = $derived(searched("workspace"));
-  const found = new Load<{ names: string[] }>(() => (typed ? path`workspace-names?prefix=${typed}` : ""));
+  const found = new Load<{ names: string[] }>(() => (typed ? path`workspace-names?q=${typed}` : ""));
   const names = $derived(found.value?.names ?? []);
-  /** The board is one workspace's: the first that starts with what is typed. */
+  /** The board is one workspace's: the first that the search finds. */
   const workspace = $derived(names[0] ?? typed);
+  /** A workspace that is no longer listed may still have runs. */
+  const searchable = $derived(!workspace || isName(workspace));
   const counts = $state<Record<string, string>>({});
   const [, key, run] = $derived(route.parts);
 
@@ -35,15 +38,15 @@
 
 <div class="row">
   <h1 class="grow">Runs</h1>
-  <Search name="workspace" label="Workspace starts with" />
+  <Search name="workspace" label="Find a workspace" />
 </div>
 {#if names.length > 1 || workspace !== typed}
   <div id="runsOf" class="row" role="group" aria-label="Workspace">
     {#each names as name (name)}<button type="button" aria-pressed={name === workspace} onclick={() => { setQuery({ workspace: name }); }}>{name}</button>{/each}
   </div>
 {/if}
-{#if found.value?.names.length === 0 && !Object.values(counts).some((count) => parseInt(count) > 0)}
-  <Empty icon="window" title="No workspace starts with “{typed}”">Names are case-sensitive.</Empty>
+{#if found.value?.names.length === 0 && !(searchable && Object.values(counts).some((count) => parseInt(count) > 0))}
+  <Empty icon="window" title="No workspace matches" />
 {/if}
 <div id="laneCounts" class="row narrow-only">
   {#each lanes as { id, title } (id)}
@@ -53,7 +56,7 @@
 <!-- It scrolls, so the keyboard must be able to reach it. -->
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <div id="board" role="region" aria-label="Lanes" tabindex="0">
-  {#each lanes as lane (lane.id)}<Lane {...lane} {workspace} oncount={(count: string) => (counts[lane.id] = count)} />{/each}
+  {#each searchable ? lanes : [] as lane (lane.id)}<Lane {...lane} {workspace} oncount={(count: string) => (counts[lane.id] = count)} />{/each}
 </div>
 {#if key && run}
   {#key run}<RunDetail workspace={key} id={run} onclose={() => { go(withQuery(href("runs"))); }} />{/key}

@@ -31,7 +31,7 @@
       </div>
       {#if rows.length > most}<small>The first {most} are shown.</small>{/if}
     {:else if Array.isArray(value) && value.length === 0}
-      <p class="notice warn">No rows were found.</p>
+      <p class="notice warn">No rows were found. The list may have been empty, or the page may have changed: the steps below say what the run saw.</p>
     {:else}
       <pre>{asText(value, 2).slice(0, 4000)}</pre>
     {/if}

@@ -1,15 +1,17 @@
 <script lang="ts">
-  import { failuresOf, isFinal, took, toneOf } from "../../lib/format.ts";
+  import { count, failuresOf, isFinal, took, toneOf } from "../../lib/format.ts";
   import { href, withQuery } from "../../lib/route.svelte.ts";
   import type { Card } from "../../lib/types.ts";
   import { forPeople } from "../../lib/words.ts";
   import Icon from "../../ui/Icon.svelte";
+  import Params from "../../ui/Params.svelte";
   import RunFlags from "../../ui/RunFlags.svelte";
   import State from "../../ui/State.svelte";
   import Time from "../../ui/Time.svelte";
   import StepWords from "./StepWords.svelte";
 
   let { card }: { card: Card } = $props();
+  const progress = $derived(card.rows === undefined ? card.steps_total > 0 && `${card.steps_run} of ${count(card.steps_total, "step")}` : count(card.rows, "row"));
 </script>
 
 <article class="card run stack tight">
@@ -20,8 +22,9 @@
   </div>
   <small class="row single">
     <Icon name={card.schedule ? "clock" : "play"} size={12} />
-    <span class="clip">{card.key} · {card.schedule ?? "call"}</span>
+    <span class="clip">{card.key} · {card.schedule ?? "on request"}</span>
   </small>
+  <Params values={card.params} />
   {#if card.steps_total > 0}
     <div class="track {toneOf(card.status)}"><i style:width="{(100 * card.steps_run) / card.steps_total}%"></i></div>
   {/if}
@@ -29,7 +32,7 @@
   {#if card.current}<p class="clip quiet"><StepWords summary={card.current.summary} /></p>{/if}
   {#if card.error}<p class={["error wraps", { bad: card.status === "failed" }]}>{forPeople(card.error)}</p>{/if}
   <small class="row single">
-    <span class="grow clip progress">{[card.steps_total > 0 && `${card.steps_run} of ${card.steps_total} steps`, took(card)].filter(Boolean).join(" · ")}</span>
+    <span class="grow clip progress">{[progress, took(card)].filter(Boolean).join(" · ")}</span>
     <Time at={card.created_at} />
   </small>
 </article>

@@ -59,9 +59,15 @@
     await load.refresh();
   }
 
+  /** Such as orders-2030-01-31-0800, in the operator's time. */
+  function fileNameOf(output: string): string {
+    const at = new Date(load.value?.created_at ?? 0).toLocaleString("sv").slice(0, 16).replace(" ", "-").replace(":", "");
+    return [load.value?.flow, at, output !== "rows" && output].filter(Boolean).join("-");
+  }
+
   async function downloadCSV(name: string) {
     const { csv } = await call<{ csv: string }>("GET", route + path`/csv?output=${name}`);
-    download(`${load.value?.flow ?? "run"}-${name}.csv`, csv, "text/csv");
+    download(fileNameOf(name) + ".csv", csv, "text/csv");
   }
 
   async function cancel() {
@@ -103,13 +109,13 @@
       {:else if Object.keys(params).length > 0}
         <section id="runParams" class="stack tight">
           <h3 class="caption">Parameters</h3>
-          <dl class="facts">{#each Object.entries(params) as [name, value] (name)}<dt>{name}</dt><dd><code>{asText(value)}</code></dd>{/each}</dl>
+          <dl class="facts">{#each Object.entries(params) as [name, value] (name)}<dt>{name}</dt><dd><code class="value">{asText(value)}</code></dd>{/each}</dl>
         </section>
       {/if}
       <Outcome {report}>
         {#snippet rowActions(name: string, rows: unknown[])}
           <Action class="csv" run={() => downloadCSV(name)}><Icon name="down" />CSV</Action>
-          <Action run={() => { download(`${report.flow}-${name}.json`, asText(rows, 2), "application/json"); }}><Icon name="down" />JSON</Action>
+          <Action run={() => { download(fileNameOf(name) + ".json", asText(rows, 2), "application/json"); }}><Icon name="down" />JSON</Action>
         {/snippet}
         {#snippet healActions(healing: NonNullable<Report["healed"]>[number])}<AcceptHealing {workspace} {healing} />{/snippet}
       </Outcome>
@@ -129,3 +135,7 @@
     <p>What its steps have done stays done, and the rest do not run.</p>
   </Dialog>
 {/if}
+
+<style>
+  .value { white-space: pre-wrap; }
+</style>

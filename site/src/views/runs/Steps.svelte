@@ -1,12 +1,13 @@
 <!-- Entries in order. Those inside a loop or another flow fold under it. -->
 <script lang="ts">
-  import { asText, count, duration } from "../../lib/format.ts";
+  import { count, duration } from "../../lib/format.ts";
   import { local } from "../../lib/links.ts";
   import type { StepEntry } from "../../lib/types.ts";
   import { forPeople } from "../../lib/words.ts";
   import PageLink from "../../ui/PageLink.svelte";
   import Steps from "./Steps.svelte";
   import StepWords from "./StepWords.svelte";
+  import { resultInWords } from "./summary.ts";
 
   let { steps, longest, depth = 0 }: { steps: StepEntry[]; longest: number; depth?: number } = $props();
 
@@ -54,7 +55,7 @@
     <span class="mark {tone} figures">{line.n}<span class="unseen">, {word}</span></span>
     <div class="stack tight">
       <div class="row single top">
-        <span class="grow"><StepWords summary={step?.summary ?? unfinished(line)} /></span>
+        <span class="grow"><StepWords summary={step?.summary ?? unfinished(line)} element={step?.element} /></span>
         {#if step?.healed}<span class="pill warn">healed</span>{/if}
         {#if step}
           <span class="bar wide-only {tone}"><i style:width="{Math.min(100, (100 * step.duration_ms) / longest)}%"></i></span>
@@ -69,18 +70,18 @@
         </details>
       {/if}
       {#if step}
-        {#if step.url && !step.summary.includes(step.url)}<div><PageLink url={step.url} /></div>{/if}
+        {#if step.url && !step.summary.replaceAll(" ", "%20").includes(step.url)}<div><PageLink url={step.url} /></div>{/if}
         {#if step.error}<p class="notice bad">{forPeople(step.error)}</p>{/if}
         {#if step.warning}<p class="notice warn warning">{forPeople(step.warning)}</p>{/if}
         {#if step.received_by}<p class="notice warn">Another element received it: {step.received_by}</p>{/if}
-        {#if step.hint}<p class="notice hint">{forPeople(step.hint)}</p>{/if}
+        {#if step.hint && forPeople(step.hint)}<p class="notice hint">{forPeople(step.hint)}</p>{/if}
         {#if step.page_errors}<pre>{step.page_errors.join("\n")}</pre>{/if}
         {#if step.screenshot}
           <a href={local(step.screenshot.url)} target="_blank"><img class="failure" src={local(step.screenshot.url)} alt="The page when step {step.n} failed" /></a>
         {:else if step.screenshot_omitted}
-          <small>No screenshot. {step.screenshot_omitted}</small>
+          <small>No screenshot. {forPeople(step.screenshot_omitted)}</small>
         {/if}
-        {#if step.result !== undefined}<pre>{asText(step.result, 2).slice(0, 4000)}</pre>{/if}
+        {#if step.result !== undefined}<pre>{resultInWords(step).slice(0, 4000)}</pre>{/if}
       {/if}
     </div>
   </li>

@@ -67,6 +67,7 @@
       browser: form.browser || null,
       device: form.device || null,
       profile: form.profile || null,
+      keep_rows: form.keepRows,
       site_data: form.siteData && !form.profile,
       webhook: await wholeWebhook(),
     };
@@ -79,13 +80,13 @@
   }
 </script>
 
-<EditDialog title={thing ? `Edit ${thing.name}` : "New schedule"} noun="schedule" size="medium" height={thing ? 590 : 660} merges {draft} read={() => find<Schedule>(route())} {describe} {run} {onclose}>
+<EditDialog title={thing ? `Edit ${thing.name}` : "New schedule"} noun="schedule" size="medium" height={thing ? 650 : 720} merges {draft} read={() => find<Schedule>(route())} {describe} {run} {onclose}>
   {#if !thing}
     <div class="columns">
       <label><span>Workspace</span><input name="workspace" data-focus required list="owners" autocapitalize="off" bind:value={draft.form.workspace} /></label>
       <label><span>Name</span><input name="name" required maxlength="64" placeholder="every-morning" autocapitalize="off" bind:value={draft.form.name} /></label>
     </div>
-    <WorkspaceNames id="owners" prefix={workspace ?? ""} />
+    <WorkspaceNames id="owners" typed={workspace ?? ""} />
   {/if}
   <label>
     <span>Flow</span>
@@ -104,13 +105,13 @@
   <div class="columns">
     <BrowserField bind:value={draft.form.browser} />
     <DeviceField bind:value={draft.form.device} />
+    <ProfileField bind:value={draft.form.profile} />
     <label><span>Webhook <small>optional</small></span><input name="webhook" type="url" placeholder="https://" bind:value={draft.form.webhook} /></label>
   </div>
-  <small>Each run is listed under Runs, where its rows can be downloaded.</small>
-  <ProfileField bind:value={draft.form.profile} />
   {#if !form.profile}
-    <label><input name="siteData" type="checkbox" bind:checked={draft.form.siteData} />Or start with a copy of the workspace's saved sign-ins</label>
+    <label><input name="siteData" type="checkbox" bind:checked={draft.form.siteData} />Start with a copy of the workspace's saved sign-ins</label>
   {/if}
+  <label><input name="keepRows" type="checkbox" bind:checked={draft.form.keepRows} />Keep each run's rows in the workspace's Files, as a dated CSV</label>
   {#if draft.expected?.site_data && (!form.siteData || form.profile)}<p class="notice warn">Saving deletes the schedule's own copy of the sign-ins.</p>{/if}
   {#if draft.expected?.webhook && !form.webhook}<p class="notice warn">Saving deletes the webhook's key. A later webhook gets another.</p>{/if}
 </EditDialog>

@@ -1,12 +1,14 @@
 <script lang="ts">
   import { call, deleteAsShown, newKey } from "../../lib/api.ts";
-  import { localTime } from "../../lib/format.ts";
+  import { count, localTime } from "../../lib/format.ts";
   import { announceChanges, toast } from "../../lib/messages.svelte.ts";
   import { inWords } from "../../lib/recurrence.ts";
   import { href } from "../../lib/route.svelte.ts";
   import type { Schedule, Summary } from "../../lib/types.ts";
+  import { forPeople } from "../../lib/words.ts";
   import Action from "../../ui/Action.svelte";
   import Dialog from "../../ui/Dialog.svelte";
+  import Params from "../../ui/Params.svelte";
   import RunState from "../../ui/RunState.svelte";
   import Time from "../../ui/Time.svelte";
 
@@ -34,7 +36,7 @@
   async function runNow() {
     const changed = onchange;
     const { flow, error } = await call<Summary>("POST", route + "/runs", { key: newKey() });
-    toast(error ?? `Started ${flow}.`, Boolean(error));
+    toast(error ? forPeople(error) : `Started ${flow}.`, Boolean(error));
     await changed();
   }
 </script>
@@ -43,6 +45,7 @@
   <div>
     <h2 class="wraps">{name}</h2>
     <a class="tap" href={href("workspaces", workspace, "flows", schedule.flow)}><span class="clip">{workspace} / {schedule.flow}</span></a>
+    <Params values={schedule.params} />
   </div>
   <div>
     <p class="words">{inWords(schedule.when)} <small>{schedule.timezone}</small></p>
@@ -52,7 +55,8 @@
   </div>
   <div>
     {#if last}
-      <a class="last tap row quiet" href={href("runs", workspace, last.run)}><RunState run={last} /><Time at={last.created_at} /></a>
+      <a class="last tap row quiet" href={href("runs", workspace, last.run)}><RunState run={last} />{#if last.rows !== undefined}<span class="rows ink">{count(last.rows, "row")}</span>{/if}<Time at={last.created_at} /></a>
+      {#if schedule.keep_rows && last.rows}<p><a class="tap" href={href("workspaces", workspace, "files")}><small>Kept in Files</small></a></p>{/if}
       {#if last.webhook}<p><small class={{ bad: last.webhook.error }} title={last.webhook.error}>webhook {last.webhook.status}</small></p>{/if}
     {:else}
       <small>No run yet</small>
@@ -75,7 +79,7 @@
 </li>
 
 <style>
-  li { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 4fr) minmax(0, 2fr) 23.5em; gap: 6px 20px; align-items: center; }
+  li { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 4fr) minmax(0, 3fr) 23.5em; gap: 6px 20px; align-items: center; }
   a { max-width: 100%; }
   @media (min-width: 961px) {
     div.row { justify-content: end; }

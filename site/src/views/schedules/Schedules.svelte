@@ -1,7 +1,7 @@
 <script lang="ts">
   import { path } from "../../lib/api.ts";
   import { Feed } from "../../lib/feed.svelte.ts";
-  import { route } from "../../lib/route.svelte.ts";
+  import { matches, searched } from "../../lib/search.ts";
   import type { Schedule } from "../../lib/types.ts";
   import Action from "../../ui/Action.svelte";
   import Drafts from "../../ui/Drafts.svelte";
@@ -12,11 +12,10 @@
   import EditSchedule from "./EditSchedule.svelte";
   import ScheduleRow from "./ScheduleRow.svelte";
 
-  const prefix = $derived(route.query.q?.trim() ?? "");
   const routeOf = ({ workspace, name }: { workspace: string; name: string }) => path`workspaces/${workspace}/schedules/${name}`;
 
   const feed = new Feed<Schedule>({
-    route: () => path`schedules?prefix=${prefix}`,
+    route: () => path`schedules?q=${searched()}`,
     field: "schedules",
     cursor: "after",
     routeOf,
@@ -24,7 +23,7 @@
       if (kind === "schedule" && workspace && name) return [routeOf({ workspace, name })];
       return kind === "run" ? shown.filter((one) => one.last_run?.run === name).map(routeOf) : [];
     },
-    belongs: (one) => one.workspace.startsWith(prefix),
+    belongs: (one) => matches(one.workspace, one.name, one.flow),
     order: (a, b) => a.workspace.localeCompare(b.workspace) || a.name.localeCompare(b.name),
   });
   /** Null for a new one. */
@@ -33,13 +32,13 @@
 
 <div class="row">
   <h1 class="grow">Schedules</h1>
-  <Search name="q" label="Workspace starts with" />
+  <Search name="q" label="Find a schedule" />
   <button id="newSchedule" type="button" class="primary" onclick={() => (editing = null)}><Icon name="plus" />New schedule</button>
 </div>
 <Drafts of="schedules/" onopen={(schedule: Schedule | undefined) => (editing = schedule ?? null)} />
 <Loaded load={feed.load}>
   {#if feed.items.length === 0}
-    <Empty icon="clock" title={prefix ? "No schedule matches" : "No schedules yet"}>A schedule runs a saved flow at set times, with nobody connected.</Empty>
+    <Empty icon="clock" title={searched() ? "No schedule matches" : "No schedules yet"}>A schedule runs a saved flow at set times, with nobody connected.</Empty>
   {:else}
     <ul id="schedules" class="card flush lines">
       {#each feed.items as schedule (routeOf(schedule))}

@@ -17,6 +17,7 @@ export function formOf(schedule: Partial<Schedule> | undefined) {
     profile: schedule?.profile ?? "",
     webhook: schedule?.webhook ?? "",
     siteData: schedule?.site_data ?? false,
+    keepRows: schedule?.keep_rows ?? !schedule?.revision,
   };
 }
 
@@ -36,13 +37,14 @@ export function merge(mine: ScheduleForm, was: ScheduleForm, theirs: ScheduleFor
   return { ...mergeFields(mine, was, theirs), texts: mergeFields(mine.texts, was.texts, theirs.texts) };
 }
 
-export function describe({ flow, params = {}, when, timezone, browser, webhook, site_data, profile }: Schedule): string {
+export function describe({ flow, params = {}, when, timezone, browser, webhook, site_data, profile, keep_rows }: Schedule): string {
   return [
     `Flow: ${flow}`,
     ...Object.entries(params).map(([name, value]) => `  ${name}: ${asText(value)}`),
     `When: ${inWords(when)}, ${timezone}`,
     `Browser: ${browser ?? "the server's default"}`,
     `Webhook: ${webhook ?? "none"}`,
+    `Rows: ${keep_rows ? "kept in Files" : "only with the run"}`,
     `Starts signed ${profile ? `in, with the profile ${profile}` : site_data ? "in" : "out"}`,
   ].join("\n");
 }

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Secret } from "../../lib/types.ts";
+  import { forPeople } from "../../lib/words.ts";
   import Uses from "./Uses.svelte";
 
   /** Without its actions it is an agent's view, which has no uses either. */
@@ -23,7 +24,7 @@
     {/if}
   </div>
   {#if secret.description}<p class="wraps">{secret.description}</p>{/if}
-  {#if secret.refused}<p class="notice warn">{secret.refused}</p>{/if}
+  {#if secret.refused}<p class="notice warn">{forPeople(secret.refused)}</p>{/if}
   {#each secret.keys_unresolved ?? [] as { key, reason } (key)}<p class="notice warn">{key}: {reason}</p>{/each}
   <dl class="facts">
     <dt>Keys</dt>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { deleteAsShown, path } from "../../lib/api.ts";
   import { Load } from "../../lib/load.svelte.ts";
-  import { route } from "../../lib/route.svelte.ts";
+  import { matches } from "../../lib/search.ts";
   import type { Secret, Use } from "../../lib/types.ts";
   import Dialog from "../../ui/Dialog.svelte";
   import Drafts from "../../ui/Drafts.svelte";
@@ -25,7 +25,6 @@
   });
   let editing = $state.raw<{ name: string; secret?: Secret | undefined }>();
   let deleting = $state.raw<Secret>();
-  const matches = ({ name }: { name: string }) => name.toLowerCase().startsWith(route.query.q?.trim().toLowerCase() ?? "");
 
   async function remove({ name, revision = "" }: Secret) {
     await deleteAsShown(path`secrets/${name}`, "secret", { revision });
@@ -35,14 +34,14 @@
 
 <div class="row">
   <h1 class="grow">Secrets</h1>
-  <Search name="q" label="Name starts with" />
+  <Search name="q" label="Find a secret or a site" />
   <button id="newSecret" type="button" class="primary" onclick={() => (editing = { name: "" })}><Icon name="plus" />New secret</button>
 </div>
 <Drafts of="secrets/" onopen={(secret: Secret | undefined, rest: string) => (editing = { name: rest.replace(/^\w+\//, ""), secret })} />
 <Loaded {load}>
   {#snippet children(all: Catalogue)}
-    {const secrets = $derived(all.secrets.filter(matches))}
-    {const missing = $derived(all.undefined.filter(matches))}
+    {const secrets = $derived(all.secrets.filter(({ name, description, allowed_urls }) => matches(name, description ?? "", ...allowed_urls)))}
+    {const missing = $derived(all.undefined.filter(({ name }) => matches(name)))}
     {#if secrets.length === 0}
       <Empty icon="key" title={all.secrets.length > 0 ? "No secret matches" : "No secrets yet"}>An agent types a secret on the sites that you allow, and never sees it.</Empty>
     {:else}

@@ -45,7 +45,7 @@
         <li class="setting" data-key={setting.key}>
           <div><code>{setting.key}</code><br /><small>{setting.doc}</small></div>
           <div class="row">
-            {#if setting.value === null}<span class="value quiet">{setting.set ? "set, and not shown" : (/^session\.(width|height)$/.test(setting.key) ? "the browser's own" : "unset")}</span>{:else}<code class="value">{setting.value}</code>{/if}
+            {#if setting.value === null}<span class="value quiet">{setting.set ? "set, and not shown" : (setting.otherwise ?? "unset")}</span>{:else}<code class="value">{setting.value}</code>{/if}
             <Sources of={[setting.source]} />
             <span class="grow"></span>
             {#if setting.source === "site"}<button type="button" class="reset" aria-label="Reset {setting.key}" onclick={() => (resetting = setting)}>Reset</button>{/if}

@@ -28,12 +28,12 @@
 <div id="losses" class="stack tight">
   <Loaded {load}>
     {#each losses as loss (loss.session)}
-      <h3 class="caption wraps">{losses.length > 1 ? `What goes with ${loss.session}` : "What goes"}</h3>
+      <h3 class="caption wraps">{losses.length > 1 ? `What is lost with ${loss.session}` : "What is lost"}</h3>
       <dl class="facts">
         <dt>Downloads</dt>
-        <dd class={downloadsOf(loss) ? "warn" : "quiet"}>{downloadsOf(loss) || "none without a kept copy"}</dd>
+        <dd class={downloadsOf(loss) ? "warn" : "quiet"}>{downloadsOf(loss) || "None"}</dd>
         <dt>Sign-ins</dt>
-        <dd class={loss.unsaved_sites.length > 0 ? "warn" : "quiet"}>{loss.unsaved_sites.length > 0 ? `any that are unsaved on ${loss.unsaved_sites.join(", ")}` : "no site visited since the last save"}</dd>
+        <dd class={loss.unsaved_sites.length > 0 ? "warn" : "quiet"}>{loss.unsaved_sites.length > 0 ? `Any on ${loss.unsaved_sites.join(", ")} that you have not saved` : "None"}</dd>
       </dl>
     {:else}
       <p class="quiet">No browser is open.</p>

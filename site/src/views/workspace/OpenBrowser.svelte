@@ -16,7 +16,7 @@
   const [workspace, session] = [named, shown];
   /** A cold server may take longer to find a machine than one request lasts. */
   const mostAttempts = 6;
-  const form = $state({ url: "", browser: "", device: "", profile: "" });
+  const form = $state({ url: "", browser: "", device: "", profile: "", capture: false });
   let asking = $state(false);
   let attempts = $state(0);
 
@@ -48,6 +48,7 @@
       <DeviceField bind:value={form.device} />
     </div>
     <ProfileField bind:value={form.profile} />
+    <label><input name="capture" type="checkbox" bind:checked={form.capture} />Keep its console and network</label>
     {#if attempts > 1}<p class="quiet" role="status">No browser is free yet. Still trying.</p>{/if}
   </Dialog>
 {/if}

@@ -48,7 +48,7 @@
         <dd>{capture}</dd>
         {#if row.opened_by}
           <dt class="caption">Opened by</dt>
-          <dd class="row">{row.opened_by.username}{#if row.opened_by.kind !== "admin"}<span class="pill quiet">{row.opened_by.kind}</span>{/if}</dd>
+          <dd class="row">{#if row.opened_by.kind === "admin"}a holder of the server's token{:else}{row.opened_by.username}<span class="pill quiet">{row.opened_by.kind}</span>{/if}</dd>
         {/if}
       </dl>
     </section>
@@ -69,17 +69,17 @@
         {/if}
         {#if row.grid_timeout && (row.live || unknown)}
           <dt class="caption">Timeout</dt>
-          <dd>{duration(row.grid_timeout * 1000)} with no command</dd>
+          <dd>{duration(row.grid_timeout * 1000)} with nothing to do</dd>
         {/if}
         {#if unknown}
           <dt class="caption">State</dt>
           <dd class="warn">unknown: the Grid is not answering</dd>
         {:else if row.ended}
           <dt class="caption">Ended</dt>
-          <dd>by the {row.ended.by}, <Time at={row.ended.at} /></dd>
+          <dd>by {row.ended.by === "admin" ? "an operator" : "its agent"}, <Time at={row.ended.at} /></dd>
         {:else if !row.live}
           <dt class="caption">Ended</dt>
-          <dd>reaped; the next call reopens it</dd>
+          <dd>after lying idle; it reopens when its agent goes on</dd>
         {:else}
           <dt class="caption">Live view</dt>
           <dd>{#if row.ran?.live_view}<a class="tap" href={href("workspaces", row.key, "live")}>Watch</a>{:else}off{/if}</dd>

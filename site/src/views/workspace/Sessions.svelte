@@ -46,7 +46,7 @@
 
 {#if asking}
   <Dialog title="End every browser of {workspace}?" verb="End {count(open.length, 'browser')}" danger height={420} run={endAll} onclose={() => (asking = false)}>
-    <p>Their calls stop, and their downloads and unsaved sign-ins go. Files, flows and site data stay.</p>
+    <p>They close, and whatever agents or runs are doing in them stops. Files, flows and saved sign-ins stay.</p>
     <Losses {workspace} />
   </Dialog>
 {/if}

@@ -1,10 +1,11 @@
 <script lang="ts">
   import { call, path } from "../../lib/api.ts";
-  import { stateOf } from "../../lib/format.ts";
+  import { operatorName, stateOf } from "../../lib/format.ts";
   import type { Load } from "../../lib/load.svelte.ts";
   import { announceChanges, toast } from "../../lib/messages.svelte.ts";
   import { href } from "../../lib/route.svelte.ts";
   import type { Row } from "../../lib/types.ts";
+  import { forPeople } from "../../lib/words.ts";
   import Action from "../../ui/Action.svelte";
   import Dialog from "../../ui/Dialog.svelte";
   import PageLink from "../../ui/PageLink.svelte";
@@ -22,7 +23,7 @@
 
   async function change(method: string, route: string) {
     const { note } = await call<{ note?: string }>(method, path`workspaces/${name}/` + route);
-    if (note) toast(note, true);
+    if (note) toast(forPeople(note), true);
     await load.refresh();
   }
 </script>
@@ -32,7 +33,7 @@
     <div class="row">
       <h1>{name}</h1>
       {#if row}<State word={stateOf(row)} />{/if}
-      {#if row?.control}<span class="pill warn">{row.control.who} has control</span>{/if}
+      {#if row?.control}<span class="pill warn">taken over by {operatorName(row.control.who)}</span>{/if}
       {#if row?.archived}<span class="pill quiet">archived</span>{/if}
     </div>
     <div class="row single quiet line">
@@ -51,14 +52,14 @@
 </div>
 
 {#if asking === "end"}
-  <Dialog title="End the browser of {name}{row && row.sessions_count > 1 ? ` / ${ending}` : ''}?" verb="End browser" danger height={330} run={() => change("DELETE", path`session?session=${ending}`)} onclose={() => (asking = undefined)}>
-    <p>Its calls stop, and its downloads and unsaved sign-ins go. Files, flows, site data and the last page stay.</p>
+  <Dialog title="End the browser of {name}{row && row.sessions_count > 1 ? ` / ${ending}` : ''}?" verb="End browser" danger height={290} run={() => change("DELETE", path`session?session=${ending}`)} onclose={() => (asking = undefined)}>
+    <p>It closes, and whatever an agent or a run is doing in it stops. Files, flows and saved sign-ins stay.</p>
     <Losses workspace={name} session={ending} />
   </Dialog>
 {:else if asking === "archive"}
   <Dialog title="Archive {name}?" verb="Archive" height={370} run={() => change("PUT", "archived")} onclose={() => (asking = undefined)}>
-    <p>It leaves the list, and its open browsers are ended: their calls stop, and their downloads and unsaved sign-ins go.</p>
-    <p>Files, flows and site data stay, and its schedules go on. It comes back when an agent opens a browser in it.</p>
+    <p>It leaves the list, and its open browsers close: work in them stops, and their downloads and unsaved sign-ins go.</p>
+    <p>Files, flows and saved sign-ins stay, and its schedules go on. It comes back when an agent opens a browser in it.</p>
     <Losses workspace={name} />
   </Dialog>
 {/if}

@@ -3,6 +3,7 @@
   import { path } from "../../../lib/api.ts";
   import { Load } from "../../../lib/load.svelte.ts";
   import { go, href, route, setQuery, withQuery } from "../../../lib/route.svelte.ts";
+  import { matches } from "../../../lib/search.ts";
   import type { ConsoleLog, NetworkLog } from "../../../lib/types.ts";
   import Empty from "../../../ui/Empty.svelte";
   import Loaded from "../../../ui/Loaded.svelte";
@@ -33,14 +34,13 @@
     };
   });
 
-  const holds = (text: string) => text.toLowerCase().includes(route.query.q?.toLowerCase() ?? "");
-  const entries = $derived(load.value?.entries?.filter((entry) => holds(entry.text)) ?? []);
-  const requests = $derived(load.value?.requests?.filter((request) => holds(request.url)) ?? []);
+  const entries = $derived(load.value?.entries?.filter((entry) => matches(entry.text)) ?? []);
+  const requests = $derived(load.value?.requests?.filter((request) => matches(request.method, request.url)) ?? []);
   const here = (...id: string[]) => withQuery(href("workspaces", workspace, kind, ...id));
 </script>
 
 {#if load.value?.capture === false}
-  <Empty icon="window" title="Capture is off">An agent turns it on with open_session(capture=true), which starts a new browser.</Empty>
+  <Empty icon="window" title="Capture is off">It is chosen as a browser opens. Tick “Keep its console and network” when you open one, or ask your agent to open one with capture.</Empty>
 {:else}
   <div class="row">
     {#each Object.entries(chips) as [chip, label] (chip)}

@@ -20,7 +20,7 @@
         <code class="quiet figures wide-only">{clock(request.at)}</code>
         <span class="pill figures {request.failed ? 'bad' : 'quiet'}">{request.status ?? (request.failed ? "failed" : "…")}</span>
         <code class="clip grow">{request.method} {request.url}</code>
-        <small class="figures wide-only">{request.type}{request.status === null || request.error ? "" : ` · ${bytes(request.size)}`}{request.took_ms === null ? "" : ` · ${duration(request.took_ms)}`}</small>
+        <small class="figures wide-only">{request.type}{request.status === null || request.took_ms === null || request.error ? "" : ` · ${bytes(request.size)}`}{request.took_ms === null ? "" : ` · ${duration(request.took_ms)}`}</small>
       </a>
     </li>
   {/each}
@@ -30,6 +30,7 @@
   li { content-visibility: auto; contain-intrinsic-size: auto 34px; }
   .line { display: flex; align-items: baseline; gap: 10px; padding: 6px 14px; outline-offset: -2px; }
   a.line { align-items: center; }
+  .pill { justify-content: center; min-width: 3.6em; }
   .request { padding: 0; }
   .text { white-space: pre-wrap; }
   .source { max-width: 20%; }

@@ -102,7 +102,7 @@
       {#if flow.saved_by}<p class="notice warn">{flow.saved_by} wrote it. By moving it you answer for its steps, which may then run with anyone's sign-ins.</p>{/if}
       {#if inGlobal}
         <label><span>Move it to the workspace</span><input data-focus required list="destinations" bind:value={destination} /></label>
-        <WorkspaceNames id="destinations" prefix={destination} />
+        <WorkspaceNames id="destinations" typed={destination} />
       {/if}
     </Dialog>
   {/if}

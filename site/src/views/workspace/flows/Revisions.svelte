@@ -19,7 +19,7 @@
   let chosen = $state(earlier[0]?.revision ?? flow.revision);
   const load = new Load<Flow>(() => route + path`?revision=${chosen}`);
 
-  const about = ({ revision, saved_by, saved_at }: Flow["revisions"][number]) => [saved_at && localTime(saved_at), saved_by, revision.slice(0, 8)].filter(Boolean).join(" · ");
+  const about = ({ revision, saved_by, saved_at }: Flow["revisions"][number]) => [saved_at && localTime(saved_at), saved_by !== "admin" && saved_by, revision.slice(0, 8)].filter(Boolean).join(" · ");
 
   /** Two long files that share little would take too long to compare, and are shown whole. */
   function changesTo({ yaml }: Flow) {

@@ -73,7 +73,7 @@
   <p class="quiet">It runs in a clean browser of its own, and leaves the workspace's alone.</p>
   {#if library === "global"}
     <label><span>In the workspace</span><input name="workspace" data-focus required list="runIn" autocapitalize="off" bind:value={draft.form.workspace} /></label>
-    <WorkspaceNames id="runIn" prefix={draft.form.workspace} />
+    <WorkspaceNames id="runIn" typed={draft.form.workspace} />
   {/if}
   <ParamFields {fields} bind:texts={draft.form.texts} />
   <div class="columns">

@@ -1,6 +1,6 @@
 <!-- A journal as a timeline, newest first. -->
 <script lang="ts">
-  import { clock } from "../../../lib/format.ts";
+  import { clock, operatorName } from "../../../lib/format.ts";
   import type { Journal } from "../../../lib/types.ts";
   import { forPeople } from "../../../lib/words.ts";
   import PageLink from "../../../ui/PageLink.svelte";
@@ -20,7 +20,7 @@
         {#if entry.error}<p class="notice bad">{forPeople(entry.error)}</p>{/if}
       </div>
       <span class="row single">
-        {#if entry.by}<span class="pill accent">{entry.by}</span>{/if}
+        {#if entry.by}<span class="pill accent">by {operatorName(entry.by)}</span>{/if}
         <small class="figures wide-only">{clock(Date.parse(entry.at))}</small>
       </span>
     </li>

@@ -1,6 +1,7 @@
 <!-- Makes a flow of recorded steps: which of them, what varies, and where each secret comes from. -->
 <script lang="ts">
   import { call, isConflict, path, reason } from "../../../lib/api.ts";
+  import { asText } from "../../../lib/format.ts";
   import { tell } from "../../../lib/live.svelte.ts";
   import { Load } from "../../../lib/load.svelte.ts";
   import { toast } from "../../../lib/messages.svelte.ts";
@@ -18,9 +19,10 @@
   // svelte-ignore state_referenced_locally
   const [workspace, session, steps] = [named, shown, given];
   const routeTo = (end: string) => path`workspaces/${workspace}/journal/${end}?session=${session}`;
-  const rows = $state(steps.map((step) => ({ ...step, kept: step.entry.ok, varies: false, parameter: parameterNameFor(step.entry) })));
+  const rows = $state(steps.map((step) => ({ ...step, kept: step.entry.ok, varies: false, hidden: false, parameter: parameterNameFor(step.entry) })));
   const entries = $derived(rows.filter((row) => row.kept).flatMap((row) => row.entries));
-  const stored = new Load<{ secrets: Secret[] }>(() => (steps.some(({ entry }) => entry.withheld) ? "secrets" : ""));
+  const hidden = $derived(rows.filter((row) => row.kept && row.hidden).flatMap((row) => row.entries));
+  const stored = new Load<{ secrets: Secret[] }>(() => (hidden.length > 0 || steps.some(({ entry }) => entry.withheld) ? "secrets" : ""));
   let name = $state("");
   let description = $state("");
   let needs = $state.raw<Needs["secrets"]>([]);
@@ -29,10 +31,12 @@
   const keyOf = ({ entry, field }: Needs["secrets"][number]) => `${entry} ${field}`;
 
   async function readNeeds(signal?: AbortSignal) {
-    const { secrets } = await call<Needs>("POST", routeTo("needs"), { body: { entries }, ...(signal && { signal }) });
+    const { secrets } = await call<Needs>("POST", routeTo("needs"), { body: { entries, hidden }, ...(signal && { signal }) });
     for (const need of secrets) {
       const host = URL.parse(need.origin)?.hostname.replace(/^www\./, "") ?? "site";
-      choices[keyOf(need)] ??= { stored: "", name: need.label === "password" ? host : `${host}-${need.label}`, value: "" };
+      const marked = rows.find((row) => row.hidden && row.entries.includes(need.entry));
+      const suffix = marked ? "-" + parameterNameFor(marked.entry) : need.label === "password" ? "" : "-" + need.label;
+      choices[keyOf(need)] ??= { stored: "", name: host + suffix, value: asText(marked?.entry.args?.text) };
     }
     needs = secrets;
   }
@@ -82,20 +86,20 @@
     await readNeeds();
     const secrets: Record<string, unknown> = {};
     for (const need of needs) secrets[need.label] = await secretFor(need);
-    const { check } = await call<{ check: string[] }>("POST", routeTo("flow"), { body: { name: flow, description, entries, parameters, secrets } });
+    const { check } = await call<{ check: string[] }>("POST", routeTo("flow"), { body: { name: flow, description, entries, hidden, parameters, secrets } });
     toast([`Saved ${flow}. Press Run to try it.`, ...check.map(forPeople)].join(" "), false, check.length > 0);
     tell({ kind: "flows", workspace });
     if (location.hash === from) go(href("workspaces", workspace, "flows", flow));
   }
 </script>
 
-<Dialog title="Save as flow" verb="Save" size="large" dirty={name !== "" || rows.some((row) => row.varies)} {run} {onclose}>
+<Dialog title="Save as flow" verb="Save" size="large" dirty={name !== "" || rows.some((row) => row.varies || row.hidden)} {run} {onclose}>
   <div class="columns">
     <label><span>Name</span><input name="name" data-focus required maxlength="64" placeholder="daily-orders" autocapitalize="off" autocomplete="off" bind:value={name} /></label>
     <label><span>What it does <small>optional</small></span><input name="description" maxlength="200" autocomplete="off" bind:value={description} /></label>
   </div>
   <div class="row">
-    <p class="quiet grow step">Untick a step that was a slip. A parameter can have another value at each run.</p>
+    <p class="quiet grow step">Untick a step that was a slip. A parameter can have another value at each run, and a secret is left out of the flow's text.</p>
     {#if rows.length > 8}<button type="button" onclick={() => { tickAll(entries.length === 0); }}>{entries.length > 0 ? "Untick all" : "Tick all"}</button>{/if}
   </div>
   <ol id="chosenSteps" class="card flush lines">
@@ -104,7 +108,14 @@
       <li class="stack tight">
         <div class="row">
           <label class="grow step"><input type="checkbox" disabled={!row.entry.ok} bind:checked={row.kept} /><span class={["wraps", { quiet: !row.kept }]}><strong>{verb}</strong> {detail}</span></label>
-          {#if row.kept && typedIn(row.entry)}<label class="varies"><input name="varies" type="checkbox" bind:checked={row.varies} />Make it a parameter</label>{/if}
+          {#if row.kept && typedIn(row.entry)}
+            <div class="row marks">
+              <label><input name="varies" type="checkbox" bind:checked={() => row.varies, (on: boolean) => ([row.varies, row.hidden] = [on, false])} />Parameter</label>
+              {#if row.entry.elements?.[0]?.role !== "combobox"}
+                <label><input name="hidden" type="checkbox" bind:checked={() => row.hidden, (on: boolean) => ([row.hidden, row.varies] = [on, false])} />Secret</label>
+              {/if}
+            </div>
+          {/if}
         </div>
         {#if row.entry.error}<small class="bad more">{forPeople(row.entry.error)}</small>{/if}
         {#if row.kept && row.varies}
@@ -112,7 +123,7 @@
         {/if}
         {#each needs.filter((need) => row.kept && row.entries.includes(need.entry)) as need (need.label)}
           {const choice = $derived(choices[keyOf(need)])}
-          {#if choice}<div class="more stack tight"><SecretChoice {need} secrets={stored.value?.secrets ?? []} bind:choice={() => choice, (next: Choice) => (choices[keyOf(need)] = next)} /></div>{/if}
+          {#if choice}<div class="more stack tight"><SecretChoice {need} known={row.hidden} secrets={stored.value?.secrets ?? []} bind:choice={() => choice, (next: Choice) => (choices[keyOf(need)] = next)} /></div>{/if}
         {/each}
       </li>
     {/each}
@@ -123,7 +134,7 @@
   li { padding-block: 4px; }
   .step { flex-basis: 240px; }
   .step input { flex: none; }
-  .varies { margin-left: 24px; }
+  .marks { column-gap: 16px; margin-left: 24px; }
   .more { margin: 0 0 8px 24px; }
   .parameter { max-width: 260px; }
 </style>

@@ -3,7 +3,8 @@
   import type { Needs, Secret } from "../../../lib/types.ts";
   import type { Choice } from "./steps.ts";
 
-  let { need, secrets, choice = $bindable() }: { need: Needs["secrets"][number]; secrets: Secret[]; choice: Choice } = $props();
+  /** A value is known if the operator marked it, and the journal has it. */
+  let { need, known, secrets, choice = $bindable() }: { need: Needs["secrets"][number]; known: boolean; secrets: Secret[]; choice: Choice } = $props();
 
   const usable = $derived(secrets.filter(({ restricted, allowed_urls }) => !restricted || (allowed_urls.includes(need.origin) && allowed_urls.includes(need.top))).flatMap(({ name, keys }) => keys.map((key) => ({ name, key }))));
 </script>
@@ -20,7 +21,7 @@
   {/if}
   {#if !choice.stored}
     <label>
-      <span>{need.kind === "code" ? "The authenticator's setup key" : `Type the ${need.kind} again`}</span>
+      <span>{need.kind === "code" ? "The authenticator's setup key" : known ? "Its value" : `Type the ${need.kind} again`}</span>
       <input name="value-{need.label}" type="password" required autocomplete="new-password" bind:value={choice.value} />
     </label>
     <label><span>The secret's name</span><input name="secret-{need.label}" required maxlength="64" autocapitalize="off" autocomplete="off" bind:value={choice.name} /></label>

@@ -1,6 +1,7 @@
 // Says what a journal's entry did, as a person would.
 import { asText, count } from "../../../lib/format.ts";
 import type { Journal } from "../../../lib/types.ts";
+import { elementInWords, selectorInWords } from "../../runs/summary.ts";
 
 type Entry = Journal["entries"][number];
 
@@ -12,13 +13,11 @@ const verbs: Partial<Record<string, string>> = {
   frame: "Changed frame", dialog: "Answered a dialog", resize: "Resized the window", tab: "Used the tabs",
 };
 
-const fields = ["combobox", "searchbox"];
-
 export const isLook = ({ tool }: Entry) => ["read_page", "outline", "extract", "screenshot"].includes(tool);
 
 function targetOf({ elements = [], args = {} }: Entry): string {
-  const named = elements.map(({ role, name, row }) => [role === "text" ? "" : name && fields.includes(role) ? "" : role, name && `“${name}”`, row?.[0] && `by “${row[0]}”`].filter(Boolean).join(" "));
-  return named.filter(Boolean).join(", ") || (args.selector instanceof Object ? Object.values(args.selector).join(" ") : "");
+  const named = elements.map(({ role, name, row }) => [elementInWords(role, name), row?.[0] && `by “${row[0]}”`].filter(Boolean).join(" "));
+  return named.filter(Boolean).join(", ") || (args.selector instanceof Object ? selectorInWords(args.selector) : "");
 }
 
 /** A verb, and the rest of its sentence. */

@@ -1,6 +1,7 @@
 <!-- A select's options or a file chooser, in place of the browser's own. -->
 <script lang="ts">
   import { bytes } from "../../../lib/format.ts";
+  import { finds } from "../../../lib/search.ts";
   import type { Chooser } from "../../../lib/types.ts";
   import { largestFile, type Watch } from "../../../lib/watch.svelte.ts";
   import { FieldError } from "../../../lib/words.ts";
@@ -52,7 +53,7 @@
       <button type="button" onclick={onclose}>Cancel</button>
     </div>
     <div id="options" bind:this={list}>
-      {#each options.filter(({ label }) => label.toLowerCase().includes(typed.trim().toLowerCase())) as { index, label, selected, disabled } (index)}
+      {#each options.filter(({ label }) => finds(typed, label)) as { index, label, selected, disabled } (index)}
         <button type="button" class="plain" aria-pressed={selected} {disabled} data-focus={selected || undefined} onclick={() => { choose(index); }}><span class="clip">{label || "(empty)"}</span></button>
       {:else}
         <p class="quiet">There is no such option.</p>
@@ -65,5 +66,4 @@
   .head { padding: 10px 12px 10px 18px; border-bottom: 1px solid var(--line); }
   #options { display: flex; flex-direction: column; max-height: 60dvh; padding: 8px; overflow-y: auto; }
   #options button { justify-content: start; font-weight: 400; }
-  [type="file"] { padding: 8px; }
 </style>

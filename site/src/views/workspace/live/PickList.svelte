@@ -15,7 +15,7 @@
 </script>
 
 <Dialog title="Read this list?" verb="Add the step" size="large" {run} {onclose}>
-  <p>It has {count(list.count, "row")} here. {#if list.renames}Name its columns, and empty the name of one that you do not want.{/if}</p>
+  <p>It has {count(list.count, "row")} on this page{list.count > list.sample.length ? `, and these are the first ${list.sample.length}` : ""}. {#if list.renames}Name its columns, and empty the name of one that you do not want.{/if}</p>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div id="picked" class="card flush scrolls" tabindex="0" role="group" aria-label="Its first rows">
     <table>

@@ -5,6 +5,7 @@
   import { Load } from "../../../lib/load.svelte.ts";
   import type { Journal } from "../../../lib/types.ts";
   import type { Watch } from "../../../lib/watch.svelte.ts";
+  import { forPeople } from "../../../lib/words.ts";
   import Action from "../../../ui/Action.svelte";
   import Icon from "../../../ui/Icon.svelte";
   import { type RecordedStep, stepsOf } from "../journal/steps.ts";
@@ -51,7 +52,7 @@
         {const [verb, detail] = $derived(wordsFor(entry))}
         <li hidden={brief && i < steps.length - 1}>
           <span class="quiet figures">{i + 1}</span>
-          <span class={brief ? "clip" : "wraps"}><strong class={{ bad: !entry.ok }}>{verb}</strong> {detail} {#if entry.error}<small class="bad">{entry.error}</small>{/if}</span>
+          <span class={brief ? "clip" : "wraps"}><strong class={{ bad: !entry.ok }}>{verb}</strong> {detail} {#if entry.error}<small class="bad">{forPeople(entry.error)}</small>{/if}</span>
         </li>
       {/each}
     </ol>

@@ -7,11 +7,12 @@
   interface Props {
     watch: Watch;
     title: string;
+    url: string;
     /** While set, it takes the next click in place of the page. */
     onpick?: ((at: { x: number; y: number }) => void) | undefined;
   }
 
-  let { watch, title, onpick }: Props = $props();
+  let { watch, title, url, onpick }: Props = $props();
   /** It takes the keys, since only a field gets a phone's keyboard, composed text and a paste. */
   let keys = $state<HTMLTextAreaElement>();
 
@@ -20,7 +21,10 @@
   /** A finger that is down: where it last was, and whether it has become a swipe. */
   let finger: { x: number; y: number; swipes: boolean } | undefined;
   let stage: HTMLElement;
-  let zoom = $state(1);
+  let chosenZoom = $state<number>();
+  let pictureWidth = $state(0);
+  /** In control on a phone, a desktop's page starts large enough to read and to hit. */
+  const zoom = $derived(chosenZoom ?? (watch.active && innerWidth <= 640 && pictureWidth > 2 * innerWidth ? 2 : 1));
 
   /** Keys then reach the page. On a touch screen that would bring up the keyboard unasked. */
   export function focus(): void {
@@ -29,6 +33,12 @@
 
   $effect(() => {
     if (keys) focus();
+  });
+
+  // A zoomed picture shows a new page from its top left corner.
+  const page = $derived(url.split("#")[0]);
+  $effect(() => {
+    if (page) stage.scrollTo(0, 0);
   });
 
   const share = (part: number, whole: number) => Math.min(Math.max(part / whole, 0), 1);
@@ -125,6 +135,7 @@
       src={watch.picture}
       alt="The page {title}"
       draggable="false"
+      bind:naturalWidth={pictureWidth}
       onpointerdown={(event) => { press(event, "down"); }}
       onpointerup={(event) => { press(event, "up"); }}
       {onpointermove}
@@ -154,7 +165,7 @@
       {onpaste}
     ></textarea>
     <small class="wide-only">Shift+Esc hands back. Passwords are hidden from the agent.</small>
-    <button id="zoom" type="button" title="Zoom" aria-pressed={zoom > 1} onclick={() => (zoom = (zoom % 3) + 1)}><Icon name="zoom" label="Zoom" />{zoom}×</button>
+    <button id="zoom" type="button" title="Zoom" aria-pressed={zoom > 1} onclick={() => (chosenZoom = (zoom % 3) + 1)}><Icon name="zoom" label="Zoom" />{zoom}×</button>
   </div>
   <div id="spareKeys" class="row single" role="group" aria-label="Keys">
     {#each Object.entries(spareKeys) as [text, label] (text)}

@@ -40,8 +40,8 @@
   const recording = $derived(watch.held?.control.recording ?? false);
   const [status, tone] = $derived.by(() => {
     if (recording) return ["You have control, and are recording", "bad"];
-    if (watch.held) return watch.active ? ["You have control", "warn"] : ["Waiting for the agent's calls", "warn"];
-    return other ? [`${other} has control`, "warn"] : ["Watching", "good"];
+    if (watch.held) return watch.active ? ["You have control", "warn"] : ["Waiting for the agent to finish", "warn"];
+    return other ? [`${other === "admin" ? "Another operator" : other} has control`, "warn"] : ["Watching", "good"];
   });
   announceChanges(() => status);
 
@@ -114,7 +114,7 @@
     {#if watch.lapsed}<p id="lapsed" class="notice warn" role="alert">You no longer have control. It holds for {watch.awayMinutes} minutes while this tab is hidden, and less if your connection drops.</p>{/if}
     {#if picking && recording}<p class="notice accent" role="status">Click any row of the table or list that you want.</p>{/if}
     {#if typeof watch.held?.dialog === "string"}<PageDialog text={watch.held.dialog} {watch} />{/if}
-    <Screen bind:this={screen} {watch} title={shown?.title ?? ""} onpick={picking && recording ? pick : undefined} />
+    <Screen bind:this={screen} {watch} title={shown?.title ?? ""} url={shown?.url ?? ""} onpick={picking && recording ? pick : undefined} />
     {#if watch.active}<small class="wide-only away">Control holds for {watch.awayMinutes} minutes if you switch tabs, say to fetch a code.</small>{/if}
   </div>
 {/snippet}
