@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -23,6 +22,7 @@ type Relay struct {
 	mu    sync.Mutex
 	seen  []string
 	holds []*Hold
+	down  bool
 	fails map[string]int
 }
 
@@ -72,7 +72,10 @@ func (r *Relay) note(request *http.Request) (refusal int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.seen = append(r.seen, lineOf(request))
-	return cmp.Or(r.fails[lineOf(request)], r.fails[Everything])
+	if r.down {
+		panic(http.ErrAbortHandler)
+	}
+	return r.fails[lineOf(request)]
 }
 
 func (r *Relay) keepBack(answer *http.Response) error {
@@ -111,8 +114,12 @@ func (h *Hold) Await() {
 	harness.Eventually(h.t, h.request, func() bool { return len(h.caught) > 0 })
 }
 
-// Everything stands for any request in Fail.
-const Everything = "*"
+// SetDown has every request cut off unanswered, or ends that.
+func (r *Relay) SetDown(down bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.down = down
+}
 
 // Fail answers a request with a status, until it is called again with 0.
 func (r *Relay) Fail(request string, status int) {

@@ -48,16 +48,21 @@ func TestSigningInAndLosingTheWay(t *testing.T) {
 	p.Reads("#connection, #workspaces .pill.name", "Live|missed")
 
 	t.Log("what was opened while the server was down comes back by itself, be it data or a view's code")
-	for _, v := range []view{{route: "/runs", css: "#attention", text: "Nothing has failed"}, {route: "/keys", css: "main", text: "No keys yet"}} {
-		p.Fail(operator.Everything, http.StatusBadGateway)
+	openWhileDown := func(route string) {
+		p.SetDown(true)
 		s.AWS().Sockets().DropAll()
 		p.Reads("#connection", "Reconnecting")
-		p.Go(v.route)
+		p.Go(route)
 		p.Sees("main [role=alert]", "could not be loaded")
-		p.Fail(operator.Everything, 0)
-		p.Sees(v.css, v.text)
-		p.Reads("#connection, main [role=alert]", "Live")
+		p.SetDown(false)
 	}
+	openWhileDown("/runs")
+	p.Sees("#attention", "Nothing has failed")
+	p.Reads("#connection, main [role=alert]", "Live")
+	loads := len(p.Requests("GET /admin/sign-in"))
+	openWhileDown("/keys")
+	harness.Eventually(t, "the page to load again", func() bool { return len(p.Requests("GET /admin/sign-in")) > loads })
+	p.Sees("main", "No keys yet")
 
 	t.Log("a failed load has a retry card, and a failed confirm stays open")
 	p.Fail("GET /admin/workspaces/missed/flows", http.StatusInternalServerError)

@@ -52,11 +52,15 @@ func TestASchedulesSuccessClearsItsFailures(t *testing.T) {
 	waiting := func() int {
 		return len(harness.Read[run.Board](s.admin, "/admin/runs?status=failed&workspace=shop").Runs)
 	}
-	s.saveFlow("shop", "look", "steps:\n  - {tool: extract, args: {selector: {css: '#gone'}, wait_timeout: 0}}\n")
+	s.saveFlow("shop", "look", "parameters: {properties: {note: {type: string}}}\nsteps:\n  - {tool: extract, args: {selector: {css: '#gone'}, wait_timeout: 0}}\n")
 	s.admin.OK(http.MethodPut, route, object{"flow": "look", "when": "rate(2 hours)", "enabled": false})
 	s.admin.Post(route+"/runs", nil)
-	s.admin.Post("/admin/workspaces/shop/flows/look/runs", nil)
+	s.SetSecret(t, "pin", map[string]string{"password": "plum-7-orchard"}, s.web.URL(""))
+	id := s.admin.Post("/admin/workspaces/shop/flows/look/runs", object{"params": object{"note": "plum-7-orchard"}}).Text("run")
 	harness.Eventually(t, "both failures", func() bool { return waiting() == 2 })
+	for _, cards := range []string{"/admin/runs?workspace=shop", "/admin/workspaces/shop/runs/" + id + "/card", "/admin/workspaces/shop/runs/" + id} {
+		want(t, cards+" hides a secret in a parameter", strings.Contains(string(s.admin.OK(http.MethodGet, cards, nil).Raw), `"note":"[secret:pin/password]"`), true)
+	}
 	s.saveFlow("shop", "look", flowOf("mended"))
 	s.admin.Post(route+"/runs", nil)
 	harness.Eventually(t, "the schedule's failure to go", func() bool { return waiting() < 2 })

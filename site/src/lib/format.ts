@@ -7,7 +7,7 @@ export function count(n: number, noun: string, plural = noun + "s"): string {
 
 export function bytes(n: number): string {
   if (n < 1000) return `${n} B`;
-  return n < 999_500 ? `${Math.round(n / 1000)} KB` : `${(n / 1e6).toFixed(1)} MB`;
+  return n < 999_500 ? `${Math.round(n / 1000)} KB` : `${Number((n / 1e6).toFixed(1))} MB`;
 }
 
 export function duration(ms: number): string {

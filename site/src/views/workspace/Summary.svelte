@@ -1,6 +1,6 @@
 <script lang="ts">
   import { call, path } from "../../lib/api.ts";
-  import { operatorName, stateOf } from "../../lib/format.ts";
+  import { stateOf } from "../../lib/format.ts";
   import type { Load } from "../../lib/load.svelte.ts";
   import { announceChanges, toast } from "../../lib/messages.svelte.ts";
   import { href } from "../../lib/route.svelte.ts";
@@ -33,7 +33,7 @@
     <div class="row">
       <h1>{name}</h1>
       {#if row}<State word={stateOf(row)} />{/if}
-      {#if row?.control}<span class="pill warn">taken over by {operatorName(row.control.who)}</span>{/if}
+      {#if row?.control}<span class="pill warn">taken over{row.control.who === "admin" ? "" : ` by ${row.control.who}`}</span>{/if}
       {#if row?.archived}<span class="pill quiet">archived</span>{/if}
     </div>
     <div class="row single quiet line">
