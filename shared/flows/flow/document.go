@@ -1,5 +1,8 @@
 // Package flow holds the rules of a flow's document: how it is read and checked,
 // how its parameters reach its steps, and which pages it applies to.
+//
+// Conditions are Starlark, which adds 1 MB to a function where expr added 15. Parameters are
+// checked by santhosh-tekuri/jsonschema, because it also checks formats.
 package flow
 
 import (
@@ -148,6 +151,16 @@ func (d *Document) Secrets() []SecretUse {
 		}
 	}
 	return uses
+}
+
+// Scripts lists those that its steps run in the page, as they are written.
+func (d *Document) Scripts() (scripts []string) {
+	for step := range d.All() {
+		if script := step.args.get("script"); script.given() {
+			scripts = append(scripts, script.scalar)
+		}
+	}
+	return scripts
 }
 
 // secret is the step's argument of that name, taken out of a string of JSON as a tool would.

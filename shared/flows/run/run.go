@@ -1,6 +1,12 @@
 // Package run runs flows. A run is a record that one process owns at a time: it
 // starts in the request that asked for it, and moves to the worker when that must
 // answer. A step is marked on the record before it acts, so none is ever repeated.
+//
+// Ownership is an epoch and a 15 s lease (lease.go), and reconcile or any read recovers a run
+// whose lease has lapsed (recovery.go). A run's place is a stack of frames, one for each loop or
+// called flow (cursor.go). Lists are worked out again from the plan, and a result of over 1 KB
+// goes to the bucket. So a step's write does not grow with a loop, and a resume is a new run with
+// the same frames.
 package run
 
 import (
@@ -33,7 +39,9 @@ type Parts struct {
 	// Steps has the rows that a flow may use.
 	Steps  func() *registry.Registry
 	Worker Worker
-	Limits settings.Runs
+	// Assistant gets the events of turns, and of failures to repair.
+	Assistant Worker
+	Limits    settings.Runs
 	// Retention is how long a run and its idempotency key last.
 	Retention time.Duration
 	// StoppedAt is when the server was last stopped on purpose, if it ever was.
@@ -105,7 +113,11 @@ func (s *Service) since(t time.Time) time.Duration { return s.parts.Now().Sub(t)
 
 // invoke may fail, since reconcile invokes again for a run that nobody claimed.
 func (s *Service) invoke(ctx context.Context, r record) {
-	logFailure(ctx, r, "could not invoke the worker", s.parts.Worker.Send(ctx, Event{Run: &Ref{Workspace: r.item.Workspace, ID: r.item.ID}}))
+	function := s.parts.Worker
+	if r.withAssistant() {
+		function = s.parts.Assistant
+	}
+	logFailure(ctx, r, "could not invoke the worker", function.Send(ctx, Event{Run: &Ref{Workspace: r.item.Workspace, ID: r.item.ID}}))
 }
 
 func logFailure(ctx context.Context, r record, what string, err error) {
