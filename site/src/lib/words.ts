@@ -8,7 +8,7 @@ const names: Record<string, string> = {
   open_session: "opening a browser", end_browser: "ending the browser", read_page: "reading the page", extract_rows: "reading a list", fill_form: "filling in a form",
   press_key: "pressing a key", execute_script: "running a script", save_site_data: "saving the sign-ins", save_flow: "saving a flow", run_flow: "running a flow",
   get_run: "the run's page", cancel_run: "cancelling the run", keep_file: "keeping a file", await_control: "waiting for control", upload_file: "attaching a file",
-  wait_for_download: "waiting for a download", request_upload: "the upload", delete_schedule: "Delete",
+  wait_for_download: "waiting for a download", request_upload: "the upload", delete_schedule: "Delete", list_resources: "the list",
 };
 
 const rewordings: [RegExp, string][] = [
@@ -50,7 +50,7 @@ const forAgents = new RegExp(
     String.raw`\b(break_schedules|from_journal|idempotency_key)\b`,
     String.raw`\b([Uu]se|from|[Cc]all|with|by|which) (outline|screenshot|extract|interact|dialog|frame)\b`,
     String.raw`\boutline (lists|says|shows)\b|\b(outline|tab|frame|dialog|interact|navigate|screenshot)\(\w+=`,
-    String.raw`\b(flow|workspace|run|secret|profile|session|schedule|file|skill)://`,
+    String.raw`\b(flow|workspace|run|secret|profile|session|schedule|file|skill|note)://`,
     String.raw`\b(GET|POST|PUT|DELETE),? (/|HEAD)`,
     String.raw`\b[a-z_]+(: |=)(true|false)\b`,
     String.raw`\bSf-[A-Z]`,
@@ -92,6 +92,7 @@ const subjects: [RegExp, string][] = [
   [/\bThe url\b|keeps browsers off/, "url"],
   [/\bworkspaces\b/, "workspaces"],
   [/\bworkspace('s)? name\b/, "workspace"],
+  [/\bsites\b/, "sites"],
   [/\bname\b/, "name"],
 ];
 
