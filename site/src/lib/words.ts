@@ -64,7 +64,7 @@ export function forPeople(text: string): string {
   const isAdvice = /^(Call|Use|Pick) /.test(first) && forAgents.test(first);
   const happened = (isAdvice ? "" : first)
     .replace(/ \([^()]*(\([^()]*\)[^()]*)?\)/g, (aside) => (forAgents.test(aside) ? "" : aside))
-    .replace(/(; .*|, (or|and|so) [^;,]*)$/, (clause) => (forAgents.test(clause) ? "." : clause))
+    .replace(/(; .*|, (or|and|so|which) [^;,]*)$/, (clause) => (forAgents.test(clause) ? "." : clause))
     .replace(serverName, (name, _, at: number) => (at === 0 ? capitalised(names[name] ?? name) : (names[name] ?? name)));
   return [happened, ...rest.filter((sentence) => !forAgents.test(sentence))].join(" ").trim();
 }

@@ -40,7 +40,7 @@
 <Drafts of="secrets/" onopen={(secret: Secret | undefined, rest: string) => (editing = { name: rest.replace(/^\w+\//, ""), secret })} />
 <Loaded {load}>
   {#snippet children(all: Catalogue)}
-    {const secrets = $derived(all.secrets.filter(({ name, description, allowed_urls }) => matches(name, description ?? "", ...allowed_urls)))}
+    {const secrets = $derived(all.secrets.filter(({ name, description, allowed_urls }) => matches(name, description, ...allowed_urls)))}
     {const missing = $derived(all.undefined.filter(({ name }) => matches(name)))}
     {#if secrets.length === 0}
       <Empty icon="key" title={all.secrets.length > 0 ? "No secret matches" : "No secrets yet"}>An agent types a secret on the sites that you allow, and never sees it.</Empty>
