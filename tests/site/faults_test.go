@@ -99,7 +99,7 @@ func TestSigningInAndLosingTheWay(t *testing.T) {
 	t.Log("the keyboard moves among the tabs, and Back returns")
 	p.Run("one('#tabFlows').focus()")
 	p.Press("ArrowRight")
-	p.Until("one('#paneSiteData') && document.activeElement.ariaSelected === 'true'")
+	p.Until("one('#paneNotes') && document.activeElement.ariaSelected === 'true'")
 	p.Run("history.back()")
 	p.Sees("#flow", "saved in the gap")
 	p.Click("#signOut")
