@@ -90,6 +90,10 @@ type record struct {
 	AwaitedDownload bool `json:"awaited,omitempty"`
 	DownloadsKept   bool `json:"collected,omitempty"`
 
+	// RowsFile, if set, starts the names under which its rows go to Files. RowsKept is set once they have been seen to.
+	RowsFile string `json:"rows_file,omitempty"`
+	RowsKept bool   `json:"rows_kept,omitempty"`
+
 	// Task is the prompt of a turn in the background, and Studies the failed run that a repair is for. Deaths counts the processes that died with the turn.
 	Task    *Task  `json:"task,omitempty"`
 	Studies string `json:"studies,omitempty"`
