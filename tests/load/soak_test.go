@@ -57,7 +57,7 @@ func (k *kill) excuses(workspace string, r run.Summary) bool {
 	switch {
 	case k.to.Before(r.CreatedAt) || k.from.After(r.EndedAt):
 		return false
-	case k.processes > 0 && r.Status == run.Interrupted && strings.Contains(r.Error, "its process died"):
+	case k.processes > 0 && r.Status == run.Interrupted && strings.Contains(r.Error, "process died"):
 		k.processes--
 		return true
 	case r.OwnBrowser:

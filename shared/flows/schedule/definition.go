@@ -27,6 +27,7 @@ type Definition struct {
 	Profile  string                     `json:"profile,omitempty" doc:"Or with this profile."`
 	Webhook  string                     `json:"webhook,omitempty" doc:"URL that gets each report in a signed POST."`
 	Record   bool                       `json:"record,omitempty"`
+	KeepRows bool                       `json:"keep_rows,omitempty" doc:"In Files, as CSV."`
 	Repair   bool                       `json:"repair,omitempty" doc:"The assistant proposes a fix."`
 	// Task, which only an operator saves, is run in place of a flow.
 	Task *run.Task `json:"task,omitempty" argument:"-"`

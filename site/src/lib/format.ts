@@ -7,7 +7,7 @@ export function count(n: number, noun: string, plural = noun + "s"): string {
 
 export function bytes(n: number): string {
   if (n < 1000) return `${n} B`;
-  return n < 999_500 ? `${Math.round(n / 1000)} KB` : `${(n / 1e6).toFixed(1)} MB`;
+  return n < 999_500 ? `${Math.round(n / 1000)} KB` : `${Number((n / 1e6).toFixed(1))} MB`;
 }
 
 export function duration(ms: number): string {
@@ -86,3 +86,6 @@ export function itemsOf({ storage }: SiteData) {
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** All who sign in with the admin token have one name, so it may be the reader or a colleague. */
+export const operatorName = (name: string): string => (name === "admin" ? "an operator" : name);

@@ -56,10 +56,12 @@ export interface Card {
   items_failed?: number;
   key: string;
   own_browser?: boolean;
+  params?: Record<string, unknown>;
   profile?: string;
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -539,6 +541,7 @@ export interface Question {
     headless?: boolean;
     height?: number;
     insecure?: boolean;
+    keep_rows?: boolean;
     locale?: string;
     page_load_timeout?: number;
     params?: Record<string, unknown>;
@@ -571,6 +574,7 @@ export interface Question {
     headless?: boolean;
     height?: number;
     insecure?: boolean;
+    keep_rows?: boolean;
     locale?: string;
     page_load_timeout?: number;
     params?: Record<string, unknown>;
@@ -702,6 +706,7 @@ export interface Report {
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -931,6 +936,7 @@ export interface RunDetail {
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -991,6 +997,7 @@ export interface Schedule {
   headless?: boolean;
   height?: number;
   insecure?: boolean;
+  keep_rows?: boolean;
   last_run: {
     assistant?: {
       attempts: number;
@@ -1010,6 +1017,7 @@ export interface Schedule {
     resumed_from?: string;
     resumed_with?: string;
     revision?: string;
+    rows?: number;
     run: string;
     schedule?: string;
     scheduled_for?: string;
@@ -1082,6 +1090,7 @@ export interface Setting {
   doc: string;
   editable: boolean;
   key: string;
+  otherwise?: string;
   revision: string;
   set?: boolean;
   source: string;
@@ -1153,6 +1162,10 @@ export interface SkillList {
 
 export interface StepEntry {
   duration_ms: number;
+  element?: {
+    name: string;
+    role: string;
+  };
   error?: string;
   failed_item?: {
     flow?: string;
@@ -1207,6 +1220,7 @@ export interface Summary {
   resumed_from?: string;
   resumed_with?: string;
   revision?: string;
+  rows?: number;
   run: string;
   schedule?: string;
   scheduled_for?: string;

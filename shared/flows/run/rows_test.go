@@ -1,4 +1,4 @@
-package admin
+package run
 
 import (
 	"encoding/json"
@@ -20,7 +20,7 @@ func TestRowsAsCSVAreBounded(t *testing.T) {
 		}
 		rows := slices.Repeat([]json.RawMessage{[]byte("{}")}, c.rows)
 		rows[0] = []byte("{" + strings.Join(members, ",") + "}")
-		if _, err := rowsAsCSV(rows); !errors.Is(err, c.want) {
+		if _, err := Rows(rows).CSV(); !errors.Is(err, c.want) {
 			t.Errorf("%d rows of %d columns: %v", c.rows, c.columns, err)
 		}
 	}
