@@ -58,8 +58,9 @@ func TestOnlyAStepThatHasSentNothingWaitsOutAnOutage(t *testing.T) {
 	wantStatus(t, ended(c, id), run.OK)
 
 	// The answer to a press, or to a load, is lost.
-	for lost, only := range map[string]object{"mouseReleased": click("#b"), "Page.navigate": visit(site.URL("/page/sent"))} {
-		save(c, "sends", only)
+	sends := []object{click("#b"), visit(site.URL("/page/sent"))}
+	for i, lost := range []string{"mouseReleased", "Page.navigate"} {
+		save(c, "sends", sends[i])
 		off := proxy.Inject(harness.GridFault{Contains: lost, DropAnswer: true, Times: 1})
 		report = wantStatus(t, ended(c, start(t, c, "sends", nil).Run), run.Failed)
 		off()
