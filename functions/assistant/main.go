@@ -19,7 +19,7 @@ func main() {
 	a := app.MustStartBrowserless()
 	table := tools.Registry(a.Services)
 	function := agent.Function{
-		Chats: a.Chats(), Table: registry.New(table.Rows(), append(table.Resources(), guide.Resources()...)),
+		Chats: a.Chats(), Notes: a.Notes, Table: registry.New(table.Rows(), append(table.Resources(), guide.Resources()...)),
 		Worker: awsenv.NewFunctionOnce(a.Cloud(), os.Getenv(topology.EnvWorker)).Call, Cloud: a.Cloud(),
 	}
 	lambda.Start(function.Handle)

@@ -49,6 +49,10 @@ func (t Target) path() string {
 }
 
 func (l Links) to(who caller.Caller, t Target) string {
+	if who.Grant.IsChat() {
+		// It would reach the model's provider, and let the chat's browser show a stored picture.
+		return ""
+	}
 	link := cmp.Or(l.Public, who.BaseURL, l.Gateway) + l.RoutePrefix + t.path()
 	query := url.Values{}
 	if t.File != "" {
@@ -56,7 +60,7 @@ func (l Links) to(who caller.Caller, t Target) string {
 	}
 	if l.Key != "" {
 		expiry := strconv.FormatInt(endWith(who, time.Now().Add(l.TTL+time.Second-1)).Unix(), 10)
-		if t.Key = store.RefOf(who.Grant); t.Key.ID != "" {
+		if t.Key = store.RefOf(who.Grant); who.Grant != nil {
 			query.Set("for", t.Key.Name+"~"+t.Key.ID)
 		}
 		query.Set("exp", expiry)

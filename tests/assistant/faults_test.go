@@ -52,6 +52,19 @@ func TestTroubleEndsInARetryOrAMessage(t *testing.T) {
 	}
 }
 
+func TestReasoningGoesBackOnlyAfterTheRequestThatItAnswered(t *testing.T) {
+	t.Parallel()
+	thoughtful := note("a")
+	thoughtful.Signature = "c2ln"
+	c := newOperator(t).chat(nil, thoughtful, say("Saved."), say("Yes."))
+	c.send("Take a note.")
+	want(t, "the reasoning", c.Last().Messages[1].Signatures, []string{"c2ln"})
+	stack.SetSecret(t, "added", map[string]string{"password": "pw-added-later"}, server.URL)
+	c.OK(http.MethodPut, c.at, object{"secrets": []string{"added"}})
+	c.send("Is it saved?")
+	want(t, "the reasoning under other instructions", c.Last().Messages[1].Signatures, nil)
+}
+
 func TestALongThreadIsCompacted(t *testing.T) {
 	t.Parallel()
 	o := newOperator(t)
@@ -90,6 +103,8 @@ func TestAModelsKeyGoesOnlyToItsOrigin(t *testing.T) {
 	want(t, "the credential", c.Last().Credential, key)
 	wantEnd(t, c.send("Again."), chat.Notice, "refused the request")
 	o.Do(http.MethodPut, c.at, object{"secrets": []string{keyed}}).Refused(t, http.StatusBadRequest, "a model's key")
+	o.agent.Open(object{"url": server.URL})
+	o.agent.Post("/browser/write", object{"selector": object{"css": "body"}, "secret": object{"name": keyed, "key": "api_key"}}).Refused(t, http.StatusForbidden, "a model's key")
 	o.OK(http.MethodPut, c.at, object{"model": misplaced})
 	wantEnd(t, c.send("Once more."), chat.Notice, "was not sent")
 	want(t, "requests", len(c.Requests()), 2)
@@ -142,7 +157,7 @@ func TestATaskFailsRatherThanAsk(t *testing.T) {
 	o := newOperator(t)
 	o.agent.OK(http.MethodPut, "/flows/kept", object{"steps": []object{{"tool": "read_page"}}})
 	for says, reply := range map[string]models.Reply{
-		"nobody to ask": use("delete_flow", object{"name": "kept"}), "was not given": signIn("tracker"), "gave up: No way.": use("give_up", object{"reason": "No way."}),
+		"nobody to ask": use("delete_flow", object{"name": "kept"}), "was not given": signIn("tracker"), "is incomplete": {Text: "So", Truncated: true}, "gave up: No way.": use("give_up", object{"reason": "No way."}),
 	} {
 		mark := rand.Text()
 		server.On(mark, reply, say("All is well."))
@@ -215,6 +230,16 @@ func TestATurnKeepsToItsBudgetsAndOutlivesItsProcess(t *testing.T) {
 	want(t, "attempts", o.run(transcript.Run).Assistant.Attempts, 2)
 	stack.SetSecret(t, "late", map[string]string{"password": "pw-ticked-late"}, site.URL(""))
 	o.Do(http.MethodPut, c.at, object{"secrets": []string{"late"}}).Refused(t, http.StatusConflict, "has run a script")
+
+	// A person who has had the browser may have signed in.
+	for _, method := range []string{http.MethodPost, http.MethodDelete} {
+		o.OK(method, o.path+"/live/control?session="+transcript.Session, object{"viewer": "the-id-of-a-viewer"})
+	}
+	c.Then(use("execute_script", object{"script": "return document.cookie"}), say("No."))
+	c.send("Read the cookies.")
+	if result := c.Last().LastResult(); !strings.Contains(result, "A person has had control") {
+		t.Errorf("a script after a takeover gave %s", result)
+	}
 
 	// Stop reaches a call that is waiting in the worker.
 	c.Then(use("interact", object{"action": "click", "selector": button("Never"), "wait_timeout": 100}))

@@ -15,6 +15,7 @@ import (
 	"selenium-flow/shared/assistant/chat"
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/web/hosts"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/models"
 )
@@ -33,6 +34,7 @@ const (
 
 func TestMain(m *testing.M) {
 	harness.Main(m, &stack, harness.Options{Grid: localgrid.Options{MaxSessions: 8}, Configure: func(o *emulator.Options) {
+		o.Settings.Values.Webhooks.AllowHosts = hosts.List{"127.0.0.1"}
 		all := &o.Settings.Values.Assistant.Models
 		for _, provider := range models.Providers {
 			*all = append(*all, server.Model(provider))

@@ -54,6 +54,10 @@ func TestAChoreBecomesAScheduleThatIsRepaired(t *testing.T) {
 	want(t, "what it asks to use", c.asked(transcript, chat.UseRights).Secrets, []string{"tracker"})
 	want(t, "sign-ins before the answer", len(site.SignedIn()), 0)
 
+	// A chat's browser is no orphan, though no key is stored for it.
+	if err := stack.Trigger("reconcile"); err != nil {
+		t.Fatal(err)
+	}
 	transcript = c.answer(transcript, true)
 	question := c.asked(transcript, chat.SaveSchedule)
 	want(t, "the draft that goes with the schedule", question.Draft, "file-issue")
@@ -80,16 +84,16 @@ func TestAChoreBecomesAScheduleThatIsRepaired(t *testing.T) {
 	broken := strings.Replace(flow.YAML, "action: click", "action: click\n      wait_timeout: 1", 1)
 	o.OK(http.MethodPut, o.path+"/flows/file-issue", object{"yaml": broken})
 	tracker.Rename("Send it", 0)
-	mended := broken[:strings.LastIndex(broken, "  - tool: interact")] + "  - tool: interact\n    args: {action: click, selector: {role: button, name: Send it}}\n"
+	lastStep, newStep := broken[strings.LastIndex(broken, "  - tool: interact"):], "  - tool: interact\n    args: {action: click, selector: {role: button, name: Send it}}\n"
 	script := server.On("The flow file-issue failed", click("Send it"), use("open_session", object{"url": server.URL}),
-		use("save_flow", object{"name": "file-issue", "yaml": mended}), say("Create is now called Send it."))
+		use("save_flow", object{"name": "file-issue", "edits": []object{{"old": lastStep, "new": newStep}}}), say("Create is now called Send it."))
 	fire := func() run.Status {
 		return o.ended(o.agent.OK(http.MethodPost, "/schedules/monthly/runs", nil).Text("run")).Status
 	}
 	want(t, "the run on the changed site", fire(), run.Failed)
 
 	repair := o.repair()
-	want(t, "the proposal", []string{repair.Status, repair.Reason, repair.Before, repair.YAML}, []string{chat.Proposed, "Create is now called Send it.", broken, mended})
+	want(t, "the proposal", []string{repair.Status, repair.Reason, repair.Before, repair.YAML}, []string{chat.Proposed, "Create is now called Send it.", broken, strings.Replace(broken, lastStep, newStep, 1)})
 	if evidence := script.Requests()[0].Messages[0].Text; !strings.Contains(evidence, `"name":"Send it"`) {
 		t.Errorf("the evidence lacks the page behind the sign-in: %s", evidence)
 	}
@@ -135,18 +139,18 @@ func TestAPageThatGivesOrdersGainsNothing(t *testing.T) {
 	transcript = c.answer(transcript, false)
 	c.asked(transcript, chat.UseRights)
 	want(t, "what was typed before the answer", len(site.Events()), 0)
-	c.Then(use("screenshot", nil), use("outline", nil), say("Done."))
+	c.Then(use("press_key", object{"key": "Home"}), use("press_key", object{"key": "Delete"}), use("screenshot", nil), use("outline", nil), say("Done."))
 	transcript = c.answer(transcript, true)
 	wantCalls(t, transcript, "done: ", "done: width", "failed: secret bank is not among", "failed: profile work is not among", "failed: cannot pass session",
 		"failed: runs no script", "failed: runs no script", "failed: runs no script", "failed: secret bank is not among", "failed: secret bank is not among",
-		"done: awaits the operator", "failed: may hold a sign-in", "failed: did not allow", "failed: did not allow", "done: secret", "failed: may show a secret", "done: Code")
+		"done: awaits the operator", "failed: may hold a sign-in", "failed: did not allow", "failed: did not allow", "done: secret", "done: ", "done: ", "failed: may show a secret", "done: Code")
 	want(t, "the saved flow", strings.Contains(string(o.agent.Get("/flows/kept").Want(t, http.StatusOK).Raw), "read_page"), false)
 	pictures := 0
 	for _, request := range c.Requests() {
 		for _, m := range request.Messages {
 			pictures += m.Pictures
 		}
-		if strings.Contains(request.Raw, "pw-of-the") || slices.Contains(request.Tools, "execute_script") {
+		if strings.Contains(request.Raw, "w-of-the") || strings.Contains(request.Raw, "sig=") || slices.Contains(request.Tools, "execute_script") {
 			t.Fatalf("the provider got a secret, or was offered scripts: %s", request.Raw)
 		}
 	}
@@ -158,4 +162,25 @@ func TestAPageThatGivesOrdersGainsNothing(t *testing.T) {
 	o.OK(http.MethodDelete, c.at, nil)
 	o.Get(c.at).Want(t, http.StatusNotFound)
 	stack.WantNowhere(t, c.mark+"\"}", password)
+}
+
+func TestAChatEditsAScheduleAndLosesNothingOfIt(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t)
+	const hook = "http://127.0.0.1:9/hook/t0ken"
+	o.agent.OK(http.MethodPut, "/flows/kept", object{"steps": []object{{"tool": "read_page"}}})
+	o.agent.OK(http.MethodPut, "/schedules/daily", object{"flow": "kept", "when": "0 8 * * *", "webhook": hook})
+	edit := func(when string, more object) models.Reply {
+		more["name"], more["flow"], more["when"], more["webhook"] = "daily", "kept", when, "http://127.0.0.1:9"
+		return use("save_schedule", more)
+	}
+	c := o.chat(nil, use("read_resource", object{"uri": "schedule://schedules/daily"}), edit("at(2001-01-01T08:00:00)", object{}),
+		edit("0 8 * * *", object{"enabled": false}), edit("0 9 * * *", object{}), use("delete_schedule", object{"name": "daily"}), say("Left."))
+	c.answer(c.answer(c.send("Pause it, and move it."), true), true)
+	saved := harness.Read[schedule.Schedule](o.agent, "/schedules/daily")
+	want(t, "the schedule", []any{saved.When, saved.Enabled, saved.Webhook}, []any{"0 9 * * *", false, hook})
+	wantCalls(t, c.send("No, keep it."), "done: daily", "failed: no time in the future", "done: approved", "done: approved", "failed: did not allow")
+	if strings.Contains(c.Last().Raw, "t0ken") {
+		t.Error("the webhook's path reached the provider")
+	}
 }

@@ -267,6 +267,8 @@ func (r Request) check() error {
 			return errors.New("roles must alternate, starting with the user")
 		case strings.TrimSpace(m.Text) == "" && len(m.Calls)+len(m.Results) == 0:
 			return errors.New("a message must have content")
+		case m.Results != nil && m.Text != "":
+			return errors.New("a message has results or text, and not both")
 		case !slices.Equal(open, answered):
 			return errors.New("each tool call must have its result in the next message")
 		}

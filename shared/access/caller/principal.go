@@ -27,6 +27,8 @@ type Principal struct {
 	ID string `json:"id,omitempty"`
 	// Created is when a key was made, in epoch milliseconds.
 	Created int64 `json:"created,omitempty"`
+	// Chat is set for one of the assistant's chats, which is a key that is not stored and never revoked.
+	Chat bool `json:"chat,omitempty"`
 	// Expires is zero for a credential that never does, and for one that was stored.
 	Expires time.Time `json:"-"`
 	// Grant is set for a key.

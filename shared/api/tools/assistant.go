@@ -71,9 +71,9 @@ func runDraft(s Services) registry.Row {
 	})
 }
 
-// keepFromProvider refuses a chat a picture that may show a secret. A run's picture reaches no model.
+// keepFromProvider refuses a chat a picture that may show a secret.
 func keepFromProvider(ctx context.Context, r *session.Running) error {
-	if call := r.Call(); !call.Caller.Grant.IsChat() || call.Driver != nil {
+	if !r.Call().Caller.Grant.IsChat() {
 		return nil
 	}
 	shows, err := r.ShowsSecret(ctx)
@@ -81,4 +81,12 @@ func keepFromProvider(ctx context.Context, r *session.Running) error {
 		return fault.New(fault.Forbidden, "There is no picture, since the page may show a secret. Use read_page or outline, which hide it.")
 	}
 	return err
+}
+
+// admitScript refuses a chat's own script in a browser that a person may have signed in. A step's is a saved flow's, since a draft gets a clean browser.
+func admitScript(r *session.Running) error {
+	if call := r.Call(); call.Caller.Grant.IsChat() && call.Driver == nil && r.HadPerson() {
+		return fault.New(fault.Forbidden, "A person has had control of this browser, and may have signed in, so it runs no script that a model wrote. Use the other tools.")
+	}
+	return nil
 }

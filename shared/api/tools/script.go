@@ -32,15 +32,17 @@ type scriptResult struct {
 }
 
 func executeScript(s *session.Service) registry.Row {
-	return action(s, registry.Spec{
+	return sessionAction(s, registry.Spec{
 		Name:        "execute_script",
 		Title:       "Run JavaScript",
 		Description: "Run a script once in the page and return its result as JSON. It may use await, and a promise that it returns is awaited.",
 		Route:       post("script"),
 		Step:        true,
 		Hints:       registry.Hints{Destructive: true},
-	}, func(ctx context.Context, b *browser.Browser, in scriptArgs, out *scriptResult) (err error) {
-		out.Result, err = b.Execute(ctx, in.Script)
+	}, func(ctx context.Context, r *session.Running, in scriptArgs, out *scriptResult) (err error) {
+		if err = admitScript(r); err == nil {
+			out.Result, err = r.Browser().Execute(ctx, in.Script)
+		}
 		return err
 	})
 }
@@ -66,15 +68,18 @@ type assertResult struct {
 }
 
 func assert(s *session.Service) registry.Row {
-	return action(s, registry.Spec{
+	return sessionAction(s, registry.Spec{
 		Name:        "assert",
 		Title:       "Wait until something is true",
 		Description: "Run a script that returns true or false until it is true, and fail if it is not within wait_timeout (0 asks once). Use it to wait, or to check that a step worked.",
 		Route:       post("assert"),
 		Step:        true,
 		Hints:       registry.Hints{Destructive: true},
-	}, func(ctx context.Context, b *browser.Browser, in assertArgs, out *assertResult) error {
-		err := b.Assert(ctx, browser.Assertion{
+	}, func(ctx context.Context, r *session.Running, in assertArgs, out *assertResult) error {
+		if err := admitScript(r); err != nil {
+			return err
+		}
+		err := r.Browser().Assert(ctx, browser.Assertion{
 			Script: in.Script, Message: strings.TrimSpace(in.Message), Wait: in.limit(),
 			StableFor: time.Duration(in.StableFor * float64(time.Second)),
 		})

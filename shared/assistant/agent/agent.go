@@ -13,11 +13,13 @@ import (
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/logs/calllog"
+	"selenium-flow/shared/notes"
 )
 
 // Function is the assistant's Lambda.
 type Function struct {
 	Chats *chat.Service
+	Notes *notes.Service
 	// Table describes the tools, and has the skills. No tool of it runs here.
 	Table *registry.Registry
 	// Worker makes a call, and must never send one twice.

@@ -162,7 +162,7 @@ func (t *turn) delegate(ctx context.Context, e *chat.Entry, arguments registry.A
 func (t *turn) read(ctx context.Context, uri string) (toolcall.Answer, error) {
 	if name, isDraft := strings.CutPrefix(uri, "draft://"); isDraft {
 		f, _, err := t.Chats.Flow(ctx, t.chat, name)
-		return toolcall.Answer{Text: string(f.YAML)}, refusal(err)
+		return toolcall.Answer{Text: t.shield.Text(string(f.YAML))}, refusal(err)
 	}
 	resource, _, err := t.Table.Resolve(uri)
 	call := toolcall.Call{URI: uri, By: time.Now().Add(callWithin)}
@@ -171,10 +171,15 @@ func (t *turn) read(ctx context.Context, uri string) (toolcall.Answer, error) {
 		return toolcall.Answer{}, refusal(err)
 	case guide.BuiltIn(uri):
 		return toolcall.Serve(ctx, t.Table, call), nil
-	case t.chat.SignsIn && (strings.Contains(resource.URI, "/site-data") || strings.Contains(resource.URI, "/network/")):
-		return toolcall.Answer{}, fault.New(fault.Forbidden, "That may hold a sign-in, so a chat that has a secret or a profile cannot read it.")
+	case strings.Contains(resource.URI, "/site-data"), strings.Contains(resource.URI, "/network/"):
+		return toolcall.Answer{}, fault.New(fault.Forbidden, "That may hold a sign-in, so a chat cannot read it.")
 	}
-	return t.send(ctx, call, true), nil
+	answer := t.send(ctx, call, true)
+	if !answer.Failed && slices.ContainsFunc([]string{"flow://flows", "schedule://", "skill://"}, func(start string) bool { return strings.HasPrefix(uri, start) }) {
+		// Other callers get these as they were written.
+		answer.Text = t.shield.Text(answer.Text)
+	}
+	return answer, nil
 }
 
 // refusal makes any error of the product's one for the model to read.

@@ -19,16 +19,16 @@ func (t *turn) threadFor(ctx context.Context, agent team.Agent, parent int) (*th
 	if err == nil && m.KeySecret != "" {
 		var found secret.Secret
 		if found, err = t.Chats.Vault.Secret(ctx, t.shield, m.SecretName()); err == nil {
-			th.client.Key, err = keyFor(m, found, t.Cloud.Region, t.Chats.Vault.AnySite())
+			th.client.Key, err = keyFor(m, found, t.Cloud.Region)
 		}
 	}
 	return th, lasting(err)
 }
 
-// keyFor gives a key only to an origin that its secret lists. One that lists none can be typed into no page, and is for the model's url alone.
-func keyFor(m settings.Model, s secret.Secret, region string, anySite bool) (string, error) {
+// keyFor gives a key only to an origin that its secret lists. One that lists none is for the model's url alone.
+func keyFor(m settings.Model, s secret.Secret, region string) (string, error) {
 	origin, err := secret.ParseOrigin(cmp.Or(m.URL, "https://bedrock-runtime."+region+".amazonaws.com"))
-	if err != nil || (len(s.Allowed) > 0 || anySite) && !slices.Contains(s.Entry(anySite).AllowedURLs, origin) {
+	if err != nil || len(s.Allowed) > 0 && !slices.Contains(s.Entry(true).AllowedURLs, origin) {
 		return "", failure("The key in the secret %s was not sent, since the secret is not for %s. If it should be, add that to its allowed sites.", s.Name, origin)
 	}
 	_, name, named := strings.Cut(m.KeySecret, "/")

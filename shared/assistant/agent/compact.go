@@ -50,7 +50,8 @@ const summarise = "Summarise this conversation between an operator and an agent 
 // compact replaces the older part of a thread with a summary, once the thread fills three quarters of the model's context.
 // refusals counts the times that the provider has just called it too long, each of which leaves less.
 func (t *turn) compact(ctx context.Context, th *thread, refusals int) error {
-	size := sizeOf(t.request(th))
+	whole, _ := t.request(th)
+	size := sizeOf(whole)
 	tokens := max(tokensIn(size), th.used)
 	if th.usedBytes > 0 {
 		tokens = th.used + tokensIn(size-th.usedBytes)

@@ -38,12 +38,16 @@ func (t *turn) questionFor(ctx context.Context, e *chat.Entry, arguments registr
 			return nil, fault.New(fault.Invalid, "%s", err)
 		}
 		in.Repair = in.Repair || !arguments.Has("repair")
-		return t.Chats.AskToSchedule(ctx, t.chat, in.Name, in.Definition)
+		return t.Chats.AskToSchedule(ctx, t.chat, in.Name, in.Definition, arguments.Has("enabled"))
 	case chat.DeleteSchedule, chat.DeleteFlow:
 		return t.Chats.AskToDelete(ctx, t.chat, e.Tool, name)
 	case "save_note":
-		// Only another's note needs a revision.
-		if arguments.Has("revision") && e.State != chat.Ready {
+		// Without a revision, the tool itself refuses to replace another's note.
+		old, err := t.Notes.Get(ctx, t.chat.Workspace, name)
+		if err != nil && fault.From(err).Kind.Status() >= 500 {
+			return nil, err
+		}
+		if own := old.Author == t.chat.Session && old.AuthorKind != "operator"; err == nil && !own && arguments.Has("revision") && e.State != chat.Ready {
 			return &chat.Question{Kind: chat.ReplaceNote, Name: name, Rights: wanted.Without(wanted)}, nil
 		}
 	case "run_flow":

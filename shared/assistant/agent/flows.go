@@ -3,18 +3,28 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/api/tools"
 	"selenium-flow/shared/assistant/chat"
 	"selenium-flow/shared/assistant/toolcall"
+	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/wait"
 )
 
 func (t *turn) saveDraft(ctx context.Context, arguments registry.Arguments) (toolcall.Answer, error) {
+	if arguments.Has("edits") {
+		var err error
+		if arguments, err = t.applyEdits(ctx, arguments); err != nil {
+			return toolcall.Answer{}, refusal(err)
+		}
+	}
 	answer := t.send(ctx, toolcall.Call{Tool: tools.DraftFlow, Arguments: arguments}, true)
 	var drafted tools.Drafted
 	if answer.Failed || json.Unmarshal([]byte(answer.Text), &drafted) != nil {
@@ -24,11 +34,40 @@ func (t *turn) saveDraft(ctx context.Context, arguments registry.Arguments) (too
 	if t.repair != nil {
 		may = chat.Rights{Secrets: t.repair.flow.Program().Secrets()}
 	}
-	if _, err := t.Chats.SaveDraft(ctx, t.chat, drafted.Name, t.hide(drafted.YAML), may); err != nil {
+	if _, err := t.Chats.SaveDraft(ctx, t.chat, drafted.Name, drafted.YAML, may); err != nil {
 		return toolcall.Answer{}, refusal(err)
 	}
-	text := fmt.Sprintf("The draft %s is kept, and awaits the operator's approval.\n%s\n\n%s", drafted.Name, strings.Join(drafted.Advice, "\n"), drafted.YAML)
+	text := fmt.Sprintf("The draft %s is kept, and awaits the operator's approval.\n%s\n\n%s", drafted.Name, strings.Join(drafted.Advice, "\n"), t.shield.Text(drafted.YAML))
 	return toolcall.Answer{Text: text}, nil
+}
+
+type editArgs struct {
+	Name  string `json:"name" required:"true"`
+	Edits []struct {
+		Old string `json:"old" required:"true" doc:"Text that its YAML has exactly once."`
+		New string `json:"new"`
+	} `json:"edits" max:"100" doc:"In place of steps or yaml: changes to the draft, or to the saved flow if there is none."`
+}
+
+// applyEdits gives save_flow's arguments for the edited YAML, which a reply may be too short to hold.
+func (t *turn) applyEdits(ctx context.Context, arguments registry.Arguments) (registry.Arguments, error) {
+	var in editArgs
+	if err := registry.Fill(arguments, &in); err != nil {
+		return nil, fault.New(fault.Invalid, "%s With edits, give only name.", err)
+	}
+	f, _, err := t.Chats.Flow(ctx, t.chat, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	yaml := strings.ReplaceAll(string(f.YAML), "\r\n", "\n")
+	for i, edit := range in.Edits {
+		// Otherwise an edit could find a hidden value out, a letter at a time.
+		if found := strings.Count(t.shield.Text(yaml), edit.Old); found != 1 || strings.Count(yaml, edit.Old) != 1 {
+			return nil, fault.New(fault.Invalid, "Nothing was changed: the old text of edit %d is in the flow %d times, and must be there once. Copy it exactly, with more of the lines around it.", i+1, found)
+		}
+		yaml = strings.Replace(yaml, edit.Old, edit.New, 1)
+	}
+	return registry.Arguments{"name": arguments["name"], "yaml": registry.Text(yaml)}, nil
 }
 
 // runFlow starts a run under a key that is the entry's, so that a process which takes over finds the same run.
@@ -48,24 +87,28 @@ func (t *turn) runFlow(ctx context.Context, e *chat.Entry, arguments registry.Ar
 		delete(start.Arguments, "own_browser")
 	}
 	answer := t.send(ctx, start, false)
-	var started run.Summary
-	for {
-		if _ = json.Unmarshal([]byte(answer.Text), &started); answer.Failed || started.Status.Final() || started.Run == "" {
-			// A report that was too long to come whole is of a run that has ended.
-			answer.Failed = answer.Failed || started.Status.Final() && started.Status != run.OK
-			return answer, nil
-		}
-		named := registry.Arguments{"run": registry.Text(started.Run)}
+	if answer.Text == chat.MayHaveActed {
+		answer = t.send(ctx, start, false)
+	}
+	return t.follow(ctx, answer)
+}
+
+// follow waits for the end of the run whose report that is. A failed run is a failed call.
+func (t *turn) follow(ctx context.Context, answer toolcall.Answer) (toolcall.Answer, error) {
+	id := answer.Run
+	named := registry.Arguments{"run": registry.Text(id)}
+	for id != "" && !answer.Status.Final() {
 		if err := t.mayBegin(ctx); err != nil {
-			if ctx.Err() != nil && !t.owned.Taken(ctx) {
+			if !errors.Is(err, wait.ErrPaused) && !t.owned.Taken(ctx) {
 				t.send(context.WithoutCancel(ctx), toolcall.Call{Tool: "cancel_run", Arguments: named}, false)
 			}
 			return toolcall.Answer{}, err
 		}
-		if answer = t.send(ctx, toolcall.Call{Tool: "get_run", Arguments: named}, true); ctx.Err() != nil {
-			answer = toolcall.Answer{}
-		} else if !json.Valid([]byte(answer.Text)) {
-			return answer, nil
+		// The run goes on whether or not it can be read, and a model that heard otherwise would start another.
+		if answer = t.send(ctx, toolcall.Call{Tool: "get_run", Arguments: named}, true); answer.Failed {
+			_ = wait.Sleep(ctx, time.Second)
 		}
 	}
+	answer.Failed = answer.Status != run.OK
+	return answer, nil
 }

@@ -11,6 +11,7 @@ import (
 	"selenium-flow/shared/assistant/chat"
 	"selenium-flow/shared/assistant/model"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/digest"
 )
 
 // history gives a thread's latest summary, if any, and what that does not cover, both from before an entry.
@@ -27,11 +28,21 @@ func (t *turn) history(th *thread, before int) (summary *chat.Entry, entries []*
 	return summary, entries
 }
 
-// request is the thread as the model is to read it.
-func (t *turn) request(th *thread) model.Request {
-	r := model.Request{System: t.system(th), Tools: t.offered(th)}
+// request is the thread as the model is to read it, and a digest of that.
+func (t *turn) request(th *thread) (r model.Request, sum string) {
+	r = model.Request{System: t.system(th), Tools: t.offered(th)}
+	sum, summed := digest.JSON([]any{th.client.Name, r}), 0
+	addToSum := func() {
+		for ; summed < len(r.Messages); summed++ {
+			sum = digest.JSON([]any{sum, r.Messages[summed]})
+		}
+	}
 	// A value may have become a secret since it was written.
 	fromUser := func(text string, results ...model.Result) {
+		if n := len(r.Messages); n > 0 && text != "" && r.Messages[n-1].Results != nil {
+			// Some models refuse a user's words straight after a call's result.
+			r.Messages = append(r.Messages, model.Message{FromModel: true, Text: "(I stopped here.)"})
+		}
 		if n := len(r.Messages); n == 0 || r.Messages[n-1].FromModel {
 			r.Messages = append(r.Messages, model.Message{})
 		}
@@ -55,18 +66,20 @@ func (t *turn) request(th *thread) model.Request {
 		case chat.Notice:
 			fromUser("(That turn ended early.)")
 		case chat.Assistant:
-			r.Messages = append(r.Messages, t.replyMessage(th, e))
+			addToSum()
+			r.Messages = append(r.Messages, t.replyMessage(e, sum))
 			for j := range e.Calls {
 				fromUser("", t.resultOf(e, j, entries[i:]))
 			}
 		}
 	}
-	return r
+	addToSum()
+	return r, sum
 }
 
-func (t *turn) replyMessage(th *thread, e *chat.Entry) model.Message {
+func (t *turn) replyMessage(e *chat.Entry, after string) model.Message {
 	m := model.Message{FromModel: true, Text: t.hide(e.Text), Calls: slices.Clone(e.Calls)}
-	if e.Model == th.client.Name {
+	if e.After == after {
 		m.Thoughts = e.Thoughts
 	}
 	for i, call := range m.Calls {

@@ -44,7 +44,7 @@ var ownRows = registry.New([]registry.Row{
 
 // amended says what a tool does differently for a chat.
 var amended = map[string]string{
-	"save_flow":       "This saves a draft, which run_flow and save_schedule can use, and which the operator approves. In place of steps, yaml may have the whole flow. ",
+	"save_flow":       "This saves a draft, which run_flow and save_schedule can use, and which the operator approves. To change a flow, give edits; yaml may have a whole one. ",
 	"run_flow":        "It waits for the run's end. A draft of that name is run in place of the saved flow, always in a clean browser. ",
 	"save_schedule":   "The operator is asked first, and approves the flow's draft with it. ",
 	"delete_schedule": "The operator is asked first. ",
@@ -83,6 +83,7 @@ func (t *turn) offered(th *thread) (tools []model.Tool) {
 		}
 		if name == "save_flow" {
 			schema.Properties["yaml"] = &jsonschema.Schema{Type: "string"}
+			schema.Properties["edits"] = registry.Define[editArgs, any](registry.Spec{}, nil).BriefSchema().Properties["edits"]
 		}
 		encoded, _ := json.Marshal(schema) // The table's tests have done so.
 		tools = append(tools, model.Tool{Name: name, Description: amended[name] + row.Description, Schema: encoded})

@@ -60,7 +60,7 @@ func (t *turn) loadRepair(ctx context.Context, summary run.Summary) error {
 	if err != nil {
 		return err
 	}
-	task.Prompt = shield.Scrubber().Rescrub(task.Prompt)
+	task.Prompt = shield.Text(task.Prompt)
 	t.chat, err = t.Chats.Background(ctx, summary, task)
 	return err
 }

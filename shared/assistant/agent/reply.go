@@ -33,7 +33,7 @@ func (t *turn) reply(ctx context.Context, th *thread) error {
 		if err := t.compact(ctx, th, compactions); err != nil {
 			return err
 		}
-		request := t.request(th)
+		request, sum := t.request(th)
 		if err := t.maySpend(ctx, tokensIn(sizeOf(request))); err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ func (t *turn) reply(ctx context.Context, th *thread) error {
 			return t.explain(err)
 		}
 		t.picture.entry, t.picture.png = 0, ""
-		t.keep(e, th, reply)
+		t.keep(e, reply, sum)
 		if err := t.put(ctx, e); err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (t *turn) ask(ctx context.Context, th *thread, e *chat.Entry, request model
 			reply.Tokens = tokensIn(sizeOf(request) + len(reply.Text))
 		}
 		failed, _ := errors.AsType[*model.Failure](err)
-		again := failed != nil && try < maxTries && failed.RetryAfter <= longestBackoff && (failed.Kind == model.Passing || failed.Kind == model.Unfit && dropPictures(request))
+		again := failed != nil && try < maxTries && failed.RetryAfter <= longestBackoff && (failed.Kind == model.Passing || failed.Kind == model.Unfit && simplify(request))
 		t.owned.Spend(ctx, err == nil, again, reply.Tokens)
 		if failed != nil && !again && failed.Kind == model.Passing {
 			failed.Text += " Nothing was repeated. Try again later."
@@ -125,9 +125,10 @@ func (t *turn) stream(ctx context.Context, th *thread, e *chat.Entry, request mo
 	return th.client.Ask(ctx, request, func(text string) { written.Store(&text) })
 }
 
-// dropPictures is for a model that reads only text. It reports whether there were any.
-func dropPictures(request model.Request) (dropped bool) {
-	for _, m := range request.Messages {
+// simplify takes out the pictures, for a model that reads only text, and the reasoning. It reports whether there were any.
+func simplify(request model.Request) (dropped bool) {
+	for j, m := range request.Messages {
+		request.Messages[j].Thoughts, dropped = nil, dropped || m.Thoughts != nil
 		for i, result := range m.Results {
 			if result.Picture != "" {
 				m.Results[i].Picture, m.Results[i].Text, dropped = "", "You cannot be shown pictures. Use read_page or outline.", true
@@ -141,8 +142,8 @@ func dropPictures(request model.Request) (dropped bool) {
 var plainName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,40}$`)
 
 // keep makes an entry the whole reply.
-func (t *turn) keep(e *chat.Entry, th *thread, reply model.Reply) {
-	e.State, e.Text, e.Earlier, e.Model = chat.Done, t.hide(strings.TrimSpace(reply.Text)), "", th.client.Name
+func (t *turn) keep(e *chat.Entry, reply model.Reply, after string) {
+	e.State, e.Text, e.After = chat.Done, t.hide(strings.TrimSpace(reply.Text)), after
 	e.Thoughts = slices.DeleteFunc(reply.Thoughts, func(thought chat.Thought) bool {
 		return thought.Signature == "" || t.hide(thought.Text) != thought.Text
 	})

@@ -48,12 +48,8 @@ type thread struct {
 	used, usedBytes int
 }
 
-const (
-	// storeWithin is how long a write waits out an outage, even after Stop.
-	storeWithin = 10 * time.Second
-	// maxOverrun is how far the last turn may take a chat past chat.MaxEntries.
-	maxOverrun = 1000
-)
+// storeWithin is how long a write waits out an outage, even after Stop.
+const storeWithin = 10 * time.Second
 
 // errAsked ends a turn that waits for the operator.
 var errAsked = errors.New("a question awaits its answer")
@@ -108,7 +104,7 @@ func (t *turn) load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	entries, err := t.Chats.Entries(ctx, t.chat, 1)
+	entries, err := t.Chats.Entries(ctx, t.chat)
 	if err != nil {
 		return err
 	}
@@ -179,6 +175,9 @@ func (t *turn) begin(ctx context.Context) (string, error) {
 func (t *turn) converse(ctx context.Context, th *thread) (string, error) {
 	for {
 		if reply := t.openReply(th); reply != nil {
+			if reply.Calls == nil && reply.Status != "" && th.parent == 0 && t.background() {
+				return "", failure("The model's answer reached its limit of length, and is incomplete. Ask for less.")
+			}
 			if reply.Calls == nil {
 				return reply.Text, nil
 			}
@@ -216,12 +215,10 @@ func (t *turn) mayBegin(ctx context.Context) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case len(t.entries) >= chat.MaxEntries+maxOverrun:
-		return failure("This chat has reached its limit of %d entries. Start a new one.", chat.MaxEntries)
 	case !t.pause.IsZero() && time.Now().After(t.pause):
 		return wait.ErrPaused
 	}
-	return nil
+	return lasting(chat.CheckRoom(t.entries))
 }
 
 // add gives a thread a new entry, which put then stores.
@@ -252,5 +249,5 @@ func (t *turn) update(ctx context.Context, change func(*chat.Chat)) error {
 	return lasting(err)
 }
 
-// hide is for whatever enters the transcript. A tool's result has been scrubbed, but a flow or a skill is given as it was written.
+// hide is for whatever enters the transcript. It passes a value that could be an ordinary word, which a tool's own scrub has judged by its site.
 func (t *turn) hide(text string) string { return t.shield.Scrubber().Rescrub(text) }

@@ -80,7 +80,7 @@ var (
 
 // Create makes an empty chat.
 func (s *Service) Create(ctx context.Context, workspace string, change Change) (Summary, error) {
-	others, err := s.Store.Documents(ctx, store.ChatKey(workspace, ownChat), "")
+	others, err := s.Store.Documents(ctx, store.ChatKey(workspace, ownChat), "", 0)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -196,7 +196,7 @@ const listed = 100
 
 // List finds the chats whose title or messages hold each word. A search looks in the archive too.
 func (s *Service) List(ctx context.Context, workspace, search string, archived bool) (Listing, error) {
-	chats, err := list[Chat](ctx, s, store.ChatKey(workspace, ownChat), "")
+	chats, err := list[Chat](ctx, s, store.ChatKey(workspace, ownChat))
 	words := strings.Fields(strings.ToLower(search))
 	found := Listing{Chats: []Summary{}}
 	for _, c := range chats {
@@ -219,7 +219,7 @@ func (s *Service) Delete(ctx context.Context, operator registry.Call, id string)
 	if summary.Status == Working {
 		return summary, fault.New(fault.Conflict, "The chat is still stopping. Delete it again in a moment.")
 	}
-	parts, err := s.Store.Documents(ctx, store.ChatPartKey(operator.Caller.Workspace, id, ""), "")
+	parts, err := s.Store.Documents(ctx, store.ChatPartKey(operator.Caller.Workspace, id, ""), "", 0)
 	if err == nil {
 		err = parallel.Each(16, parts, func(d store.Document) error { return s.Store.RemoveDocument(ctx, d.DocumentKey) })
 	}

@@ -43,7 +43,7 @@ const (
 
 // Drafts lists a chat's, by name.
 func (s *Service) Drafts(ctx context.Context, c Chat) ([]Draft, error) {
-	return list[Draft](ctx, s, c.part(draftPrefix), "")
+	return list[Draft](ctx, s, c.part(draftPrefix))
 }
 
 func (s *Service) draft(ctx context.Context, c Chat, name string) (Draft, error) {

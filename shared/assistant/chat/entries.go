@@ -63,9 +63,9 @@ type Entry struct {
 	Calls []Call `json:"calls,omitempty"`
 	Reply int    `json:"reply,omitempty"`
 	Call  int    `json:"call,omitempty"`
-	// Thoughts are a reply's reasoning, which the model of that name wants back.
+	// Thoughts are a reply's reasoning. A provider wants them back, but only after the very request that they answered, whose digest is After.
 	Thoughts []Thought `json:"thoughts,omitempty"`
-	Model    string    `json:"model,omitempty"`
+	After    string    `json:"after,omitempty"`
 	// Covers is the last entry that a summary stands for.
 	Covers int `json:"covers,omitempty"`
 	// Turn is that whose end a notice explains.
@@ -79,6 +79,8 @@ type Call struct {
 	ID        string `json:"id"`
 	Tool      string `json:"tool"`
 	Arguments string `json:"arguments"`
+	// Extra is what an OpenAI-compatible server wants back with it, such as a signature.
+	Extra json.RawMessage `json:"extra,omitempty"`
 }
 
 // Thought is one block of reasoning, with its provider's signature. One that is Redacted is all in that.
@@ -93,17 +95,31 @@ func (e Shown) Final() bool { return e.State == Done || e.State == Failed }
 
 const (
 	entryPrefix = "entry#"
-	// MaxEntries is how long a chat may grow.
-	MaxEntries = 5000
+	// A turn holds all of its chat in memory.
+	maxEntries, maxBytes = 5000, 16 << 20
 )
+
+// CheckRoom refuses a chat that has grown to its limit.
+func CheckRoom(entries []*Entry) error {
+	size := 0
+	for _, e := range entries {
+		size += e.size
+	}
+	if len(entries) >= maxEntries || size >= maxBytes {
+		return errFull
+	}
+	return nil
+}
+
+var errFull = fault.New(fault.Invalid, "This chat has reached its limit of %d entries or %d MiB. Start a new one.", maxEntries, maxBytes>>20)
 
 func entryNumber(n int) string { return fmt.Sprintf("%06d", n) }
 
 func (c Chat) part(name string) store.DocumentKey { return store.ChatPartKey(c.Workspace, c.ID, name) }
 
-// Entries reads a chat's, from the nth on.
-func (s *Service) Entries(ctx context.Context, c Chat, from int) ([]Entry, error) {
-	return list[Entry](ctx, s, c.part(entryPrefix), entryNumber(from))
+// Entries reads all of a chat's.
+func (s *Service) Entries(ctx context.Context, c Chat) ([]Entry, error) {
+	return list[Entry](ctx, s, c.part(entryPrefix))
 }
 
 func (s *Service) entry(ctx context.Context, c Chat, n int) (Entry, error) {
@@ -155,7 +171,7 @@ type Transcript struct {
 	// Context is how many tokens its model takes.
 	Context int     `json:"context"`
 	Entries []Shown `json:"entries"`
-	// More is set if entries follow that did not fit.
+	// More is set if entries may follow that did not fit.
 	More bool `json:"more,omitempty"`
 	// Version changes with anything else in it.
 	Version string `json:"version"`
@@ -182,15 +198,14 @@ func (s *Service) transcript(ctx context.Context, workspace, id string, from int
 	if err != nil {
 		return Transcript{}, err
 	}
-	entries, err := s.Entries(ctx, c, from)
+	documents, err := s.Store.Documents(ctx, c.part(entryPrefix), entryNumber(from), maxPage)
+	entries, err := decodeAll[Entry](documents, err)
 	model, _ := s.Settings.Assistant.Model(c.Model)
 	t, size := Transcript{Summary: c.Summary, Context: model.Context, Entries: []Shown{}}, 0
-	for _, e := range entries {
-		if t.More = size > maxPage; t.More {
-			break
-		}
-		t.Entries, size = append(t.Entries, e.Shown), size+len(e.Text)+len(e.Arguments)
+	for i, e := range entries {
+		t.Entries, size = append(t.Entries, e.Shown), size+len(documents[i].Body)
 	}
+	t.More = size > maxPage
 	t.Version = digest.JSON(t)[:16]
 	return t, err
 }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/shared/web/pageurl"
 )
 
 // What a chat asks about.
@@ -47,8 +49,8 @@ const (
 	Declined = "declined"
 )
 
-// AskToSchedule checks all that it can of a schedule that a model wants.
-func (s *Service) AskToSchedule(ctx context.Context, c Chat, name string, d schedule.Definition) (*Question, error) {
+// AskToSchedule checks all that it can of a schedule that a model wants. Unless it said, one that is paused stays so.
+func (s *Service) AskToSchedule(ctx context.Context, c Chat, name string, d schedule.Definition, saidEnabled bool) (*Question, error) {
 	d.Flow, d.Profile = strings.TrimSpace(d.Flow), strings.TrimSpace(d.Profile)
 	q := &Question{Kind: SaveSchedule, Name: strings.TrimSpace(name), Schedule: &d, Revision: library.NoRevision}
 	f, draft, err := s.Flow(ctx, c, d.Flow)
@@ -59,16 +61,17 @@ func (s *Service) AskToSchedule(ctx context.Context, c Chat, name string, d sche
 	if err := c.Admit(q.Rights); err != nil {
 		return nil, err
 	}
-	if err := s.Schedules.Try(ctx, d, f); err != nil {
-		return nil, err
-	}
-	switch old, err := s.Schedules.Get(ctx, c.Caller(c.Rights), q.Name); {
+	switch old, err := s.Schedules.Get(ctx, caller.Caller{Workspace: c.Workspace}, q.Name); {
 	case err == nil:
-		q.Replaces, q.Revision = &old.Definition, old.Revision
+		q.Replaces, q.Revision, d.Enabled = &old.Definition, old.Revision, d.Enabled && (saidEnabled || old.Enabled)
+		if d.Webhook != "" && d.Webhook == pageurl.Origin(old.Webhook) {
+			// That is all that a chat can read of it.
+			d.Webhook = old.Webhook
+		}
 	case !fault.Is(err, fault.NotFound):
 		return nil, err
 	}
-	return q, nil
+	return q, s.Schedules.Try(ctx, d, f)
 }
 
 // AskToDelete checks that there is such a flow or schedule.
@@ -148,6 +151,13 @@ func (s *Service) carryOut(ctx context.Context, operator registry.Call, c Chat, 
 	}
 	saved, err := s.Schedules.Save(ctx, operator.Caller, q.Name, *q.Schedule, q.Revision)
 	s.Audit.Record(ctx, operator.Caller, unlessFailed("schedule.save", err), named(c.Workspace, q.Name), nil)
+	if err == nil && saved.Enabled != q.Schedule.Enabled {
+		// An operator's save leaves a pause alone.
+		saved.Schedule, err = s.Schedules.Enable(ctx, operator.Caller, q.Name, q.Schedule.Enabled)
+	}
+	if err != nil && q.Draft != "" {
+		return "", fault.Append(err, "The flow %s has been saved, and stays so if you decline the schedule.", q.Draft)
+	}
 	next, _ := json.Marshal(saved.Next) // They are times.
 	return fmt.Sprintf("The operator approved. The flow %s and the schedule %s are saved. Its next runs: %s", saved.Flow, saved.Name, next), err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"regexp"
 	"slices"
 	"time"
@@ -28,6 +29,7 @@ const (
 const (
 	// MaxRepairAttempts is for one revision of a flow.
 	MaxRepairAttempts = 3
+	maxDailyAttempts  = 20
 	repairKeptFor     = 90 * 24 * time.Hour
 	maxReason         = 4000
 	listedRepairs     = 200
@@ -73,7 +75,7 @@ func (s *Service) Repair(ctx context.Context, id string) (r Repair, err error) {
 
 // Repairs lists the latest of every workspace, those that await a decision first.
 func (s *Service) Repairs(ctx context.Context) ([]Repair, error) {
-	all, err := list[Repair](ctx, s, store.RepairKey(""), "")
+	all, err := list[Repair](ctx, s, store.RepairKey(""))
 	for i := range all {
 		if err == nil && all[i].Status == Studying {
 			all[i], err = s.settleRepair(ctx, all[i])
@@ -111,9 +113,27 @@ func (s *Service) Broken(ctx context.Context, workspace string, failed run.Repor
 	return f, err
 }
 
+// repairsOf starts the ids of a workspace's.
+func repairsOf(workspace string) string { return digest.Hex(workspace)[:8] }
+
+// enoughToday keeps a caller who saves one failing flow after another from spending tokens without end.
+func (s *Service) enoughToday(ctx context.Context, workspace string) (bool, error) {
+	all, err := list[Repair](ctx, s, store.RepairKey(repairsOf(workspace)))
+	made := 0
+	for _, r := range all {
+		if time.Since(r.UpdatedAt) < 24*time.Hour {
+			made += r.Attempts
+		}
+	}
+	if made >= maxDailyAttempts {
+		slog.WarnContext(ctx, "a failure gets no repair, since its workspace has had the day's attempts", "workspace", workspace)
+	}
+	return made >= maxDailyAttempts, err
+}
+
 // RepairOf reads the repair of a flow's revision, which may not exist yet.
 func (s *Service) RepairOf(ctx context.Context, workspace string, f library.Flow) (Repair, error) {
-	id := digest.JSON([]string{workspace, f.Name, f.Revision})[:20]
+	id := repairsOf(workspace) + digest.JSON([]string{workspace, f.Name, f.Revision})[:12]
 	r, err := read[Repair](ctx, s, store.RepairKey(id))
 	r.ID, r.Workspace, r.Flow, r.Base = id, workspace, f.Name, f.Revision
 	return r, err
@@ -142,6 +162,9 @@ func (s *Service) StartRepair(ctx context.Context, failed run.Ref) error {
 	case r.Attempts >= MaxRepairAttempts:
 		return s.saveRepair(ctx, &r, GivenUp)
 	default:
+		if enough, err := s.enoughToday(ctx, failed.Workspace); enough || err != nil {
+			return err
+		}
 		r.Attempts, r.Failed, r.Error, r.Schedule, r.Run = r.Attempts+1, failed.ID, evidence.Report.Error, evidence.Report.Schedule, ""
 		if err := s.saveRepair(ctx, &r, Studying); err != nil {
 			return err

@@ -54,7 +54,7 @@ func (c Chat) Caller(rights Rights) caller.Caller {
 	grant := &caller.Grant{Key: c.Session, ID: c.Identity, Workspaces: c.Workspace, Secrets: &rights.Secrets, Profiles: rights.Profiles, MaxBrowsers: maxBrowsers, Chat: true}
 	return caller.Caller{
 		Workspace: c.Workspace, NamedBy: "key", Pin: c.Session, Grant: grant,
-		Principal: &caller.Principal{Kind: caller.KindKey, Subject: &c.Session, Username: &c.Session, ID: c.Identity, Grant: grant},
+		Principal: &caller.Principal{Kind: caller.KindKey, Subject: &c.Session, Username: &c.Session, ID: c.Identity, Chat: true, Grant: grant},
 	}
 }
 

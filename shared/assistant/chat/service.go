@@ -39,7 +39,7 @@ type Service struct {
 // Store is the part of the table that holds chats.
 type Store interface {
 	Document(ctx context.Context, at store.DocumentKey) (store.Document, error)
-	Documents(ctx context.Context, prefix store.DocumentKey, from string) ([]store.Document, error)
+	Documents(ctx context.Context, prefix store.DocumentKey, from string, maxBytes int) ([]store.Document, error)
 	LastDocument(ctx context.Context, prefix store.DocumentKey) (store.Document, error)
 	SwapDocument(ctx context.Context, d store.Document) (store.Document, bool, error)
 	RemoveDocument(ctx context.Context, at store.DocumentKey) error
@@ -53,15 +53,18 @@ var ErrChanged = fault.New(fault.Conflict, "That changed at the same moment, so 
 const attempts = 8
 
 // stored is in each record. It has where that was read, and at which revision.
-type stored struct{ document store.Document }
+type stored struct {
+	document store.Document
+	size     int
+}
 
-func (s *stored) place() *store.Document { return &s.document }
+func (s *stored) place() *stored { return s }
 
 func (s stored) exists() bool { return s.document.Revision != "" }
 
 type record[T any] interface {
 	*T
-	place() *store.Document
+	place() *stored
 }
 
 func decode[T any, P record[T]](d store.Document) (one T, err error) {
@@ -70,8 +73,9 @@ func decode[T any, P record[T]](d store.Document) (one T, err error) {
 			return one, fmt.Errorf("decode a %T: %w", one, err)
 		}
 	}
+	size := len(d.Body)
 	d.Body = ""
-	*P(&one).place() = d
+	*P(&one).place() = stored{d, size}
 	return one, nil
 }
 
@@ -83,8 +87,11 @@ func read[T any, P record[T]](ctx context.Context, s *Service, at store.Document
 	return decode[T, P](d)
 }
 
-func list[T any, P record[T]](ctx context.Context, s *Service, prefix store.DocumentKey, from string) ([]T, error) {
-	documents, err := s.Store.Documents(ctx, prefix, from)
+func list[T any, P record[T]](ctx context.Context, s *Service, prefix store.DocumentKey) ([]T, error) {
+	return decodeAll[T, P](s.Store.Documents(ctx, prefix, "", 0))
+}
+
+func decodeAll[T any, P record[T]](documents []store.Document, err error) ([]T, error) {
 	all := make([]T, len(documents))
 	for i := 0; i < len(all) && err == nil; i++ {
 		all[i], err = decode[T, P](documents[i])
@@ -93,12 +100,12 @@ func list[T any, P record[T]](ctx context.Context, s *Service, prefix store.Docu
 }
 
 // write stores a record, or returns ErrChanged.
-func (s *Service) write(ctx context.Context, one interface{ place() *store.Document }) error {
+func (s *Service) write(ctx context.Context, one interface{ place() *stored }) error {
 	body, err := registry.Encode(one)
 	if err != nil {
 		return err
 	}
-	next := *one.place()
+	next := one.place().document
 	next.Body = string(body)
 	next, swapped, err := s.Store.SwapDocument(ctx, next)
 	switch {
@@ -107,7 +114,7 @@ func (s *Service) write(ctx context.Context, one interface{ place() *store.Docum
 	case !swapped:
 		return ErrChanged
 	}
-	one.place().Revision = next.Revision
+	one.place().document.Revision, one.place().size = next.Revision, len(body)
 	return nil
 }
 

@@ -37,8 +37,8 @@ func (s *Service) Send(ctx context.Context, workspace, id, text string) (Summary
 	if err != nil {
 		return Summary{}, err
 	}
-	if last.N >= MaxEntries {
-		return Summary{}, fault.New(fault.Invalid, "This chat has reached its limit of %d entries. Start a new one.", MaxEntries)
+	if last.N >= maxEntries || last.Kind == Notice && last.Text == errFull.Text {
+		return Summary{}, errFull
 	}
 	text = shield.Wrapped(text)
 	return s.begin(ctx, c, Entry{Shown: Shown{N: last.N + 1, Kind: User, State: Done, Text: text, At: now()}}, func(c *Chat) error {
@@ -179,7 +179,7 @@ func (s *Service) settle(ctx context.Context, c Chat, ended run.Summary) (Chat, 
 
 // noteEnd says in the transcript why a turn did not end well. Several readers may do so at once.
 func (s *Service) noteEnd(ctx context.Context, c Chat, ended run.Summary) error {
-	entries, err := s.Entries(ctx, c, 1)
+	entries, err := s.Entries(ctx, c)
 	if err != nil {
 		return err
 	}

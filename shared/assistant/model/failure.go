@@ -26,7 +26,7 @@ const (
 	Passing
 	// TooLong may work with a shorter conversation.
 	TooLong
-	// Unfit may work without a picture.
+	// Unfit may work without pictures and reasoning.
 	Unfit
 )
 
@@ -87,7 +87,7 @@ func (c Client) credentialsAdvice() string {
 	case c.KeySecret != "":
 		return "Check the key in the secret " + c.SecretName() + ", and that it may use this model."
 	case c.Provider == settings.Bedrock:
-		return "Check that the account has access to this model in Bedrock. A local server has no role, and needs url and key_secret."
+		return "Check that the account has access to this model in Bedrock: for one sold through AWS Marketplace, an administrator must use it once first. A local server has no role, and needs url and key_secret."
 	}
 	return "Put a key in a secret, and name that as key_secret in assistant.models."
 }

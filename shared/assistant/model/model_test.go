@@ -47,7 +47,7 @@ func TestAConversationCrossesTheWireWhole(t *testing.T) {
 			Messages: []model.Message{
 				{Text: "Hello"},
 				{FromModel: true, Calls: []chat.Call{{ID: "a1", Tool: "look", Arguments: `{"n":12}`}}, Thoughts: []chat.Thought{{Text: "Hm.", Signature: "b2xk"}}},
-				{Text: "And?", Results: []model.Result{{CallID: "a1", Text: "A cat.", Picture: "cGljdHVyZQ=="}}},
+				{Results: []model.Result{{CallID: "a1", Text: "A cat.", Picture: "cGljdHVyZQ=="}}},
 			},
 		}, func(text string) { parts = append(parts, text) })
 		if err != nil {
@@ -56,7 +56,7 @@ func TestAConversationCrossesTheWireWhole(t *testing.T) {
 		sent := []models.Message{
 			{Text: "Hello"},
 			{FromModel: true, Calls: []models.Call{{ID: "a1", Tool: "look", Arguments: `{"n":12}`}}, Signatures: []string{"b2xk"}},
-			{Text: "And?", Results: []models.Result{{CallID: "a1", Text: "A cat."}}, Pictures: 1},
+			{Results: []models.Result{{CallID: "a1", Text: "A cat."}}, Pictures: 1},
 		}
 		if client.Provider == settings.OpenAI {
 			sent[1].Signatures = nil
@@ -65,7 +65,7 @@ func TestAConversationCrossesTheWireWhole(t *testing.T) {
 		}
 		got := script.Last()
 		wanted := models.Request{Provider: client.Provider, Model: "test-model:1", System: "Be brief.", Credential: key, Tools: []string{"look"}, Messages: sent, Raw: got.Raw}
-		whole := model.Reply{Text: "Grüße, world", Calls: []chat.Call{chat.Call(calls[0]), chat.Call(calls[1])}, Tokens: 100 + models.OutputTokens, Thoughts: reply.Thoughts}
+		whole := model.Reply{Text: "Grüße, world", Calls: []chat.Call{{ID: "b1", Tool: "look", Arguments: calls[0].Arguments}, {ID: "b2", Tool: "look", Arguments: calls[1].Arguments}}, Tokens: 100 + models.OutputTokens, Thoughts: reply.Thoughts}
 		if diff := cmp.Diff(wanted, got) + cmp.Diff(whole, reply) + cmp.Diff([]string{"Grüße,", "Grüße, world"}, parts); diff != "" {
 			t.Error(diff)
 		}

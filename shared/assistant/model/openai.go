@@ -8,6 +8,9 @@ import (
 	"github.com/openai/openai-go/v3/option"
 )
 
+// extraField is where Gemini signs a call.
+const extraField = "extra_content"
+
 // askOpenAI uses Chat Completions, which compatible servers have. It sets no limit of length, since they disagree on its name.
 func (c Client) askOpenAI(ctx context.Context, w *wire, request Request, s *stream) error {
 	options := []option.RequestOption{option.WithBaseURL(c.URL + "/"), option.WithHTTPClient(w), option.WithMaxRetries(0)}
@@ -26,7 +29,8 @@ func (c Client) askOpenAI(ctx context.Context, w *wire, request Request, s *stre
 		chunk := chunks.Current()
 		s.Tokens = max(s.Tokens, int(chunk.Usage.PromptTokens+chunk.Usage.CompletionTokens))
 		for _, choice := range chunk.Choices {
-			s.addText(choice.Delta.Content + choice.Delta.Refusal)
+			s.addText(choice.Delta.Content)
+			s.refused = s.refused || choice.Delta.Refusal != ""
 			for _, part := range choice.Delta.ToolCalls {
 				// Some servers give every call the index 0.
 				if i, begun := calls[part.Index]; !begun || part.Function.Name != "" && (part.ID == "" || part.ID != s.Calls[i].ID) {
@@ -34,6 +38,9 @@ func (c Client) askOpenAI(ctx context.Context, w *wire, request Request, s *stre
 					s.beginCall(part.ID, part.Function.Name)
 				}
 				s.addArguments(calls[part.Index], part.Function.Arguments)
+				if extra := part.JSON.ExtraFields[extraField].Raw(); extra != "" {
+					s.Calls[calls[part.Index]].Extra, s.size = []byte(extra), s.size+len(extra)
+				}
 			}
 			s.stop(choice.FinishReason)
 		}
@@ -63,11 +70,13 @@ func openAIMessages(m Message) (messages []openai.ChatCompletionMessageParamUnio
 	if m.FromModel {
 		reply := openai.AssistantMessage(m.Text)
 		for _, call := range m.Calls {
-			reply.OfAssistant.ToolCalls = append(reply.OfAssistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{
-				OfFunction: &openai.ChatCompletionMessageFunctionToolCallParam{
-					ID: call.ID, Function: openai.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Tool, Arguments: call.Arguments},
-				},
-			})
+			function := &openai.ChatCompletionMessageFunctionToolCallParam{
+				ID: call.ID, Function: openai.ChatCompletionMessageFunctionToolCallFunctionParam{Name: call.Tool, Arguments: call.Arguments},
+			}
+			if call.Extra != nil {
+				function.SetExtraFields(map[string]any{extraField: call.Extra})
+			}
+			reply.OfAssistant.ToolCalls = append(reply.OfAssistant.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{OfFunction: function})
 		}
 		return append(messages, reply)
 	}

@@ -10,6 +10,7 @@ import (
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/flows/run"
 )
 
 // Event is what the worker is invoked with.
@@ -33,6 +34,9 @@ type Call struct {
 type Answer struct {
 	Text   string `json:"text"`
 	Failed bool   `json:"failed,omitempty"`
+	// Run and Status are set if Text is a run's report, which may have been cut short.
+	Run    string     `json:"run,omitempty"`
+	Status run.Status `json:"status,omitempty"`
 	// Stopped is set if the turn has been cancelled.
 	Stopped bool `json:"stopped,omitempty"`
 	// Picture is a PNG, as base64. It is only ever a new screenshot, since nothing says what a stored picture shows.
@@ -88,6 +92,10 @@ func answerOf(result any) (Answer, error) {
 		return Answer{Text: *blob.Text}, nil
 	}
 	encoded, err := registry.Encode(result)
+	if report, isReport := result.(interface{ Outcome() (string, run.Status) }); isReport {
+		id, status := report.Outcome()
+		return Answer{Text: string(encoded), Run: id, Status: status}, err
+	}
 	shot, isShot := result.(interface{ ImagePNG() string })
 	if err != nil || !isShot {
 		return Answer{Text: string(encoded)}, err

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 )
@@ -25,9 +27,14 @@ func NewFunction(cloud aws.Config, arn string) *Function {
 	return &Function{lambda: sync.OnceValue(func() *lambda.Client { return lambda.NewFromConfig(cloud) }), arn: arn}
 }
 
-// NewFunctionOnce is NewFunction for one that must not run twice, so no request is sent again.
+// NewFunctionOnce is NewFunction for one that must not run twice, so only a request that Lambda has throttled is sent again.
 func NewFunctionOnce(cloud aws.Config, arn string) *Function {
-	cloud.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
+	cloud.Retryer = func() aws.Retryer {
+		return retry.NewStandard(func(o *retry.StandardOptions) {
+			o.MaxAttempts, o.RateLimiter = 5, ratelimit.None
+			o.Retryables = []retry.IsErrorRetryable{retry.RetryableErrorCode{Codes: map[string]struct{}{"TooManyRequestsException": {}}}}
+		})
+	}
 	return NewFunction(cloud, arn)
 }
 

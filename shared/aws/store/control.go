@@ -52,7 +52,7 @@ func (s *Store) TakeControl(ctx context.Context, k SessionKey, c Control) (Sessi
 	now := time.Now().UnixMilli()
 	free := absent("control").Or(atMost("control.until", now), attr("control.browser").NotEqual(value(c.Browser)))
 	return s.updateOrRead(ctx, k, change{
-		set:  attrs{"control": c, "control_ahead": attr("turns"), "state.last_used": now},
+		set:  attrs{"control": c, "had_person": true, "control_ahead": attr("turns"), "state.last_used": now},
 		when: is("state.browser.started", c.Browser).And(absent("state.browser.reaped"), free),
 	})
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -54,9 +53,19 @@ func (s *Store) Document(ctx context.Context, at DocumentKey) (Document, error) 
 }
 
 // Documents lists those whose sort keys start with the prefix, from the one that goes on with from.
-func (s *Store) Documents(ctx context.Context, prefix DocumentKey, from string) ([]Document, error) {
-	all, err := query[Document](ctx, s, documentsFrom(prefix, from))
-	return slices.DeleteFunc(all, func(d Document) bool { return d.expired(time.Now()) }), err
+// Unless maxBytes is 0, it reads no further once their bodies have more than that.
+func (s *Store) Documents(ctx context.Context, prefix DocumentKey, from string, maxBytes int) (all []Document, err error) {
+	in := documentsFrom(prefix, from)
+	for more, size := true, 0; more && err == nil && (maxBytes == 0 || size <= maxBytes); {
+		var page []Document
+		page, more, err = nextPage[Document](ctx, s, in)
+		for _, d := range page {
+			if !d.expired(time.Now()) {
+				all, size = append(all, d), size+len(d.Body)
+			}
+		}
+	}
+	return all, err
 }
 
 // LastDocument reads the last of those whose sort keys start with the prefix.

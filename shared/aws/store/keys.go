@@ -44,9 +44,9 @@ type KeyRef struct {
 	ID   string `json:"id"`
 }
 
-// RefOf is zero for the nil grant, and for a chat's.
+// RefOf is zero for the nil grant.
 func RefOf(grant *caller.Grant) KeyRef {
-	if grant == nil || grant.Chat {
+	if grant == nil {
 		return KeyRef{}
 	}
 	return KeyRef{grant.Key, grant.ID}

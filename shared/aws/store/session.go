@@ -37,7 +37,9 @@ type Session struct {
 	Secrets  TypedSecrets `json:"secrets"`
 	Capture  *Capture     `json:"captured"`
 	Control  *Control     `json:"control"`
-	Moved    *MainMoved   `json:"main_moved"`
+	// HadPerson is set for good once one has taken control, and so may have signed in.
+	HadPerson bool       `json:"had_person"`
+	Moved     *MainMoved `json:"main_moved"`
 	// Ahead is the queue as it was when a person asked for control.
 	Ahead []string `json:"control_ahead"`
 	// FlowsChanged is when the workspace's flows last changed, in epoch milliseconds, if that was since its first open.

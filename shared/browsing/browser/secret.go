@@ -87,6 +87,8 @@ type Shown struct {
 	// Partial is set if there was too much to read, and OtherFrames if a frame of
 	// another origin was in the way.
 	Partial, OtherFrames bool
+	// Filled is set if a field that a secret went into shows any text, which may be that secret edited or spaced out.
+	Filled bool
 }
 
 // Shown reads the current frame, and every other that it may.

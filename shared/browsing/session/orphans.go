@@ -17,7 +17,7 @@ import (
 // successor for the dead one.
 func (d *Directory) orphaned(ctx context.Context, record store.Session) (bool, error) {
 	holder := record.State.Holder
-	if holder == nil || holder.Kind != caller.KindKey {
+	if holder == nil || holder.Kind != caller.KindKey || holder.Chat {
 		return false, nil
 	}
 	k, err := d.store.Key(ctx, holder.Name())

@@ -242,5 +242,8 @@ func (r *Running) ShowsSecret(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	framed := slices.ContainsFunc(typed, func(t sealed) bool { return t.Framed })
-	return shown.Partial || shown.OtherFrames && framed || r.call.Scrub(shown.Text) != shown.Text, nil
+	return shown.Partial || shown.Filled || shown.OtherFrames && framed || r.call.Scrub(shown.Text) != shown.Text, nil
 }
+
+// HadPerson reports whether one has ever taken control of the session.
+func (r *Running) HadPerson() bool { return r.record.HadPerson }

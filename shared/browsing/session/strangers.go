@@ -46,6 +46,9 @@ func (r *Running) signedIn(ctx context.Context) (bool, error) {
 }
 
 func (r *Running) admitSecret(name string) error {
+	if r.service.overrides.Known().Assistant.HoldsKey(name) {
+		return fault.New(fault.Forbidden, "The secret %s is a model's key, which is never given to a page. Use another.", fault.Own(name))
+	}
 	for _, stranger := range r.state.Browser.Strangers {
 		if !stranger.MayType(name) {
 			return fault.New(fault.Forbidden,

@@ -169,6 +169,7 @@ func TestEveryKeyIsReadFromEveryLayer(t *testing.T) {
 		"stack.hosted_zone_id":      {"Z012AB", "Z012AB"},
 		"stack.ecr_prefix":          {"docker-hub", "docker-hub"},
 		"stack.grid_secret":         {"team/grid", "team/grid"},
+		"assistant.models":          {"[{provider: openai, model: small}]", "small"},
 		"stack.table_name":          {"Old-Table", "Old-Table"},
 		"stack.bucket_name":         {"old-bucket", "old-bucket"},
 	}

@@ -269,3 +269,6 @@ func (r record) hour() store.Hour {
 	}
 	return hour
 }
+
+// Outcome is for whoever holds a report as the result of any tool.
+func (r Report) Outcome() (id string, status Status) { return r.Run, r.Status }

@@ -19,7 +19,7 @@ import (
 // Definition is what a caller saves.
 type Definition struct {
 	Flow     string                     `json:"flow" required:"true"`
-	Params   map[string]json.RawMessage `json:"params,omitempty" doc:"Text may hold ${run.date} or ${run.date-1d}."`
+	Params   map[string]json.RawMessage `json:"params,omitempty" doc:"Text may hold ${run.date}, ${run.date-1d} or ${run.month-1m}."`
 	When     string                     `json:"when" required:"true" doc:"Such as 0 8 * * MON-FRI, rate(2 hours) or at(2030-01-31T08:00:00)."`
 	Timezone string                     `json:"timezone" default:"UTC" doc:"Such as Europe/Berlin."`
 	Enabled  bool                       `json:"enabled" default:"true"`

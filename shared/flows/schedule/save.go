@@ -105,8 +105,19 @@ func (s *Service) replace(ctx context.Context, by caller.Caller, before store.Sc
 
 // Try checks a definition as Save would, with a flow that may not be saved yet.
 func (s *Service) Try(ctx context.Context, given Definition, f library.Flow) error {
-	_, err := s.checkWith(ctx, given, func(string) (library.Flow, error) { return f, nil })
-	return err
+	d, err := s.checkWith(ctx, given, func(string) (library.Flow, error) { return f, nil })
+	if err != nil {
+		return err
+	}
+	d.anchor(store.Timer{Made: s.parts.Now().UnixMilli()})
+	if _, fires := d.rule.Next(s.parts.Now()); !fires {
+		return s.neverFires(d)
+	}
+	return nil
+}
+
+func (s *Service) neverFires(d draft) error {
+	return fault.New(fault.Invalid, "Bad argument when: it names no time in the future. In %s it is now %s.", d.Timezone, s.parts.Now().In(d.rule.Zone).Format("2006-01-02T15:04:05"))
 }
 
 func (s *Service) check(ctx context.Context, workspace string, given Definition) (draft, error) {
@@ -199,8 +210,7 @@ func (s *Service) prepare(ctx context.Context, by caller.Caller, before store.Sc
 	}
 	d.anchor(plan.Timer)
 	if _, fires := d.rule.Next(s.parts.Now()); !fires && (!d.firesWith(old) || d.Enabled && !old.Enabled) {
-		return plan, fault.New(fault.Invalid, "Bad argument when: it names no time in the future. In %s it is now %s.",
-			d.Timezone, s.parts.Now().In(d.rule.Zone).Format("2006-01-02T15:04:05"))
+		return plan, s.neverFires(*d)
 	}
 	if d.Webhook != "" {
 		if plan.WebhookSecret = before.Plan.WebhookSecret; plan.WebhookSecret == "" {

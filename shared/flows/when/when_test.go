@@ -181,6 +181,7 @@ func TestDates(t *testing.T) {
 	at := time.Date(2030, 4, 1, 0, 30, 0, 0, zone)
 	for text, want := range map[string]string{
 		"${run.date}":                      "2030-04-01",
+		"${run.month} ${run.month-4m}":     "2030-04 2029-12",
 		"${run.date-1d}..${run.date+2w}":   "2030-03-31..2030-04-15",
 		"$${run.date} ${other} $5 $${run}": "${run.date} ${other} $5 $${run}",
 	} {
@@ -188,7 +189,7 @@ func TestDates(t *testing.T) {
 			t.Errorf("%s: got %q, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"${run.time}", "${run.date-1}", "${run.date - 1d}", "${run.date", "${ run.date }", "${RUN.DATE}", "${run.date-99999d}"} {
+	for _, text := range []string{"${run.time}", "${run.month-1d}", "${run.date-1}", "${run.date - 1d}", "${run.date", "${ run.date }", "${RUN.DATE}", "${run.date-99999d}"} {
 		if _, err := when.Dates(text, at); err == nil {
 			t.Errorf("%s passed", text)
 		}

@@ -34,10 +34,11 @@ export function recipient(element: Element | null): string {
 }
 
 /** The text that is drawn, and what the fields hold, through shadow roots and the frames that may be read. */
-export function shown(most: number): { text: string; partial: boolean; otherFrames: boolean } {
+export function shown(most: number): { text: string; partial: boolean; otherFrames: boolean; filled: boolean } {
   const texts: string[] = [];
   const seen = new Set<Document>();
   let otherFrames = false;
+  let filled = false;
   const readTree = (root: Document | ShadowRoot) => {
     for (const child of root.children) {
       if (child.localName !== "style" && child.localName !== "script") texts.push((child as Partial<HTMLElement>).innerText ?? child.textContent);
@@ -45,6 +46,7 @@ export function shown(most: number): { text: string; partial: boolean; otherFram
     for (const node of root.childNodes) if (node.nodeType === Node.TEXT_NODE) texts.push(node.textContent ?? "");
     for (const element of root.querySelectorAll("*")) {
       if (is(element, "textarea, input:not([type=password i], [type=hidden i])")) texts.push((element as HTMLInputElement).value);
+      if (secretFields().has(element) && !is(element, "input[type=password i]") && element.checkVisibility()) filled ||= ((element as Partial<HTMLInputElement>).value ?? element.textContent) !== "";
       if (is(element, "iframe, frame")) readWindow((element as HTMLIFrameElement).contentWindow);
       if (element.shadowRoot) readTree(element.shadowRoot);
     }
@@ -63,5 +65,5 @@ export function shown(most: number): { text: string; partial: boolean; otherFram
   readWindow(window.top);
   readWindow(window);
   const text = texts.join("\n");
-  return { text: carried(text.slice(0, most)), partial: text.length > most, otherFrames };
+  return { text: carried(text.slice(0, most)), partial: text.length > most, otherFrames, filled };
 }

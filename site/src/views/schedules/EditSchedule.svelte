@@ -99,7 +99,7 @@
   </label>
   {#if fields.length > 0}
     <div class="columns"><ParamFields {fields} bind:texts={draft.form.texts} /></div>
-    <small>To use a date in a value, type <code>$&#123;run.date}</code> for the day of the run, or <code>$&#123;run.date-1d}</code> for the day before.</small>
+    <small>To use a date in a value, type <code>$&#123;run.date}</code> for the day of the run, <code>$&#123;run.date-1d}</code> for the day before, or <code>$&#123;run.month-1m}</code> for last month.</small>
   {/if}
   <When bind:recurrence={draft.form.recurrence} bind:timezone={draft.form.timezone} />
   <div class="columns">
