@@ -148,6 +148,7 @@ func (s *Service) copyDownload(ctx context.Context, call registry.Call, name, id
 	}
 	defer func() { _ = spool.Close() }()
 	in := &incoming{File: s.newFile(workspace, Ref{Kept, name}, id, size)}
+	in.Profiles = profilesOf(call.Caller, b)
 	in.read = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(spool, 0, size)), nil }
 	in.write = func() error {
 		if err := s.Store.KeepWorkspace(ctx, workspace); err != nil {
@@ -171,6 +172,7 @@ func (s *Service) storeWithRun(ctx context.Context, call registry.Call, b *store
 	defer func() { _ = spool.Close() }()
 	workspace, ref := call.Caller.Workspace, Ref{OfRun(call.Caller.Run), DownloadName(call, d)}
 	f := s.newFile(workspace, ref, downloadID(b, d), size)
+	f.Profiles = profilesOf(call.Caller, b)
 	if err := s.Objects.Write(ctx, f.Object, spool, size); err != nil {
 		return err
 	}

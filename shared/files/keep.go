@@ -31,17 +31,17 @@ func (s *Service) Keep(ctx context.Context, call registry.Call, ref Ref) (KeptFi
 	var f store.File
 	var err error
 	// id is the kept file's, unless one with the same bytes was there.
-	id, workspace := rand.Text(), call.Caller.Workspace
+	id, who := rand.Text(), call.Caller
 	switch {
 	case ref.Folder == Kept:
-		f, err = s.find(ctx, workspace, ref)
+		f, err = s.find(ctx, who, ref)
 		f.Replaced, id = "", idOf(f.Object)
 	case ref.Folder == Downloads:
 		f, err = s.copyDownload(ctx, call, ref.File, id)
 	case ref.run != "":
-		f, err = s.copyStored(ctx, workspace, ref, id)
+		f, err = s.copyStored(ctx, who, ref, id)
 	default:
-		f, id, err = s.move(ctx, workspace, ref)
+		f, id, err = s.move(ctx, who, ref)
 	}
 	if err != nil {
 		return KeptFile{}, err
@@ -59,7 +59,7 @@ func (s *Service) describeKeep(ctx context.Context, who caller.Caller, from Ref,
 		kept.Note = fmt.Sprintf("It is kept as %s, because its own name is taken.", f.Name)
 	case f.Replaced != "":
 		earlier, err := s.keptByID(ctx, who.Workspace, f.Replaced)
-		if err != nil || earlier.Object == "" {
+		if err != nil || earlier.Object == "" || !mayRead(who, earlier) {
 			return kept, err
 		}
 		kept.Earlier = new(s.stored(who, Kept, earlier))
@@ -68,16 +68,17 @@ func (s *Service) describeKeep(ctx context.Context, who caller.Caller, from Ref,
 	return kept, nil
 }
 
-func (s *Service) copyStored(ctx context.Context, workspace string, ref Ref, id string) (store.File, error) {
-	source, err := s.find(ctx, workspace, ref)
+func (s *Service) copyStored(ctx context.Context, who caller.Caller, ref Ref, id string) (store.File, error) {
+	source, err := s.find(ctx, who, ref)
 	if err != nil {
 		return store.File{}, err
 	}
-	return s.keepCopy(ctx, workspace, s.incomingFrom(ctx, workspace, source, id))
+	return s.keepCopy(ctx, who.Workspace, s.incomingFrom(ctx, who.Workspace, source, id))
 }
 
 func (s *Service) incomingFrom(ctx context.Context, workspace string, source store.File, id string) *incoming {
 	f := s.newFile(workspace, Ref{Kept, source.Name}, id, source.Size)
+	f.Profiles = source.Profiles
 	return &incoming{File: f, read: s.opener(ctx, source), write: func() error { return s.copyIn(ctx, workspace, source.Object, f.Object) }}
 }
 
@@ -106,19 +107,19 @@ func (s *Service) copyIn(ctx context.Context, workspace, from, to string) error 
 
 // move records the file as pending before it touches anything, so that from then on every reader
 // of the workspace's files completes the move before it looks.
-func (s *Service) move(ctx context.Context, workspace string, ref Ref) (f store.File, id string, err error) {
-	source, err := s.find(ctx, workspace, ref)
+func (s *Service) move(ctx context.Context, who caller.Caller, ref Ref) (f store.File, id string, err error) {
+	source, err := s.find(ctx, who, ref)
 	if err != nil {
 		return f, "", err
 	}
 	id = idOf(source.Object)
-	a, err := s.Store.AddPendingFile(ctx, store.PendingFile{Workspace: workspace, ID: id, From: ref.Name, Source: source, Target: source.Name})
+	a, err := s.Store.AddPendingFile(ctx, store.PendingFile{Workspace: who.Workspace, ID: id, From: ref.Name, Source: source, Target: source.Name})
 	if err == nil {
 		f, err = s.finishMove(ctx, a)
 	}
 	if err == nil && f.Object == "" {
 		// Another reader finished it.
-		if f, err = s.whereKept(ctx, workspace, id); err == nil && f.Object == "" {
+		if f, err = s.whereKept(ctx, who.Workspace, id); err == nil && f.Object == "" {
 			err = errMissing(ref.Folder)
 		}
 	}

@@ -78,7 +78,7 @@ func (s *Service) Overview(ctx context.Context, who caller.Caller, before string
 	for i, folder := range others {
 		reads.Go(func() error {
 			found, more, err := s.newest(ctx, folder.in(who.Workspace), "")
-			o.Folders[i] = Summary{Name: folder.Name, URI: folder.URI, Count: len(found), More: more}
+			o.Folders[i] = Summary{Name: folder.Name, URI: folder.URI, Count: len(readable(who, found)), More: more}
 			return err
 		})
 	}
@@ -91,8 +91,9 @@ func (s *Service) page(ctx context.Context, who caller.Caller, folder Folder, be
 		return Page{}, errCursor
 	}
 	found, more, err := s.newest(ctx, folder.in(who.Workspace), before)
-	page := Page{Count: len(found), Files: make([]Entry, len(found))}
-	for i, f := range found {
+	shown := readable(who, found)
+	page := Page{Count: len(shown), Files: make([]Entry, len(shown))}
+	for i, f := range shown {
 		page.Files[i] = s.stored(who, folder, f)
 	}
 	if more && len(found) > 0 {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/aws/diskfault"
 	"selenium-flow/shared/aws/store"
@@ -17,7 +18,8 @@ import (
 // maxInline is the most of a file that a resource's read gives.
 const maxInline = 4 << 20
 
-func (s *Service) find(ctx context.Context, workspace string, ref Ref) (store.File, error) {
+func (s *Service) find(ctx context.Context, who caller.Caller, ref Ref) (store.File, error) {
+	workspace := who.Workspace
 	unfinished := s.finishAllPending(ctx, workspace)
 	if unfinished != nil && !errors.Is(unfinished, diskfault.ErrUnwritable) {
 		return store.File{}, unfinished
@@ -27,6 +29,8 @@ func (s *Service) find(ctx context.Context, workspace string, ref Ref) (store.Fi
 	case err != nil:
 	case f.Object == "":
 		err = errMissing(ref.Folder)
+	case !mayRead(who, f):
+		return store.File{}, who.Grant.AdmitProfiles(f.Profiles...)
 	case f.Awaited && ref.Folder == Recordings:
 		err = fault.New(fault.NotFound, "That video is not finished. It comes shortly after its browser has ended.")
 	case f.Awaited && f.Size > MaxSize:
@@ -51,7 +55,7 @@ type Opener func() (io.ReadCloser, error)
 // Open finds a file, and leaves the reading for later.
 func (s *Service) Open(ctx context.Context, call registry.Call, ref Ref) (Entry, Opener, error) {
 	if ref.Folder != Downloads {
-		f, err := s.find(ctx, call.Caller.Workspace, ref)
+		f, err := s.find(ctx, call.Caller, ref)
 		return s.stored(call.Caller, ref.Folder, f), func() (io.ReadCloser, error) { return s.Objects.Open(ctx, f.Object, f.Size) }, err
 	}
 	b, d, err := s.findDownload(ctx, call, ref.File)

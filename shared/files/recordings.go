@@ -36,10 +36,24 @@ func (s *Service) ExpectRecording(ctx context.Context, workspace string) (name, 
 	return f.Name, token, nil
 }
 
+// RestrictRecording makes a browser's video need its profiles. It comes before the browser is signed in.
+func (s *Service) RestrictRecording(ctx context.Context, who caller.Caller, b *store.Browser) error {
+	profiles := profilesOf(who, b)
+	if b.Recording == "" || len(profiles) == 0 {
+		return nil
+	}
+	f, err := s.Store.File(ctx, Recordings.in(who.Workspace), b.Recording)
+	if err == nil && f.Awaited {
+		f.Profiles = profiles
+		_, err = s.Store.ClaimFile(ctx, Recordings.in(who.Workspace), f, "")
+	}
+	return err
+}
+
 // Recording finds a video, which is nil until it has been handed in and after it has gone.
 func (s *Service) Recording(ctx context.Context, who caller.Caller, name string) (*Entry, error) {
 	f, err := s.Store.File(ctx, Recordings.in(who.Workspace), name)
-	if err != nil || f.Object == "" || f.Awaited {
+	if err != nil || f.Object == "" || f.Awaited || !mayRead(who, f) {
 		return nil, err
 	}
 	return new(s.stored(who, Recordings, f)), nil
@@ -88,7 +102,12 @@ func (s *Service) storeRecording(ctx context.Context, in recorderRequest, upload
 	if err == nil {
 		err = s.Objects.Copy(ctx, staged, f.Object)
 	}
+	var held store.File
+	if err == nil {
+		held, err = s.Store.File(ctx, Recordings.in(upload.Workspace), f.Name)
+	}
 	if now := time.Now(); err == nil {
+		f.Profiles = held.Profiles
 		f.Awaited, f.Created, f.Expires = false, now.UnixMilli(), now.Add(s.Retention).UnixMilli()
 		_, err = s.Store.ClaimFile(ctx, Recordings.in(upload.Workspace), f, "")
 	}

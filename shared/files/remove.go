@@ -18,7 +18,7 @@ import (
 // Remove deletes a stored file, and reports whether there was one. It refuses one that
 // was created after upTo, unless that is 0.
 func (s *Service) Remove(ctx context.Context, workspace string, ref Ref, upTo int64) (bool, error) {
-	f, err := s.find(ctx, workspace, ref)
+	f, err := s.find(ctx, caller.Caller{Workspace: workspace}, ref)
 	if fault.Is(err, fault.NotFound) {
 		return false, nil
 	}

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"path"
 	"regexp"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/text/digest"
 	"selenium-flow/shared/text/names"
 )
 
@@ -21,7 +23,28 @@ var errCrowded = fault.New(fault.Conflict, "Too many files have that name and a 
 
 // Save stores a file under its name, or the next free one.
 func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content []byte) (Entry, error) {
-	f := s.newFile(who.Workspace, ref, rand.Text(), int64(len(content)))
+	return s.save(ctx, who, ref, rand.Text(), content)
+}
+
+// KeepOnce is Save to Files, but adds nothing if a file is there that was saved under the same key, whatever its name.
+func (s *Service) KeepOnce(ctx context.Context, who caller.Caller, key, name string, content []byte) error {
+	ref, id := Ref{Kept, name}, digest.Hex(key)[:24]
+	// Only a repeat finds the object, and has to read the whole of Files.
+	switch _, err := s.Objects.Size(ctx, s.newFile(who.Workspace, ref, id, 0).Object); {
+	case err == nil:
+		if f, err := s.whereKeptReadOnly(ctx, who.Workspace, id); err != nil || f.Object != "" {
+			return err
+		}
+	case !errors.Is(err, objects.ErrMissing):
+		return err
+	}
+	_, err := s.save(ctx, who, ref, id, content)
+	return err
+}
+
+func (s *Service) save(ctx context.Context, who caller.Caller, ref Ref, id string, content []byte) (Entry, error) {
+	f := s.newFile(who.Workspace, ref, id, int64(len(content)))
+	f.Profiles = profilesOf(who, nil)
 	if ref.Folder == Kept {
 		if err := s.Store.KeepWorkspace(ctx, who.Workspace); err != nil {
 			return Entry{}, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"selenium-flow/shared/access/auth"
+	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/config/topology"
@@ -33,6 +34,7 @@ const (
 
 // Serve follows a link that has been checked. A Location is answered with the disposition.
 func (s *Service) Serve(ctx context.Context, t Target, disposition string, left time.Duration) (Served, error) {
+	var reader *caller.Grant
 	if t.Key.ID != "" {
 		k, err := s.Store.Key(ctx, t.Key.Name)
 		if err != nil {
@@ -41,6 +43,7 @@ func (s *Service) Serve(ctx context.Context, t Target, disposition string, left 
 		if k.ID != t.Key.ID || k.Expired(time.Now()) {
 			return Served{}, fault.New(fault.Forbidden, "This link was made for a key that has been revoked or has expired. Ask for a new one with another credential.")
 		}
+		reader = &k.Grant
 		// Nothing recalls a redirect or a cached copy. Both are rounded to whole seconds.
 		left = min(left, auth.TrustKeyFor-time.Second)
 	}
@@ -52,6 +55,9 @@ func (s *Service) Serve(ctx context.Context, t Target, disposition string, left 
 			return Served{Content: content, Lasts: left}, err
 		}
 	} else if f, err = s.linked(ctx, t); err != nil {
+		return Served{}, err
+	}
+	if err := reader.AdmitProfiles(f.Profiles...); err != nil {
 		return Served{}, err
 	}
 	served := Served{Lasts: left}

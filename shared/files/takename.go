@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"selenium-flow/shared/aws/objects"
@@ -78,6 +79,9 @@ func (s *Service) mayReplace(ctx context.Context, workspace string, in *incoming
 	// A write whose answer was lost may have given it the name, which it has lost since.
 	if placed, err := s.keptByID(ctx, workspace, idOf(in.Object)); err != nil || placed.Object != "" {
 		return placed, err
+	}
+	if !slices.Equal(in.Profiles, holder.Profiles) {
+		return store.File{}, nil
 	}
 	if same, err := s.sameBytes(ctx, in, holder); err != nil || !same {
 		return store.File{}, err

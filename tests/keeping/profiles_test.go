@@ -16,6 +16,7 @@ import (
 	"selenium-flow/shared/browsing/profiles"
 	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/browsing/storagestate"
+	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
@@ -105,8 +106,12 @@ func TestAProfileIsACredential(t *testing.T) {
 	want(t, "from the session's own save", who(user), signedIn)
 	user.OK(http.MethodDelete, "/browser", nil)
 
+	const download = `Object.assign(document.createElement("a"), {href: "data:,rows", download: "rows.txt"}).click()`
 	tell := object{"steps": []object{
 		{"tool": "execute_script", "args": object{"url": site.URL("/who"), "script": "return document.title = document.body.innerText"}, "return": true},
+		{"tool": "screenshot", "args": object{"filename": "seen.png"}},
+		{"tool": "execute_script", "args": object{"script": download}},
+		{"tool": "wait_for_download"},
 		{"tool": "execute_script", "args": object{"script": "throw new Error(document.body.innerText)"}},
 	}}
 	user.OK(http.MethodPut, "/flows/tell", tell)
@@ -121,6 +126,18 @@ func TestAProfileIsACredential(t *testing.T) {
 			}
 		}
 	}
+	report := harness.Read[run.Report](user, fired)
+	if text := string(plain.Get(fired).Raw); strings.Contains(text, "sig=") || strings.Contains(text, "rows.txt") {
+		t.Errorf("a report gives the run's files to a key without its profile: %s", text)
+	}
+	failedAt := report.Steps[len(report.Steps)-1].Screenshot
+	for _, uri := range []string{report.Files[0].URI, failedAt.URI, report.Steps[1].File.URI} {
+		plain.Post("/files/keep", object{"uri": uri}).Refused(t, http.StatusForbidden, "crm")
+		kept := decoded[files.KeptFile](t, user.OK(http.MethodPost, "/files/keep", object{"uri": uri}))
+		harness.Fetch(t, http.MethodGet, kept.URL, nil, nil).Want(t, http.StatusOK)
+		plain.Get("/files/files/"+kept.Name).Refused(t, http.StatusForbidden, "crm")
+	}
+	want(t, "the kept files that each finds", []int{harness.Read[files.Overview](user, "/files").Count, harness.Read[files.Overview](plain, "/files").Count}, []int{3, 0})
 	plain.Do(http.MethodPut, "/flows/tell", object{"steps": []object{{"tool": "read_page"}}}).Want(t, http.StatusForbidden)
 	plain.Do(http.MethodDelete, "/schedules/daily", nil).Want(t, http.StatusForbidden)
 

@@ -270,4 +270,16 @@ func TestABusyServerCostsAnOpenPageLittle(t *testing.T) {
 	if reads := len(p.Requests("GET /admin/workspaces")); reads > 70 {
 		t.Errorf("200 changes caused %d reads", reads)
 	}
+
+	// With these, w199 is past what one request searches.
+	defer s.Function(topology.Publish).Pause()()
+	for i := range store.MaxSearched - 199 {
+		if err := records.KeepWorkspace(t.Context(), fmt.Sprint("a", i)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want(t, "a suggestion", harness.Read[struct{ Names []string }](s.admin, "/admin/workspace-names?q=199+w").Names, []string{"w199"})
+	p.Reload()
+	p.Go("/workspaces?q=w199")
+	p.Reads("#workspaces .pill.name", "w199")
 }

@@ -164,6 +164,7 @@ func automateAChore(t *testing.T, screen string, browser object) {
 	want(t, "the schedule", []string{saved.Flow, string(saved.Params["customer"])}, []string{"shipped", `"grace"`})
 	p.Click(".runNow")
 	p.Reads(".schedule .params, .schedule .rows", "customer: grace|4 rows")
+	p.Sees(".schedule", "Kept in Files")
 	look("scheduled")
 	hasTheRows(s.admin, "/admin/workspaces/orders/folders/files")
 	p.Go("/runs?workspace=RDER")

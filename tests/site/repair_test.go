@@ -61,6 +61,15 @@ func TestASchedulesSuccessClearsItsFailures(t *testing.T) {
 	for _, cards := range []string{"/admin/runs?workspace=shop", "/admin/workspaces/shop/runs/" + id + "/card", "/admin/workspaces/shop/runs/" + id} {
 		want(t, cards+" hides a secret in a parameter", strings.Contains(string(s.admin.OK(http.MethodGet, cards, nil).Raw), `"note":"[secret:pin/password]"`), true)
 	}
+	s.saveFlow("other", "look", "parameters: {properties: {note: {type: string}}}\nsteps: [{tool: read_page}]\n")
+	const noted = "/admin/workspaces/other/schedules/noted"
+	s.admin.OK(http.MethodPut, noted, object{"flow": "look", "when": "@yearly", "params": object{"note": "plum-7-orchard"}})
+	for _, read := range []string{noted, "/admin/schedules"} {
+		harness.Eventually(t, read+" to hide it in the list, and not from the editor", func() bool {
+			text := string(s.admin.Get(read).Raw)
+			return strings.Contains(text, `"shown_params":{"note":"[secret:pin/password]"}`) && strings.Contains(text, `"params":{"note":"plum-7-orchard"}`)
+		})
+	}
 	s.saveFlow("shop", "look", flowOf("mended"))
 	s.admin.Post(route+"/runs", nil)
 	harness.Eventually(t, "the schedule's failure to go", func() bool { return waiting() < 2 })

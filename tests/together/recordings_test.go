@@ -86,8 +86,10 @@ func TestARunLinksItsVideo(t *testing.T) {
 	t.Parallel()
 	c := stack.Client(t)
 	c.OK(http.MethodPut, "/flows/look", object{"steps": []object{{"tool": "navigate", "args": object{"url": fixture.Start(t).URL("/slow/500")}}}})
-	started := c.Post("/flows/look/runs", object{"own_browser": true, "record": true})
+	c.OK(http.MethodPut, "/profiles/filmed", object{"cookies": []object{{"name": "sid", "value": "v", "domain": "127.0.0.1"}}})
+	started := c.Post("/flows/look/runs", object{"profile": "filmed", "record": true})
 	video := videos(t, c, 1)[0]
+	c.With("Authorization", stack.Key(t, object{"name": "unfilmed", "workspaces": "*"})).Get("/files/recordings/"+video.Name).Refused(t, http.StatusForbidden, "filmed")
 	if report := finished(t, c, started); report.Recording == nil || report.Recording.File == nil || report.Recording.File.URI != video.URI {
 		t.Errorf("got %+v", report)
 	}

@@ -40,6 +40,9 @@ type Caller struct {
 	// Run is the id of the run that calls, if that has a browser of its own. No
 	// request can set it.
 	Run string
+	// Profiles names those whose sign-ins its browser may hold, and which the files that it
+	// saves therefore need. No request can set it.
+	Profiles []string `json:"-"`
 	// Operator is set by the admin API. No request to another surface can set it.
 	Operator bool `json:"-"`
 	// BaseURL is where this request reached the server. It is not stored with a run.

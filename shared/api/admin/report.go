@@ -3,6 +3,7 @@ package admin
 import (
 	"context"
 	"encoding/json"
+	"maps"
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
@@ -45,27 +46,39 @@ func (p Parts) runCard(ctx context.Context, call registry.Call, vars variables) 
 	return cards[0], nil
 }
 
-// withParams scrubs them, since a caller may have passed a secret's value as a parameter.
 func (p Parts) withParams(ctx context.Context, call registry.Call, runs ...run.Card) ([]Card, error) {
-	cards, calls := []Card{}, map[string]registry.Call{}
+	cards, scrubbed := []Card{}, p.paramScrubber(ctx, call)
 	for _, card := range runs {
-		in, recalled := calls[card.Key]
-		if !recalled && len(card.Params) > 0 {
-			in = p.callIn(call, card.Key)
+		params, err := scrubbed(card.Key, card.Params)
+		if err != nil {
+			return nil, err
+		}
+		cards = append(cards, Card{card, params})
+	}
+	return cards, nil
+}
+
+// paramScrubber gives scrubbed copies, since a caller may have passed a secret's value as a parameter.
+func (p Parts) paramScrubber(ctx context.Context, call registry.Call) func(workspace string, params map[string]json.RawMessage) (map[string]json.RawMessage, error) {
+	calls := map[string]registry.Call{}
+	return func(workspace string, params map[string]json.RawMessage) (map[string]json.RawMessage, error) {
+		in, recalled := calls[workspace]
+		if !recalled && len(params) > 0 {
+			in = p.callIn(call, workspace)
 			in.Shield.Visit("", true)
 			if err := p.Sessions.RecallSecrets(ctx, in); err != nil {
 				return nil, err
 			}
-			calls[card.Key] = in
+			calls[workspace] = in
 		}
-		for name, value := range card.Params {
+		shown := maps.Clone(params)
+		for name, value := range params {
 			if text := registry.Unquote(value); in.Scrub(text) != text {
-				card.Params[name] = registry.Text(in.Scrub(text))
+				shown[name] = registry.Text(in.Scrub(text))
 			}
 		}
-		cards = append(cards, Card{card, card.Params})
+		return shown, nil
 	}
-	return cards, nil
 }
 
 type csvFile struct {

@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 
 	"selenium-flow/shared/api/registry"
@@ -12,8 +13,51 @@ import (
 
 // Schedules is a page of them, by workspace and name.
 type Schedules struct {
-	Schedules []schedule.Schedule `json:"schedules"`
-	Next      string              `json:"next,omitempty"`
+	Schedules []ListedSchedule `json:"schedules"`
+	Next      string           `json:"next,omitempty"`
+}
+
+// ListedSchedule has its parameters twice: as written, for its editor, and with secrets hidden, for the list.
+type ListedSchedule struct {
+	schedule.Schedule
+	ShownParams map[string]json.RawMessage `json:"shown_params,omitempty"`
+}
+
+func (p Parts) listed(ctx context.Context, call registry.Call, schedules ...schedule.Schedule) ([]ListedSchedule, error) {
+	all, scrubbed := []ListedSchedule{}, p.paramScrubber(ctx, call)
+	for _, one := range schedules {
+		params, err := scrubbed(one.Workspace, one.Params)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, ListedSchedule{one, params})
+	}
+	return all, nil
+}
+
+func (p Parts) listSchedules(ctx context.Context, call registry.Call, vars variables) (Schedules, error) {
+	prefix, after, limit, err := searchOf(vars)
+	if err != nil {
+		return Schedules{}, err
+	}
+	found, next, err := p.Schedules.Page(ctx, prefix, vars["q"], after, limit)
+	if err != nil {
+		return Schedules{}, err
+	}
+	all, err := p.listed(ctx, call, found...)
+	return Schedules{all, next}, err
+}
+
+func (p Parts) getSchedule(ctx context.Context, call registry.Call, vars variables) (ListedSchedule, error) {
+	one, err := p.Schedules.Get(ctx, call.Caller, vars["name"])
+	if err != nil {
+		return ListedSchedule{}, err
+	}
+	all, err := p.listed(ctx, call, one)
+	if err != nil {
+		return ListedSchedule{}, err
+	}
+	return all[0], nil
 }
 
 type oneSchedule struct {
@@ -42,16 +86,8 @@ func (p Parts) scheduleRoutes() routes {
 	}
 	return routes{
 		reads: []registry.Resource{
-			read("/schedules", func(ctx context.Context, _ registry.Call, vars variables) (page Schedules, err error) {
-				prefix, after, limit, err := searchOf(vars)
-				if err == nil {
-					page.Schedules, page.Next, err = p.Schedules.Page(ctx, prefix, vars["q"], after, limit)
-				}
-				return page, err
-			}, "prefix", "q", "after", "limit"),
-			readSession(p, path, func(ctx context.Context, call registry.Call, vars variables) (schedule.Schedule, error) {
-				return p.Schedules.Get(ctx, call.Caller, vars["name"])
-			}),
+			read("/schedules", p.listSchedules, "prefix", "q", "after", "limit"),
+			readSession(p, path, p.getSchedule),
 		},
 		changes: []registry.Row{
 			changeSession(http.MethodPut, workspacePath+path, "schedule.save", p.putSchedule),

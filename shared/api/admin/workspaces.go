@@ -77,6 +77,9 @@ type someNames struct {
 	Names []string `json:"names"`
 }
 
+// namesSearched bounds the workspaces that are read to find a suggestion.
+const namesSearched = 50_000
+
 // workspaceNames suggests names. One that is just what was searched for comes first.
 func (p Parts) workspaceNames(ctx context.Context, _ registry.Call, vars variables) (some someNames, err error) {
 	var page store.WorkspacePage
@@ -84,7 +87,12 @@ func (p Parts) workspaceNames(ctx context.Context, _ registry.Call, vars variabl
 		return some, err
 	}
 	page.Search = strings.TrimSpace(vars["q"])
-	found, _, err := p.Records.Workspaces(ctx, page)
+	var found []store.Workspace
+	for range namesSearched / store.MaxSearched {
+		if found, page.After, err = p.Records.Workspaces(ctx, page); err != nil || len(found) > 0 || page.After == "" {
+			break
+		}
+	}
 	some.Names = []string{}
 	if _, invalid := names.Workspace(page.Search); invalid == nil && err == nil {
 		var exact store.Workspace

@@ -31,6 +31,8 @@ type File struct {
 	// PendingFile which gives that file another.
 	Replaced string `json:"r,omitempty"`
 	Swap     string `json:"w,omitempty"`
+	// Profiles names, in order, those that its reader must be allowed to use.
+	Profiles []string `json:"p,omitempty"`
 }
 
 // Cursor sorts files by their time.

@@ -235,11 +235,17 @@ func (f *fold) arrive(e Event) {
 
 var masked = []string{"authorization", "proxy-authorization", "cookie", "set-cookie"}
 
+// Mask stands for a credential.
+const Mask = "•••"
+
+// MasksHeader reports whether a header of that name is never shown.
+func MasksHeader(name string) bool { return slices.Contains(masked, strings.ToLower(name)) }
+
 func (f *fold) headers(given map[string]string, dropped *int) map[string]string {
 	kept, room := map[string]string{}, maxHeaderBytes
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		lower, value := strings.ToLower(f.text(name)), "•••"
-		if !slices.Contains(masked, strings.ToLower(name)) {
+		lower, value := strings.ToLower(f.text(name)), Mask
+		if !MasksHeader(name) {
 			value = f.text(given[name])
 		}
 		if size := len(lower) + len(value); len(kept) < maxHeaders && size <= room {

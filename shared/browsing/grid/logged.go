@@ -70,23 +70,51 @@ func (v loggedValue) writeMembers(to *strings.Builder, members []json.RawMessage
 		brackets = "{}"
 	}
 	to.WriteByte(brackets[0])
+	// name is what names the next value: a key, the first of a pair, or the member before value.
+	var name, last loggedValue
 	for i := 0; i < len(members) && to.Len() < maxHeard; i++ {
 		if i > 0 {
 			to.WriteString(", ")
 		}
 		member := members[i]
+		if len(members) == 2 {
+			name = last
+		}
 		if pair := [2]json.RawMessage{}; keyed && json.Unmarshal(member, &pair) == nil {
 			key := loggedValue{"string", pair[0]}
 			_ = json.Unmarshal(pair[0], &key) // It is mostly a bare string.
 			key.write(to, depth+1)
 			to.WriteString(": ")
-			member = pair[1]
+			if member, name = pair[1], key; key.text() == "value" {
+				name = last
+			}
 		}
 		var value loggedValue
 		_ = json.Unmarshal(member, &value) // The protocol gives it that shape.
-		value.write(to, depth+1)
+		if last = value; namesCredential(name.text()) && !value.isBlank() {
+			to.WriteString(capture.Mask)
+		} else {
+			value.write(to, depth+1)
+		}
 	}
 	to.WriteByte(brackets[1])
+}
+
+// text is empty unless it is a string.
+func (v loggedValue) text() (text string) {
+	_ = json.Unmarshal(v.Value, &text)
+	return text
+}
+
+// isBlank reports whether it says no more than that something is there, or is not.
+func (v loggedValue) isBlank() bool {
+	return v.Type == "boolean" || v.Type == "null" || v.Type == "undefined" || string(v.Value) == `""`
+}
+
+var credentialName = regexp.MustCompile(`(?i:passw(or)?d|passphrase|token|secret|credential|(^|[^a-z]|api|access|private)keys?$|^(pwd|cookies)$)|[a-z]Keys?$`)
+
+func namesCredential(name string) bool {
+	return capture.MasksHeader(name) || credentialName.MatchString(name)
 }
 
 var plainArgument = regexp.MustCompile(quotedArgument.String() + `|-?\d[\d.e+-]*|\b(true|false|null|undefined)\b|\s`)

@@ -21,3 +21,35 @@ func TestAWithheldValueIsNowhereInTheEntries(t *testing.T) {
 		t.Errorf("the entries are %s", all)
 	}
 }
+
+func TestAWithheldValueIsHiddenWhereAPageMayHaveRepeatedIt(t *testing.T) {
+	const login, hidden = "https://admin.test/admin/login", "[secret:new/secret]"
+	for _, c := range []struct{ typed, shown, want string }{
+		{"de89 3704", "DE89 3704", hidden},
+		{"a b@c", "https://admin.test/?to=a%20b%40c", "https://admin.test/?to=" + hidden},
+		{"admin", login, login},
+		{"admin", "https://admin.other.test/", "https://admin.other.test/"},
+		{"admin", "https://admin.test/admin/users/Admin", "https://admin.test/admin/users/" + hidden},
+		{"https://admin.test/hook/1", "https://admin.test/hook/1", hidden},
+	} {
+		field := browser.Used{Selector: browser.Selector{CSS: "#admin"}}
+		field.Was.Origin = "https://admin.test"
+		selector, _ := registry.Encode(field.Selector)
+		typing := func(n int) Entry {
+			return Entry{N: n, Tool: "write", From: login, URL: login, Args: registry.Arguments{"selector": selector, "text": registry.Text(c.typed)}, Used: []browser.Used{field}}
+		}
+		result := browser.Used{Selector: browser.Selector{Text: c.typed}, Was: field.Was}
+		entries := []Entry{
+			{N: 1, Tool: "navigate", URL: login, Args: registry.Arguments{"url": registry.Text(login)}}, typing(2), typing(3),
+			{N: 4, Tool: "interact", From: login, URL: c.shown, Args: registry.Arguments{"url": registry.Text(c.shown)}, Used: []browser.Used{result}},
+		}
+		Withhold(entries, []int{3})
+		first, last := entries[1], entries[3]
+		if entries[0].Args.Text("url") != login || first.From != login || first.Used[0].Selector != field.Selector || last.From != login || last.Used[0].Was.Origin != field.Was.Origin {
+			t.Errorf("%s is hidden where no page has repeated it: %+v", c.typed, entries)
+		}
+		if first.Args.Has("text") || last.URL != c.want || last.Args.Text("url") != c.want || last.Used[0].Selector.Text != hidden {
+			t.Errorf("%s, shown as %s, leaves %+v and %+v", c.typed, c.shown, first, last)
+		}
+	}
+}

@@ -219,6 +219,9 @@ func (r *Running) restoreSiteData(ctx context.Context) error {
 		err = r.service.signIns.profiles.NoteUse(ctx, r.call.Caller, snapshot.Profiles)
 	}
 	if err == nil {
+		err = r.service.files.RestrictRecording(ctx, r.call.Caller, b)
+	}
+	if err == nil {
 		snapshot, report.Skipped, err = r.browser.RestoreSiteData(ctx, snapshot)
 		report.Restored = snapshot.Hosts(nil)
 	}

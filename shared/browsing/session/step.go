@@ -88,8 +88,14 @@ type Running struct {
 // Browser is what the action drives.
 func (r *Running) Browser() *browser.Browser { return r.browser }
 
-// Call is who asked, and by when.
-func (r *Running) Call() registry.Call { return r.call }
+// Call is who asked, by when, and with which profiles in the browser.
+func (r *Running) Call() registry.Call {
+	call := r.call
+	if b := r.state.Browser; b != nil {
+		call.Caller.Profiles = union(call.Caller.Profiles, b.Profiles, []string{b.Profile})
+	}
+	return call
+}
 
 // attach takes hold of the state's browser, which updates its tabs in place.
 func (r *Running) attach() {

@@ -38,7 +38,7 @@ func (x *execution) gatherEvidence(ctx context.Context, entry *Entry) {
 	if entry.In != nil {
 		name = fmt.Sprintf("step-%d-failed-%d.png", entry.N, x.StepsRun+1)
 	}
-	if saved, err := x.parts.Files.Save(ctx, x.Caller, files.Ref{Folder: files.OfRun(x.Run), File: name}, evidence.Picture); err != nil {
+	if saved, err := x.parts.Files.Save(ctx, call.Caller, files.Ref{Folder: files.OfRun(x.Run), File: name}, evidence.Picture); err != nil {
 		entry.ScreenshotOmitted = fault.From(err).Text
 	} else {
 		entry.Screenshot, x.HasFiles = &saved, true

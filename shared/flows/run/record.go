@@ -90,9 +90,9 @@ type record struct {
 	AwaitedDownload bool `json:"awaited,omitempty"`
 	DownloadsKept   bool `json:"collected,omitempty"`
 
-	// RowsFile, if set, starts the names under which its rows go to Files. RowsKept is set once they have been seen to.
-	RowsFile string `json:"rows_file,omitempty"`
-	RowsKept bool   `json:"rows_kept,omitempty"`
+	// RowsFile, if set, starts the names under which its rows go to Files. RowsTried is set once they have been seen to.
+	RowsFile  string `json:"rows_file,omitempty"`
+	RowsTried bool   `json:"rows_tried,omitempty"`
 
 	// Task is the prompt of a turn in the background, and Studies the failed run that a repair is for. Deaths counts the processes that died with the turn.
 	Task    *Task  `json:"task,omitempty"`
@@ -163,6 +163,7 @@ func (s *Service) due(item store.Run) bool { return item.Open && item.Due <= s.n
 
 // call is the run as a caller that must have an answer by then.
 func (r record) call(by time.Time) registry.Call {
+	r.Caller.Profiles = r.profiles()
 	return registry.Call{Caller: r.Caller, AnswerBy: by, Progress: func(string) {}, Scrub: func(text string) string { return text }}
 }
 

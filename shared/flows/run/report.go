@@ -61,6 +61,7 @@ type Summary struct {
 	ItemsFailed  int       `json:"items_failed,omitempty" doc:"How many items a loop with onError: continue went on past."`
 	Warnings     int       `json:"warnings,omitempty" doc:"How many entries have a warning, and downloads were not kept."`
 	Rows         *int      `json:"rows,omitempty" doc:"How many its outputs have, if any is a list of objects."`
+	RowsKept     bool      `json:"rows_kept,omitempty" doc:"They are in Files."`
 	Trigger      string    `json:"trigger" scrub:"-" doc:"call or schedule."`
 	Schedule     string    `json:"schedule,omitempty" scrub:"-"`
 	ScheduledFor time.Time `json:"scheduled_for,omitzero"`
@@ -244,6 +245,8 @@ func (s *Service) report(ctx context.Context, who caller.Caller, r record, after
 		report.Hint = &Hint{Prompt: "repair_flow"}
 		report.Hint.Arguments.Flow, report.Hint.Arguments.Step = cmp.Or(r.FailedFlow, r.Flow), strconv.Itoa(r.FailedStep)
 	}
-	err = s.link(ctx, who, r, &report)
+	if r.openTo(who) {
+		err = s.link(ctx, who, r, &report)
+	}
 	return report, err
 }

@@ -77,6 +77,10 @@ func (r record) profiles() []string {
 	return r.EarlierProfiles
 }
 
+func (r record) openTo(who caller.Caller) bool {
+	return who.Grant.AdmitProfiles(r.profiles()...) == nil
+}
+
 // shownTo is the summary for a reader with that grant. Its error may quote a page or a script.
 func (c Card) shownTo(reader *caller.Grant) Summary {
 	if c.Error != "" && reader.AdmitProfiles(c.Profiles...) != nil {
@@ -85,10 +89,10 @@ func (c Card) shownTo(reader *caller.Grant) Summary {
 	return c.Summary
 }
 
-// withholdFrom leaves only what no page can write, and the files, in a report for a reader
+// withholdFrom leaves only what no page can write in a report for a reader
 // who may not use a profile that the browser had. Even a title or a path may hold a token.
 func (r record) withholdFrom(who caller.Caller, report *Report) {
-	if who.Grant.AdmitProfiles(r.profiles()...) == nil {
+	if r.openTo(who) {
 		return
 	}
 	report.Summary, report.BrowserState, report.Outputs = r.card().shownTo(who.Grant), BrowserState{}, nil
@@ -97,7 +101,7 @@ func (r record) withholdFrom(who caller.Caller, report *Report) {
 	}
 	for i, entry := range report.Steps {
 		shown := Entry{
-			Heading: entry.Heading, OK: entry.OK, Skipped: entry.Skipped, DurationMS: entry.DurationMS, File: entry.File, Screenshot: entry.Screenshot,
+			Heading: entry.Heading, OK: entry.OK, Skipped: entry.Skipped, DurationMS: entry.DurationMS,
 			Healed: entry.Healed, Items: entry.Items, ItemsFailed: entry.ItemsFailed, FailedItem: entry.FailedItem,
 		}
 		if entry.Error != "" {

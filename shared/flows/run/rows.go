@@ -9,9 +9,9 @@ import (
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/files"
 	"selenium-flow/shared/text/names"
 	"selenium-flow/shared/text/sheet"
+	"selenium-flow/shared/wait"
 )
 
 const maxColumns = 1000
@@ -66,20 +66,30 @@ func (rows Rows) CSV() ([]byte, error) {
 	return table.CSV(), nil
 }
 
-// keepRows puts each list that has rows in Files, if the run's schedule asks for that.
+// keepRows puts each list that has rows in Files, if the run's schedule asks for that. It fails the run if it cannot.
 func (x *execution) keepRows(ctx context.Context) {
-	if x.RowsFile == "" || x.Rows == nil || x.RowsKept {
+	if x.RowsFile == "" || x.Rows == nil || *x.Rows == 0 || x.RowsTried {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, cleanUpWithin)
 	defer cancel()
-	failed := func(err error) {
-		if err != nil {
-			x.FilesOmitted = append(x.FilesOmitted, "The rows were not put in Files, and are only in this report. "+errorText(err))
-		}
+	var err error
+	_, _ = wait.Until(ctx, cleanUpWithin/2, func() (bool, error) {
+		err = x.saveRows(ctx)
+		return !fault.Is(err, fault.Unavailable), nil
+	})
+	if x.RowsTried, x.RowsKept = true, err == nil; x.RowsKept {
+		return
 	}
-	outputs, err := x.load(ctx, x.Outputs)
-	failed(err)
+	x.FilesOmitted = append(x.FilesOmitted, "The rows were not all put in Files. This report has them. "+errorText(err))
+	if x.Verdict == OK {
+		x.Verdict, x.Error = Failed, "Every step worked, but the rows were not kept: files_omitted says why."
+	}
+}
+
+// saveRows is safe to repeat. A list that cannot be saved does not stop the others.
+func (x *execution) saveRows(ctx context.Context) error {
+	outputs, failure := x.load(ctx, x.Outputs)
 	lists := RowsIn(outputs)
 	for _, output := range slices.Sorted(maps.Keys(lists)) {
 		if len(lists[output]) == 0 {
@@ -88,9 +98,11 @@ func (x *execution) keepRows(ctx context.Context) {
 		csv, err := lists[output].CSV()
 		if err == nil {
 			name := names.FitFile(strings.TrimSuffix(x.RowsFile+"-"+output, "-rows") + ".csv")
-			_, err = x.parts.Files.Save(ctx, x.Caller, files.Ref{Folder: files.Kept, File: name}, csv)
+			err = x.parts.Files.KeepOnce(ctx, x.call(x.by).Caller, x.Run+"/"+output, name, csv)
 		}
-		failed(err)
+		if failure == nil || fault.Is(err, fault.Unavailable) {
+			failure = err
+		}
 	}
-	x.RowsKept = true
+	return failure
 }

@@ -17,6 +17,8 @@ export interface Source<T> {
   named: (notice: Notice, items: T[]) => string[] | "all";
   belongs: (item: T) => boolean;
   order: (a: T, b: T) => number;
+  /** Whether to read on past a page with no items, as a search among many records gives. */
+  skipsEmptyPages?: boolean;
 }
 
 interface Pages<T> {
@@ -120,17 +122,19 @@ export class Feed<T> {
   }
 
   async #readPages(route: string, signal: AbortSignal, last: Pages<T> | undefined): Promise<Pages<T>> {
-    const { field, cursor, routeOf } = this.#source;
+    const { field, cursor, routeOf, skipsEmptyPages } = this.#source;
     const began = Date.now();
     if (!last) this.#pages = 1;
     let items: T[] = [];
     let next = "";
-    for (let page = 0; page < this.#pages && (page === 0 || next); page++) {
+    let pages = 0;
+    do {
       const answer = await call<Record<string, T[]> & { next?: string }>("GET", `${route}&${cursor}=${encodeURIComponent(next)}`, { signal });
       const routes = items.map(routeOf);
       items = [...items, ...(answer[field] ?? []).filter((item) => !routes.includes(routeOf(item)))];
       next = answer.next ?? "";
-    }
+      if (!skipsEmptyPages || items.length > routes.length) pages++;
+    } while (next && pages < this.#pages);
     for (const [key, { at }] of this.#fresh) if (at < began - indexLag) this.#fresh.delete(key);
     return { items, next };
   }

@@ -62,6 +62,7 @@ export interface Card {
   resumed_with?: string;
   revision?: string;
   rows?: number;
+  rows_kept?: boolean;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -406,6 +407,84 @@ export interface Key {
   workspaces: string;
 }
 
+export interface ListedSchedule {
+  browser?: "chrome" | "firefox";
+  browser_timezone?: string;
+  capabilities?: Record<string, unknown>;
+  color_scheme?: "light" | "dark" | "none";
+  device?: string;
+  enabled: boolean;
+  flow: string;
+  geolocation?: {
+    accuracy?: number;
+    latitude?: number;
+    longitude?: number;
+  };
+  headless?: boolean;
+  height?: number;
+  insecure?: boolean;
+  keep_rows?: boolean;
+  last_run: {
+    assistant?: {
+      attempts: number;
+      chat: string;
+      repair?: string;
+      title: string;
+      tokens: number;
+    };
+    created_at: string;
+    draft?: boolean;
+    ended_at?: string;
+    error?: string;
+    flow: string;
+    items_failed?: number;
+    own_browser?: boolean;
+    profile?: string;
+    resumed_from?: string;
+    resumed_with?: string;
+    revision?: string;
+    rows?: number;
+    rows_kept?: boolean;
+    run: string;
+    schedule?: string;
+    scheduled_for?: string;
+    started_at?: string;
+    status: Status;
+    steps_failed: number;
+    steps_run: number;
+    steps_total: number;
+    trigger: string;
+    uri: string;
+    warnings?: number;
+    webhook?: {
+      attempts: number;
+      error?: string;
+      status: string;
+    };
+    workspace: string;
+  } | null;
+  locale?: string;
+  name: string;
+  next: string[];
+  page_load_timeout?: number;
+  params?: Record<string, unknown>;
+  profile?: string;
+  record?: boolean;
+  repair?: boolean;
+  revision: string;
+  saved_at: string;
+  script_timeout?: number;
+  shown_params?: Record<string, unknown>;
+  site_data: boolean;
+  task?: Task;
+  timezone: string;
+  version?: string;
+  webhook?: string;
+  when: string;
+  width?: number;
+  workspace: string;
+}
+
 export interface Listing {
   browser?: boolean;
   count: number;
@@ -707,6 +786,7 @@ export interface Report {
   resumed_with?: string;
   revision?: string;
   rows?: number;
+  rows_kept?: boolean;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -937,6 +1017,7 @@ export interface RunDetail {
   resumed_with?: string;
   revision?: string;
   rows?: number;
+  rows_kept?: boolean;
   run: string;
   schedule?: string;
   scheduled_for?: string;
@@ -1018,6 +1099,7 @@ export interface Schedule {
     resumed_with?: string;
     revision?: string;
     rows?: number;
+    rows_kept?: boolean;
     run: string;
     schedule?: string;
     scheduled_for?: string;
@@ -1221,6 +1303,7 @@ export interface Summary {
   resumed_with?: string;
   revision?: string;
   rows?: number;
+  rows_kept?: boolean;
   run: string;
   schedule?: string;
   scheduled_for?: string;

@@ -27,6 +27,7 @@
     route: () => path`workspaces?q=${query}&archived=${String(archived)}`,
     field: "workspaces",
     cursor: "after",
+    skipsEmptyPages: true,
     routeOf: (row) => routeOf(row.key),
     named({ kind, workspace }, shown) {
       if (workspace === "global") return "all";

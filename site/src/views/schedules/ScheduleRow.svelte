@@ -4,7 +4,7 @@
   import { announceChanges, toast } from "../../lib/messages.svelte.ts";
   import { inWords } from "../../lib/recurrence.ts";
   import { href } from "../../lib/route.svelte.ts";
-  import type { Schedule, Summary } from "../../lib/types.ts";
+  import type { ListedSchedule, Schedule, Summary } from "../../lib/types.ts";
   import { forPeople } from "../../lib/words.ts";
   import Action from "../../ui/Action.svelte";
   import Dialog from "../../ui/Dialog.svelte";
@@ -12,7 +12,7 @@
   import RunState from "../../ui/RunState.svelte";
   import Time from "../../ui/Time.svelte";
 
-  let { schedule, route, onedit, onchange }: { schedule: Schedule; route: string; onedit: () => void; onchange: () => Promise<void> } = $props();
+  let { schedule, route, onedit, onchange }: { schedule: ListedSchedule; route: string; onedit: () => void; onchange: () => Promise<void> } = $props();
 
   const { workspace, name, enabled, last_run: last } = $derived(schedule);
   const next = $derived(schedule.next[0]);
@@ -45,7 +45,7 @@
   <div>
     <h2 class="wraps">{name}</h2>
     <a class="tap" href={href("workspaces", workspace, "flows", schedule.flow)}><span class="clip">{workspace} / {schedule.flow}</span></a>
-    <Params values={schedule.params} />
+    <Params values={schedule.shown_params} />
   </div>
   <div>
     <p class="words">{inWords(schedule.when)} <small>{schedule.timezone}</small></p>
@@ -56,7 +56,7 @@
   <div>
     {#if last}
       <a class="last tap row quiet" href={href("runs", workspace, last.run)}><RunState run={last} />{#if last.rows !== undefined}<span class="rows ink">{count(last.rows, "row")}</span>{/if}<Time at={last.created_at} /></a>
-      {#if schedule.keep_rows && last.rows}<p><a class="tap" href={href("workspaces", workspace, "files")}><small>Kept in Files</small></a></p>{/if}
+      {#if last.rows_kept}<p><a class="tap" href={href("workspaces", workspace, "files")}><small>Kept in Files</small></a></p>{/if}
       {#if last.webhook}<p><small class={{ bad: last.webhook.error }} title={last.webhook.error}>webhook {last.webhook.status}</small></p>{/if}
     {:else}
       <small>No run yet</small>

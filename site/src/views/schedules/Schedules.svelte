@@ -2,7 +2,7 @@
   import { path } from "../../lib/api.ts";
   import { Feed } from "../../lib/feed.svelte.ts";
   import { matches, searched } from "../../lib/search.ts";
-  import type { Schedule } from "../../lib/types.ts";
+  import type { ListedSchedule, Schedule } from "../../lib/types.ts";
   import Action from "../../ui/Action.svelte";
   import Drafts from "../../ui/Drafts.svelte";
   import Empty from "../../ui/Empty.svelte";
@@ -14,10 +14,11 @@
 
   const routeOf = ({ workspace, name }: { workspace: string; name: string }) => path`workspaces/${workspace}/schedules/${name}`;
 
-  const feed = new Feed<Schedule>({
+  const feed = new Feed<ListedSchedule>({
     route: () => path`schedules?q=${searched()}`,
     field: "schedules",
     cursor: "after",
+    skipsEmptyPages: true,
     routeOf,
     named({ kind, workspace, name }, shown) {
       if (kind === "schedule" && workspace && name) return [routeOf({ workspace, name })];
