@@ -280,6 +280,6 @@ func TestABusyServerCostsAnOpenPageLittle(t *testing.T) {
 	}
 	want(t, "a suggestion", harness.Read[struct{ Names []string }](s.admin, "/admin/workspace-names?q=199+w").Names, []string{"w199"})
 	p.Reload()
-	p.Go("/workspaces?q=w199")
+	p.Go("/?q=w199")
 	p.Reads("#workspaces .pill.name", "w199")
 }
