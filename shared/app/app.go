@@ -28,7 +28,7 @@ import (
 )
 
 // Version is the product's version.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // startWithin leaves time to say why, inside Lambda's ten seconds for a start.
 const startWithin = 9 * time.Second

@@ -23,6 +23,7 @@ const envServe = "SF_TEST_SERVE"
 type serverPlace struct {
 	DataDir, FunctionsDir, GridURL string
 	Port                           int
+	Assistant                      settings.Assistant
 }
 
 // Kill stops the package's emulator, and starts it in a process of its own. When meanwhile returns, it ends
@@ -34,7 +35,7 @@ func (s *Stack) Kill(t testing.TB, meanwhile func()) {
 	values := &s.options.Settings.Values
 	values.Port, err = strconv.Atoi(address.Port())
 	check(t, err)
-	place, err := json.Marshal(serverPlace{s.options.DataDir, s.options.FunctionsDir, values.Grid.URL, values.Port})
+	place, err := json.Marshal(serverPlace{s.options.DataDir, s.options.FunctionsDir, values.Grid.URL, values.Port, values.Assistant})
 	check(t, err)
 	program, err := os.Executable()
 	check(t, err)
@@ -76,7 +77,7 @@ func serveApart(encoded string, opts Options) error {
 	if opts.Configure != nil {
 		opts.Configure(&options)
 	}
-	options.Settings.Values.Port, options.Settings.Values.Grid.URL = place.Port, place.GridURL
+	options.Settings.Values.Port, options.Settings.Values.Grid.URL, options.Settings.Values.Assistant = place.Port, place.GridURL, place.Assistant
 	server, err := emulator.Start(context.Background(), options)
 	if err != nil {
 		return err

@@ -89,7 +89,11 @@ func liveTasks() []cluster.Task {
 
 // faults lists the light ones, and those after which browsers must start again.
 func (s *soak) faults() (light, heavy []func(*rand.Rand)) {
-	for _, name := range []string{"rest", "rest", "mcp", "worker"} {
+	names := []string{"rest", "rest", "mcp", "worker"}
+	if *soakFor > 0 {
+		names = append(names, "assistant", "admin")
+	}
+	for _, name := range names {
 		light = append(light, func(dice *rand.Rand) {
 			// It waits for a process that is in the middle of something.
 			for since := time.Now(); time.Since(since) < 2*time.Minute; time.Sleep(time.Duration(dice.IntN(10)) * time.Millisecond) {
@@ -139,6 +143,7 @@ func (s *soak) killServer(dice *rand.Rand) {
 	})
 	killed.to, s.kills = time.Now(), append(s.kills, stopped, killed)
 	stack.Function("worker").DeliverTwice()
+	stack.Function("assistant").DeliverTwice()
 }
 
 func shuffled[T any](dice *rand.Rand, deck []T) []T {
@@ -168,7 +173,8 @@ func TestSoak(t *testing.T) {
 	s := &soak{T: t, site: fixture.Start(t), url: stack.URL()}
 	workers := []worker{newClicker(s, "chrome"), newRunner(s, flatFlow, loopFlow), newKeeper(s)}
 	if *soakFor > 0 {
-		workers = append(workers, newClicker(s, "firefox"))
+		workers = append(workers, newClicker(s, "firefox"), newChatter(s))
+		stack.Function("assistant").DeliverTwice()
 	}
 	stack.Function("worker").DeliverTwice()
 	working, stop := context.WithCancel(t.Context())

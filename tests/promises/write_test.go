@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -17,12 +18,14 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/shared/aws/store"
+	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/shared/web/hosts"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
+	"selenium-flow/tests/models"
 )
 
 var write = flag.String("write", "", "first write testdata/NAME.zip, a data folder of this version's")
@@ -93,6 +96,16 @@ func fill(t *testing.T, s *harness.Stack, into *manifest) (routes []string) {
 	operator.OK(http.MethodPost, "/admin/workspaces/shop/end-all", nil)
 	harness.Eventually(t, "the video", func() bool { return len(harness.Read[files.Listing](c, "/files/recordings").Files) > 0 })
 
+	c.OK(http.MethodPut, "/notes/shop/reports", object{"text": "They are under *Account*.", "sites": []string{"shop.example.com"}})
+	operator.OK(http.MethodPut, "/admin/skills/books", object{"description": "How we keep the books.", "text": "By month."})
+	// A chat that has a draft, and awaits an answer.
+	chat := "/admin/workspaces/shop/chats/" + operator.OK(http.MethodPost, "/admin/workspaces/shop/chats", object{"secrets": []string{"shop"}}).Text("chat")
+	operator.OK(http.MethodPost, chat+"/messages", object{"text": "Tidy up."})
+	harness.Eventually(t, "the chat's question", func() bool { return operator.Get(chat).Text("status") == "asking" })
+	harness.Eventually(t, "its run to be followed up", func() bool {
+		return !slices.ContainsFunc(s.Items(t), func(item map[string]any) bool { return item["open"] == true })
+	})
+
 	// An upload that nothing has listed yet.
 	other := s.ClientFor(t, "other")
 	harness.Fetch(t, http.MethodPut, other.OK(http.MethodPost, "/files/uploads", object{"filename": "late.txt"}).Text("url"), nil, []byte("late")).Want(t, http.StatusOK)
@@ -100,6 +113,7 @@ func fill(t *testing.T, s *harness.Stack, into *manifest) (routes []string) {
 	routes = []string{
 		"/browser", "/browser?session=second", "/browser/console?pages=3", "/browser/network?pages=3", "/files", "/files/screenshots", "/files/recordings",
 		"/site-data", "/site-data/127.0.0.1", "/secrets", "/profiles", "/flows", "/flows/report", "/flows/blank", "/flows/loop?revisions=true", "/browser/journal", "/runs", "/schedules", "/schedules/daily",
+		"/notes/shop/reports", "/admin/skills/books", "/admin/workspaces/shop/chats", chat, chat + "/drafts",
 		"/admin/secrets", "/admin/keys", "/admin/audit", "/admin/schedules", "/admin/runs", "/admin/workspace-names",
 		"/admin/workspaces/shop/config", "/admin/workspaces/shop/history", "/admin/workspaces/shop/members", "/admin/workspaces/shop/flows/report",
 	}
@@ -148,7 +162,13 @@ func postpone(t *testing.T, s *harness.Stack) {
 func writeFolder(t *testing.T, name string) {
 	dir, m := t.TempDir(), manifest{Answers: map[string]any{}}
 	written := t.Run("write", func(t *testing.T) {
-		s := stack.Another(t, longLived(dir))
+		model := models.Start()
+		defer model.Close()
+		model.On("", models.Use("save_flow", object{"name": "drafted", "steps": []object{{"tool": "read_page"}}}), models.Use("delete_flow", object{"name": "report"}))
+		s := stack.Another(t, func(o *emulator.Options) {
+			longLived(dir)(o)
+			o.Settings.Values.Assistant.Models = []settings.Model{model.Model(settings.OpenAI)}
+		})
 		routes := fill(t, s, &m)
 		postpone(t, s)
 		for _, route := range routes {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -86,7 +87,7 @@ func (c Client) Ask(ctx context.Context, request Request, onText func(string)) (
 	default:
 		err = c.askOpenAI(asking, w, request, s)
 	}
-	s.Text = s.text.String()
+	s.Text, s.Tokens = s.text.String(), min(max(s.Tokens, 0), math.MaxInt32)
 	switch {
 	case ctx.Err() != nil:
 		return s.Reply, context.Cause(ctx)
