@@ -143,6 +143,7 @@ func TestEachFunctionHasOnePermissionForItsTrigger(t *testing.T) {
 		}
 	}
 	a.equal("permissions", principals, map[string][]string{
+		a.id("Functions/assistant/Function") + ".Arn": {"events.amazonaws.com"},
 		a.id("Functions/mcp/Function") + ".Arn":       {"apigateway.amazonaws.com", "events.amazonaws.com"},
 		a.id("Functions/rest/Function") + ".Arn":      {"apigateway.amazonaws.com", "events.amazonaws.com"},
 		a.id("Functions/admin/Function") + ".Arn":     {"apigateway.amazonaws.com", "events.amazonaws.com"},

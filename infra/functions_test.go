@@ -28,7 +28,7 @@ func TestFunctionsFollowTheTopology(t *testing.T) {
 				continue
 			}
 			a.has(function, props{"Environment.Variables.SF_TABLE": a.id("Storage/Table"), "Environment.Variables.GOMEMLIMIT": topology.GoRuntime["GOMEMLIMIT"]})
-			if f.Name == topology.Assistant && a.cfg.NAT() != "none" {
+			if f.Name == topology.Assistant && (a.cfg.NAT() != "none" || a.cfg.Stack.VPCID != "") {
 				a.has(function, props{"VpcConfig.SecurityGroupIds": []string{a.id("Network/Functions") + ".GroupId"}, "Environment.Variables.GRID_URL": nil})
 				continue
 			}

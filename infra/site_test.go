@@ -74,7 +74,7 @@ func TestTheStreamFeedsPublishAndEveryRouteReachesSocket(t *testing.T) {
 	a.has(a.only("Lambda::EventSourceMapping"), props{
 		"EventSourceArn": a.id("Storage/Table") + ".StreamArn", "FunctionName": a.id("Functions/publish/Function"),
 		"BatchSize": topology.StreamBatch, "MaximumRetryAttempts": topology.StreamRetries, "MaximumBatchingWindowInSeconds": 1,
-		"FilterCriteria.Filters.0.Pattern": `{"dynamodb":{"Keys":{"pk":{"S":[{"prefix":"workspaces"},{"prefix":"fleet"},{"prefix":"settings"},{"prefix":"activity"},{"prefix":"secrets"},{"prefix":"keys"},{"prefix":"audit"}]}}}}`,
+		"FilterCriteria.Filters.0.Pattern": `{"dynamodb":{"Keys":{"pk":{"S":[{"prefix":"workspaces"},{"prefix":"fleet"},{"prefix":"settings"},{"prefix":"activity"},{"prefix":"secrets"},{"prefix":"keys"},{"prefix":"audit"},{"prefix":"skills"},{"prefix":"repairs"}]}}}}`,
 	})
 	for _, name := range []string{"connect", "disconnect", "default"} {
 		a.has(a.at("Push/"+name), props{"RouteKey": "$" + name, "Target": "integrations/" + a.id("Push/Integration")})

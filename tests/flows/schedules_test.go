@@ -14,6 +14,7 @@ import (
 
 	"selenium-flow/local/emulator"
 	"selenium-flow/local/emulator/cloud"
+	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
 	"selenium-flow/tests/awsfault"
@@ -266,4 +267,23 @@ func TestRunningAgainKeepsADeletedSchedulesBrowser(t *testing.T) {
 	c.OK(http.MethodDelete, "/schedules/s", nil)
 	wantStatus(t, ended(c, stack.Admin(t).Post("/admin/workspaces/"+c.Workspace+"/runs/"+first+"/again", nil).Text("run")), run.OK)
 	want(t, "the widths", site.Events(), []string{"777", "777"})
+}
+
+func TestAScheduleKeepsItsDownloadsOnce(t *testing.T) {
+	t.Parallel()
+	site, c := fixture.Start(t), stack.Client(t)
+	missing := step("interact", object{"action": "click", "selector": css("#none"), "wait_timeout": 0})
+	download := []object{visit(site.URL("/page/start")), visit(site.URL("/download?text=total")), step("wait_for_download", nil)}
+	save(c, "fetch", download...)
+	c.OK(http.MethodPut, "/schedules/monthly", object{"flow": "fetch", "when": "0 8 1 * *", "keep_files": true})
+	for _, status := range []run.Status{run.Failed, run.OK} {
+		if save(c, "fetch", download...); status == run.Failed {
+			save(c, "fetch", append(download, missing)...)
+		}
+		wantStatus(t, ended(c, c.OK(http.MethodPost, "/schedules/monthly/runs", nil).Text("run")), status)
+		kept := harness.Read[files.Listing](c, "/files").Files
+		if len(kept) != 1 || fetch(t, kept[0].URL) != "total" {
+			t.Errorf("after a run that was %s, Files has %+v", status, kept)
+		}
+	}
 }

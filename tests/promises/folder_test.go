@@ -32,8 +32,8 @@ type manifest struct {
 	Answers map[string]any
 }
 
-// passing names the fields that depend on when they are read, or on the models that the server has.
-var passing = []string{"next", "next_runs", "idle_seconds", "age_seconds", "context", "version"}
+// passing names the fields that depend on when they are read.
+var passing = []string{"next", "next_runs", "idle_seconds", "age_seconds"}
 
 // stored is a route's answer, with each link replaced by the digest of what it serves.
 func stored(t *testing.T, s *harness.Stack, route string) (answer any) {

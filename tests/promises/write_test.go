@@ -46,6 +46,7 @@ func longLived(dir string) func(*emulator.Options) {
 		v := &o.Settings.Values
 		o.DataDir, v.Recording.Enabled, v.Webhooks.AllowHosts = dir, true, hosts.List{"127.0.0.1"}
 		v.Files.RetentionDays, v.Workspace.TTL, v.Session.SubTTL = 3650, 10*year, year
+		v.Assistant.Models = []settings.Model{{Name: "model", Provider: settings.OpenAI, Model: "model", URL: "http://127.0.0.1:1", Context: 128_000}}
 	}
 }
 
@@ -167,7 +168,7 @@ func writeFolder(t *testing.T, name string) {
 		model.On("", models.Use("save_flow", object{"name": "drafted", "steps": []object{{"tool": "read_page"}}}), models.Use("delete_flow", object{"name": "report"}))
 		s := stack.Another(t, func(o *emulator.Options) {
 			longLived(dir)(o)
-			o.Settings.Values.Assistant.Models = []settings.Model{model.Model(settings.OpenAI)}
+			o.Settings.Values.Assistant.Models[0].URL = model.Model(settings.OpenAI).URL
 		})
 		routes := fill(t, s, &m)
 		postpone(t, s)

@@ -37,7 +37,7 @@ func (t *turn) questionFor(ctx context.Context, e *chat.Entry, arguments registr
 		if err := registry.Fill(arguments, &in); err != nil {
 			return nil, fault.New(fault.Invalid, "%s", err)
 		}
-		in.Repair = in.Repair || !arguments.Has("repair")
+		in.Repair, in.KeepFiles, in.KeepRows = in.Repair || !arguments.Has("repair"), in.KeepFiles || !arguments.Has("keep_files"), in.KeepRows || !arguments.Has("keep_rows")
 		return t.Chats.AskToSchedule(ctx, t.chat, in.Name, in.Definition, arguments.Has("enabled"))
 	case chat.DeleteSchedule, chat.DeleteFlow:
 		return t.Chats.AskToDelete(ctx, t.chat, e.Tool, name)

@@ -37,7 +37,7 @@ func (t *turn) saveDraft(ctx context.Context, arguments registry.Arguments) (too
 	if _, err := t.Chats.SaveDraft(ctx, t.chat, drafted.Name, drafted.YAML, may); err != nil {
 		return toolcall.Answer{}, refusal(err)
 	}
-	text := fmt.Sprintf("The draft %s is kept, and awaits the operator's approval.\n%s\n\n%s", drafted.Name, strings.Join(drafted.Advice, "\n"), t.shield.Text(drafted.YAML))
+	text := fmt.Sprintf("The draft %s is kept. It can be run and scheduled now, and awaits the operator's approval to become a flow.\n%s\n\n%s", drafted.Name, strings.Join(drafted.Advice, "\n"), t.shield.Text(drafted.YAML))
 	return toolcall.Answer{Text: text}, nil
 }
 

@@ -46,7 +46,7 @@ var ownRows = registry.New([]registry.Row{
 var amended = map[string]string{
 	"save_flow":       "This saves a draft, which run_flow and save_schedule can use, and which the operator approves. To change a flow, give edits; yaml may have a whole one. ",
 	"run_flow":        "It waits for the run's end. A draft of that name is run in place of the saved flow, always in a clean browser. ",
-	"save_schedule":   "The operator is asked first, and approves the flow's draft with it. ",
+	"save_schedule":   "The operator is asked first, and approves the flow's draft with it. repair, keep_files and keep_rows are true unless you say. ",
 	"delete_schedule": "The operator is asked first. ",
 	"delete_flow":     "The operator is asked first. ",
 }

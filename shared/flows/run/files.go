@@ -3,13 +3,16 @@ package run
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"selenium-flow/shared/access/caller"
+	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
+	"selenium-flow/shared/wait"
 )
 
 const (
@@ -66,6 +69,49 @@ func (x *execution) keepDownloads(ctx context.Context) {
 	x.FilesOmitted, x.HasFiles, x.DownloadsKept = omitted, true, true
 	if lost && x.AwaitedDownload && x.Verdict == OK {
 		x.Verdict, x.Error = Failed, "Every step worked, but a download was not kept: files_omitted says why."
+	}
+}
+
+var evidenceName = regexp.MustCompile(`^step-\d+-failed(-\d+)?\.png$`)
+
+// keepFiles copies the run's files to Files, where they outlast it. That is safe to repeat, since the same bytes are kept once.
+// A run that fails keeps what it got too, as its resume will not get that again.
+func (x *execution) keepFiles(ctx context.Context) {
+	if !x.KeepsFiles || !x.HasFiles {
+		return
+	}
+	deadline, _ := ctx.Deadline()
+	if !x.inWorker {
+		deadline = x.by
+	}
+	call := x.parts.Shield(x.call(deadline.Add(-min(cleanUpWithin, time.Until(deadline)/2))))
+	ctx, cancel := context.WithDeadline(ctx, call.AnswerBy)
+	defer cancel()
+	var err error
+	_, _ = wait.Until(ctx, cleanUpWithin/2, func() (bool, error) {
+		err = x.copyFiles(ctx, call)
+		return !fault.Is(err, fault.Unavailable), nil
+	})
+	if err == nil {
+		return
+	}
+	x.FilesOmitted = append(x.FilesOmitted, "The files were not all put in Files. This report has them. "+errorText(err))
+	if x.Verdict == OK {
+		x.Verdict, x.Error = Failed, "Every step worked, but the files were not kept: files_omitted says why."
+	}
+}
+
+func (x *execution) copyFiles(ctx context.Context, call registry.Call) error {
+	for after := ""; ; {
+		page, err := x.parts.Files.List(ctx, x.Caller, files.OfRun(x.Run), after)
+		for _, file := range page.Files {
+			if err == nil && !evidenceName.MatchString(file.Name) {
+				_, err = x.parts.Files.Keep(ctx, call, files.Ref{Folder: files.OfRun(x.Run), File: file.Name})
+			}
+		}
+		if after = page.Next; after == "" || err != nil {
+			return err
+		}
 	}
 }
 

@@ -41,6 +41,7 @@ func (x *execution) finish(ctx context.Context) {
 	if x.OwnBrowser {
 		counted := len(x.FilesOmitted)
 		x.keepDownloads(ctx)
+		x.keepFiles(ctx)
 		x.keepRows(ctx)
 		x.keepSiteData(ctx)
 		x.Warnings += len(x.FilesOmitted) - counted

@@ -31,6 +31,8 @@ type Firing struct {
 	Approved string
 	// RetryUntil is how long a failure before step 1 leaves the run queued.
 	RetryUntil time.Time
+	// KeepFiles puts the run's files in Files.
+	KeepFiles bool
 	// Task, unless nil, is for the assistant, in place of Flow. Repairs has the assistant look into a flow's failure.
 	Task    *Task
 	Repairs bool
@@ -40,7 +42,7 @@ func (s *Service) draftFiring(f Firing, p *plan) record {
 	r := s.draft(caller.Caller{Workspace: f.Workspace, Grant: f.Grant, Principal: &caller.Principal{Kind: caller.KindSchedule, Subject: &f.Schedule}}, p, true)
 	r.Params, r.Settings, r.ScheduleOwner, r.Profile, r.RowsFile = keptParams(f.Params), &f.Settings, f.Owner, f.Profile, f.RowsFile
 	r.Trigger, r.Schedule, r.ScheduledFor, r.RetryUntil = BySchedule, f.Schedule, f.ScheduledFor.UTC(), f.RetryUntil
-	r.Repairs = f.Repairs
+	r.Repairs, r.KeepsFiles = f.Repairs, f.KeepFiles
 	return r
 }
 

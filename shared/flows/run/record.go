@@ -83,6 +83,8 @@ type record struct {
 	LoopsWorked  map[string]bool `json:"loops_worked,omitempty"`
 	EarlierItems kept            `json:"earlier_items,omitzero"`
 
+	// KeepsFiles is set if its files go to Files as it ends.
+	KeepsFiles bool `json:"keeps_files,omitempty"`
 	// HasFiles is set once its folder may hold a file.
 	HasFiles bool `json:"has_files,omitempty"`
 	// AwaitedDownload is set once a step has waited for a download, and DownloadsKept once the

@@ -104,7 +104,7 @@ func (s *Service) resume(ctx context.Context, call registry.Call, request Reques
 	}
 	r := s.draft(old.Caller, p, old.OwnBrowser)
 	r.ResumedFrom, r.ResumeKey, r.Returning, r.ResumedWith = old.Run, asked, true, request.FailedStep
-	r.ItemsFailed, r.LoopsWorked = old.ItemsFailed, old.LoopsWorked
+	r.ItemsFailed, r.LoopsWorked, r.KeepsFiles = old.ItemsFailed, old.LoopsWorked, old.KeepsFiles
 	r.EarlierProfiles = slices.Compact(slices.Sorted(slices.Values(old.profiles())))
 	r.RowsFile = old.RowsFile
 	r.Params, r.Settings, r.Profile, r.Schedule, r.ScheduledFor, r.ScheduleOwner, r.Seed = old.Params, old.Settings, old.Profile, old.Schedule, old.ScheduledFor, old.ScheduleOwner, old.Seed

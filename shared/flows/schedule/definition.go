@@ -18,17 +18,18 @@ import (
 
 // Definition is what a caller saves.
 type Definition struct {
-	Flow     string                     `json:"flow" required:"true"`
-	Params   map[string]json.RawMessage `json:"params,omitempty" doc:"Text may hold ${run.date}, ${run.date-1d} or ${run.month-1m}."`
-	When     string                     `json:"when" required:"true" doc:"Such as 0 8 * * MON-FRI, rate(2 hours) or at(2030-01-31T08:00:00)."`
-	Timezone string                     `json:"timezone" default:"UTC" doc:"Such as Europe/Berlin."`
-	Enabled  bool                       `json:"enabled" default:"true"`
-	SiteData bool                       `json:"site_data" default:"false" doc:"Start each run with a copy of your saved sign-ins."`
-	Profile  string                     `json:"profile,omitempty" doc:"Or with this profile."`
-	Webhook  string                     `json:"webhook,omitempty" doc:"URL that gets each report in a signed POST."`
-	Record   bool                       `json:"record,omitempty"`
-	KeepRows bool                       `json:"keep_rows,omitempty" doc:"In Files, as CSV."`
-	Repair   bool                       `json:"repair,omitempty" doc:"The assistant proposes a fix."`
+	Flow      string                     `json:"flow" required:"true"`
+	Params    map[string]json.RawMessage `json:"params,omitempty" doc:"Text may hold ${run.date}, ${run.date-1d} or ${run.month-1m}."`
+	When      string                     `json:"when" required:"true" doc:"Such as 0 8 * * MON-FRI, rate(2 hours) or at(2030-01-31T08:00:00)."`
+	Timezone  string                     `json:"timezone" default:"UTC" doc:"Such as Europe/Berlin."`
+	Enabled   bool                       `json:"enabled" default:"true"`
+	SiteData  bool                       `json:"site_data" default:"false" doc:"Start each run with a copy of your saved sign-ins."`
+	Profile   string                     `json:"profile,omitempty" doc:"Or with this profile."`
+	Webhook   string                     `json:"webhook,omitempty" doc:"URL that gets each report in a signed POST."`
+	Record    bool                       `json:"record,omitempty"`
+	KeepFiles bool                       `json:"keep_files,omitempty" doc:"Its downloads, in Files."`
+	KeepRows  bool                       `json:"keep_rows,omitempty" doc:"In Files, as CSV."`
+	Repair    bool                       `json:"repair,omitempty" doc:"The assistant proposes a fix."`
 	// Task, which only an operator saves, is run in place of a flow.
 	Task *run.Task `json:"task,omitempty" argument:"-"`
 	// BrowserTimezone stands for the setting timezone, whose name is taken.

@@ -115,7 +115,7 @@ func (s *Service) newRun(ctx context.Context, record store.Schedule, f firing) (
 	request := run.Firing{
 		Workspace: record.Workspace, Flow: d.Flow, Key: f.key, Schedule: record.Name, ScheduledFor: f.at.UTC(),
 		Settings: d.browser(), Record: d.Record, Profile: d.Profile, Owner: record.Plan.Owner, Grant: record.Plan.Grant, Approved: record.Plan.Approved, RetryUntil: f.at.Add(retryFor),
-		Task: d.Task, Repairs: d.Repair && len(s.parts.Overrides.Known().Assistant.Models) > 0,
+		KeepFiles: d.KeepFiles, Task: d.Task, Repairs: d.Repair && len(s.parts.Overrides.Known().Assistant.Models) > 0,
 	}
 	if d.KeepRows {
 		request.RowsFile = record.Name + f.at.In(d.rule.Zone).Format("-2006-01-02-1504")

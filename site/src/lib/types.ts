@@ -423,6 +423,7 @@ export interface ListedSchedule {
   headless?: boolean;
   height?: number;
   insecure?: boolean;
+  keep_files?: boolean;
   keep_rows?: boolean;
   last_run: {
     assistant?: {
@@ -620,6 +621,7 @@ export interface Question {
     headless?: boolean;
     height?: number;
     insecure?: boolean;
+    keep_files?: boolean;
     keep_rows?: boolean;
     locale?: string;
     page_load_timeout?: number;
@@ -653,6 +655,7 @@ export interface Question {
     headless?: boolean;
     height?: number;
     insecure?: boolean;
+    keep_files?: boolean;
     keep_rows?: boolean;
     locale?: string;
     page_load_timeout?: number;
@@ -1078,6 +1081,7 @@ export interface Schedule {
   headless?: boolean;
   height?: number;
   insecure?: boolean;
+  keep_files?: boolean;
   keep_rows?: boolean;
   last_run: {
     assistant?: {
