@@ -8,11 +8,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/api/admin"
 	"selenium-flow/shared/assistant/chat"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/models"
@@ -107,6 +110,8 @@ func TestAModelsKeyGoesOnlyToItsOrigin(t *testing.T) {
 	o.agent.Post("/browser/write", object{"selector": object{"css": "body"}, "secret": object{"name": keyed, "key": "api_key"}}).Refused(t, http.StatusForbidden, "a model's key")
 	o.OK(http.MethodPut, c.at, object{"model": misplaced})
 	wantEnd(t, c.send("Once more."), chat.Notice, "was not sent")
+	o.OK(http.MethodPut, c.at, object{"model": "role"})
+	wantEnd(t, c.send("And now?"), chat.Notice, "not on AWS")
 	want(t, "requests", len(c.Requests()), 2)
 	stack.WantNowhere(t, key)
 }
@@ -215,6 +220,24 @@ func TestATurnKeepsToItsBudgetsAndOutlivesItsProcess(t *testing.T) {
 	c.Then(models.Reply{Hold: make(chan struct{})})
 	wantEnd(t, c.send("Go on."), chat.Notice, "budget of 2 seconds")
 	save(func(*admin.Assistant) {}).Want(t, http.StatusOK)
+
+	// A turn that is longer than the function's life is handed on, and that is no attempt.
+	restore, slow := stack.Function(topology.Assistant).SetTimeout(10*time.Second), make(chan struct{})
+	first := note("first")
+	first.Hold = slow
+	c = o.chat(nil, first, say("Noted."))
+	c.start("Take your time.")
+	harness.Eventually(t, "the request", func() bool { return len(c.Requests()) == 1 })
+	restore()
+	invocations := stack.AWS().Record(awsfault.Match{Service: cloud.Lambda})
+	time.Sleep(5 * time.Second)
+	close(slow)
+	transcript = c.settled()
+	wantCalls(t, transcript, "done: first")
+	want(t, "attempts", o.run(transcript.Run).Assistant.Attempts, 1)
+	if !slices.ContainsFunc(invocations.Calls(), func(call cloud.Call) bool { name, _ := cloud.Invoked(call.Path); return name == topology.Assistant }) {
+		t.Error("the turn was not handed on")
+	}
 
 	paid := make(chan struct{})
 	site.Handle("POST /pay", func(http.ResponseWriter, *http.Request) { <-paid })

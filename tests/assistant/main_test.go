@@ -39,6 +39,7 @@ func TestMain(m *testing.M) {
 		for _, provider := range models.Providers {
 			*all = append(*all, server.Model(provider))
 		}
+		*all = append(*all, settings.Model{Name: "role", Provider: settings.Bedrock, Model: "any", Context: 128_000})
 		for _, name := range []string{keyed, misplaced, small} {
 			m := server.Model(settings.OpenAI)
 			if m.Name, m.KeySecret = name, name; name == small {

@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"selenium-flow/local/emulator/cloud"
 	"selenium-flow/shared/api/admin"
 	"selenium-flow/shared/assistant/chat"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
+	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/models"
@@ -183,4 +185,34 @@ func TestAChatEditsAScheduleAndLosesNothingOfIt(t *testing.T) {
 	if strings.Contains(c.Last().Raw, "t0ken") {
 		t.Error("the webhook's path reached the provider")
 	}
+}
+
+func TestAttemptsAtARepairAreBounded(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t)
+	o.agent.OK(http.MethodPut, "/flows/hopeless", object{"steps": []object{{"tool": "extract", "args": object{"selector": object{"css": "#none"}, "wait_timeout": 0}}}})
+	o.agent.OK(http.MethodPut, "/schedules/daily", object{"flow": "hopeless", "when": "0 8 * * *", "repair": true})
+	script := server.On("The flow hopeless failed", say("The site is down."),
+		use("save_flow", object{"name": "hopeless", "edits": []object{{"old": "#none", "new": "body"}}}), say("Any element will do."), models.Reply{Trouble: models.BadKey})
+	fail := func() string {
+		return o.ended(o.agent.OK(http.MethodPost, "/schedules/daily/runs", nil).Text("run")).Run
+	}
+	var repair chat.Repair
+	for _, status := range []string{chat.Unsolved, chat.Proposed, chat.GivenUp} {
+		failed := fail()
+		harness.Eventually(t, "the attempt", func() bool { repair = o.repair(); return repair.Failed == failed })
+		if want(t, "the attempt's outcome", repair.Status, status); status == chat.Proposed {
+			o.OK(http.MethodPost, "/admin/repairs/"+repair.ID+"/reject", object{"revision": repair.Revision})
+		}
+	}
+	events := stack.AWS().Record(awsfault.Match{Service: cloud.Lambda})
+	failed := fail()
+	harness.Eventually(t, "the assistant to hear of the failure", func() bool {
+		return slices.ContainsFunc(events.Calls(), func(call cloud.Call) bool {
+			return strings.Contains(string(call.Body), `"failed":{"workspace":"`+repair.Workspace+`","id":"`+failed)
+		})
+	})
+	o.chat(nil, say("Hello.")).send("Are you there?")
+	want(t, "attempts and requests", []int{o.repair().Attempts, len(script.Requests())}, []int{3, 4})
+	want(t, "the flow's revision", o.agent.Get("/flows/hopeless").Text("revision"), repair.Base)
 }

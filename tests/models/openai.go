@@ -12,7 +12,7 @@ import (
 
 type openAI struct{}
 
-func (openAI) read(r *http.Request, body []byte) (Request, error) {
+func (openAI) read(_ *http.Request, body []byte) (Request, error) {
 	type function struct {
 		ID, Type string
 		Function struct{ Name, Arguments string }

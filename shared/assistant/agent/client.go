@@ -16,6 +16,9 @@ import (
 func (t *turn) threadFor(ctx context.Context, agent team.Agent, parent int) (*thread, error) {
 	m, err := t.Chats.Model(cmp.Or(agent.Model, t.chat.Model))
 	th := &thread{Agent: agent, parent: parent, client: model.Client{Model: m, Cloud: t.Cloud}}
+	if err == nil && m.URL == "" && t.Cloud.BaseEndpoint != nil {
+		err = failure("This server is not on AWS, so it has no role for Bedrock. Give the model %s a url, such as https://bedrock-runtime.us-east-1.amazonaws.com, and a Bedrock API key in key_secret.", m.Name)
+	}
 	if err == nil && m.KeySecret != "" {
 		var found secret.Secret
 		if found, err = t.Chats.Vault.Secret(ctx, t.shield, m.SecretName()); err == nil {

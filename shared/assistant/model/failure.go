@@ -87,7 +87,7 @@ func (c Client) credentialsAdvice() string {
 	case c.KeySecret != "":
 		return "Check the key in the secret " + c.SecretName() + ", and that it may use this model."
 	case c.Provider == settings.Bedrock:
-		return "Check that the account has access to this model in Bedrock: for one sold through AWS Marketplace, an administrator must use it once first. A local server has no role, and needs url and key_secret."
+		return "Check that the account has access to this model in Bedrock: for one sold through AWS Marketplace, an administrator must use it once first."
 	}
 	return "Put a key in a secret, and name that as key_secret in assistant.models."
 }
