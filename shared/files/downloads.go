@@ -194,8 +194,9 @@ const MaxRunDownloads = 100
 func (s *Service) KeepDownloads(ctx context.Context, call registry.Call, patience time.Duration) (problems []string, lost bool) {
 	var b *store.Browser
 	var all []grid.Download
+	retry := outageRetry{limit: wait.OutageLimit}
 	_, err := wait.Until(ctx, patience, func() (done bool, err error) {
-		err = retryOutage(ctx, func() (err error) {
+		err = retry.do(ctx, func() (err error) {
 			b, all, err = s.downloads(ctx, call)
 			return err
 		})
@@ -214,7 +215,7 @@ func (s *Service) KeepDownloads(ctx context.Context, call registry.Call, patienc
 	for _, d := range slices.Backward(all) {
 		var err error = fault.New(fault.Invalid, "It had not finished. Add a wait_for_download step.")
 		if !d.Partial {
-			err = retryOutage(ctx, func() error { return s.storeWithRun(ctx, call, b, d) })
+			err = retry.do(ctx, func() error { return s.storeWithRun(ctx, call, b, d) })
 			lost = lost || err != nil
 		}
 		if err != nil {
@@ -224,11 +225,16 @@ func (s *Service) KeepDownloads(ctx context.Context, call registry.Call, patienc
 	return problems, lost
 }
 
-// retryOutage waits out a short outage, since the browser is about to end.
-func retryOutage(ctx context.Context, try func() error) (err error) {
-	_, stopped := wait.Until(ctx, 5*time.Second, func() (bool, error) {
+// outageRetry waits out an outage, since the browser is about to end. Once one has outlasted it, the rest get one try each.
+type outageRetry struct{ limit time.Duration }
+
+func (r *outageRetry) do(ctx context.Context, try func() error) (err error) {
+	_, stopped := wait.Until(ctx, r.limit, func() (bool, error) {
 		err = try()
 		return !fault.Is(err, fault.Unavailable), nil
 	})
+	if fault.Is(err, fault.Unavailable) {
+		r.limit = 0
+	}
 	return cmp.Or(err, stopped)
 }

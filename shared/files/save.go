@@ -29,17 +29,33 @@ func (s *Service) Save(ctx context.Context, who caller.Caller, ref Ref, content 
 // KeepOnce is Save to Files, but adds nothing if a file is there that was saved under the same key, whatever its name.
 func (s *Service) KeepOnce(ctx context.Context, who caller.Caller, key, name string, content []byte) error {
 	ref, id := Ref{Kept, name}, digest.Hex(key)[:24]
-	// Only a repeat finds the object, and has to read the whole of Files.
-	switch _, err := s.Objects.Size(ctx, s.newFile(who.Workspace, ref, id, 0).Object); {
-	case err == nil:
-		if f, err := s.whereKeptReadOnly(ctx, who.Workspace, id); err != nil || f.Object != "" {
-			return err
-		}
-	case !errors.Is(err, objects.ErrMissing):
+	if kept, err := s.isKept(ctx, who.Workspace, name, id); err != nil || kept {
 		return err
 	}
 	_, err := s.save(ctx, who, ref, id, content)
 	return err
+}
+
+// KeepRunFile is Keep for a run's file, but adds nothing if it has kept that file before, under whatever name.
+func (s *Service) KeepRunFile(ctx context.Context, who caller.Caller, run, name string) error {
+	id := digest.Hex(run + "/files/" + name)[:24]
+	if kept, err := s.isKept(ctx, who.Workspace, name, id); err != nil || kept {
+		return err
+	}
+	_, err := s.copyStored(ctx, who, Ref{OfRun(run), name}, id)
+	return err
+}
+
+// isKept reports whether Files has the file that came with that name and id.
+func (s *Service) isKept(ctx context.Context, workspace, name, id string) (bool, error) {
+	// Only a repeat finds the object, and has to read the whole of Files.
+	if _, err := s.Objects.Size(ctx, s.newFile(workspace, Ref{Kept, name}, id, 0).Object); errors.Is(err, objects.ErrMissing) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	f, err := s.whereKeptReadOnly(ctx, workspace, id)
+	return f.Object != "", err
 }
 
 func (s *Service) save(ctx context.Context, who caller.Caller, ref Ref, id string, content []byte) (Entry, error) {

@@ -18,6 +18,12 @@ func RideOutages(ctx context.Context, until time.Time) context.Context {
 // FailAtOnce undoes RideOutages, for a loop that soon tries again anyway.
 func FailAtOnce(ctx context.Context) context.Context { return RideOutages(ctx, time.Time{}) }
 
+// PlusOutage is the time for work that needs d, with that of an outage if the work under ctx may wait one out.
+func PlusOutage(ctx context.Context, d time.Duration) time.Duration {
+	until, _ := ctx.Value(outageKey{}).(time.Time)
+	return max(d, min(d+OutageLimit, time.Until(until)))
+}
+
 // Outage paces the tries of one piece of work. The zero value is ready.
 type Outage struct{ began time.Time }
 

@@ -64,7 +64,24 @@ func TestOnlyAStepThatHasSentNothingWaitsOutAnOutage(t *testing.T) {
 		off := proxy.Inject(harness.GridFault{Contains: lost, DropAnswer: true, Times: 1})
 		report = wantStatus(t, ended(c, start(t, c, "sends", nil).Run), run.Failed)
 		off()
-		want(t, report.Error, strings.Contains(report.Error, "Grid"), true)
+		want(t, report.Error, []any{strings.Contains(report.Error, "Grid"), report.Resume}, []any{true, &run.Resumption{MayHaveActed: true}})
 	}
 	want(t, "what the site saw", []any{site.Events(), site.Hits("/page/sent")}, []any{[]string{"a", "b", "a", "b"}, 1})
+
+	// The page that a waiting step found goes on to another during the outage.
+	site = fixture.Start(t)
+	leaving := site.Page(`<script>const poll = setInterval(async () => { if ((await fetch('/leave')).ok) { clearInterval(poll); location = '/page/left' } }, 100)</script>`)
+	waits["args"].(object)["url"] = leaving
+	save(c, "stays", visit(leaving), waits)
+	id = start(t, c, "stays", object{"wait": false}).Run
+	harness.Eventually(t, "the wait", func() bool { return site.Hits("/open") > 0 })
+	up = proxy.Down()
+	refusals()
+	site.Handle("/leave", nothing)
+	harness.Eventually(t, "the page to leave", func() bool { return site.Hits("/page/left") > 0 })
+	refusals()
+	site.Handle("/open", nothing)
+	up()
+	report = wantStatus(t, ended(c, id), run.Failed)
+	want(t, report.Error, strings.Contains(report.Error, "went on to"), true)
 }

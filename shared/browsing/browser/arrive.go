@@ -95,7 +95,33 @@ func (b *Browser) stillAsked(ctx context.Context) error {
 	b.asked = nil
 	s, err := b.readUntil(ctx, b.untilLoaded(), b.loaded)
 	if err != nil || s.dialog != nil || !samePage(s, *asked.URL) {
-		return cmp.Or(err, error(fault.New(fault.Invalid, "The page at url went on to %s by itself, so nothing was done there. Call again to load url anew.", b.whereabouts(ctx))))
+		return cmp.Or(err, b.wentOn(ctx))
+	}
+	b.asked = s
+	return nil
+}
+
+func (b *Browser) wentOn(ctx context.Context) error {
+	return fault.New(fault.Invalid, "The page at url went on to %s by itself, so nothing was done there. Call again to load url anew.", b.whereabouts(ctx))
+}
+
+// Found is a page that GoTo found the browser on, and the Trail's Document then.
+type Found struct {
+	URL      string
+	Document float64
+}
+
+// StayAt holds a call to the page that its earlier try found, as GoTo held that try. It does nothing without a Document.
+func (b *Browser) StayAt(ctx context.Context, found Found) error {
+	if found.Document == 0 {
+		return nil
+	}
+	s, err := b.unblocked(ctx)
+	if err != nil {
+		return err
+	}
+	if b.trail.Document != found.Document && !samePage(s, found.URL) {
+		return b.wentOn(ctx)
 	}
 	b.asked = s
 	return nil

@@ -26,7 +26,9 @@ type Action func(context.Context, *Running) error
 type Step struct {
 	// URL is where to go first, if that is another page.
 	URL string
-	Act Action
+	// StayAt takes the place of URL for a step that goes on from an earlier try.
+	StayAt browser.Found
+	Act    Action
 	// If skips the action unless that element is visible at URL.
 	If *browser.Selector
 	// IfEnabled skips it for an element that is disabled, too.
@@ -56,6 +58,8 @@ type StepResult struct {
 	// Arrived is set once it was at its URL and had met its If. Sent is set if to go on from there, or else from its
 	// start, might do something twice.
 	Arrived, Sent bool
+	// FoundIn is the document in which the browser showed URL without a load, or else zero.
+	FoundIn float64
 	// Trail is not scrubbed.
 	Trail browser.Trail
 }
@@ -95,13 +99,14 @@ type Running struct {
 
 // arrival is how things stood when the action was due.
 type arrival struct {
-	loads int
-	path  []string
+	loads    int
+	path     []string
+	document float64
 }
 
 func (r *Running) now() *arrival {
 	tabs := r.state.Browser.Tabs
-	return &arrival{r.browser.Trail().Loads, append([]string{tabs.Current}, tabs.Frames...)}
+	return &arrival{r.browser.Trail().Loads, append([]string{tabs.Current}, tabs.Frames...), r.browser.Trail().Document}
 }
 
 // sent is StepResult.Sent. A load counts, since a site may act on one, and so does a new browser that is only half restored.
@@ -160,6 +165,9 @@ func (r *Running) detach() {
 func (r *Running) run(ctx context.Context, step Step) (result StepResult, err error) {
 	r.browser.Recorded, r.browser.HealedEarlier = step.Recorded, step.Healed
 	if err = r.prepare(ctx, step.URL); err == nil {
+		err = r.browser.StayAt(ctx, step.StayAt)
+	}
+	if err == nil {
 		result, err = r.act(ctx, step)
 	}
 	err = r.service.pool.ifLost(ctx, r.state.Browser, r.conclude(ctx, err))
@@ -181,6 +189,9 @@ func (r *Running) run(ctx context.Context, step Step) (result StepResult, err er
 		r.service.pool.quit(ctx, r.call, r.state.Browser)
 	}
 	result.Arrived, result.Sent = r.arrival != nil, r.sent(step)
+	if result.Arrived && step.URL != "" && r.arrival.loads == 0 {
+		result.FoundIn = r.arrival.document
+	}
 	result.Outcome, result.Trail, result.OutOfTime = r.outcome, r.browser.Trail(), errors.Is(context.Cause(ctx), errOutOfTime)
 	return result, r.outcome.annotate(err)
 }

@@ -15,6 +15,7 @@ import (
 	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/secrets/scrub"
+	"selenium-flow/shared/wait"
 )
 
 // The limits on what a run keeps, in bytes.
@@ -64,7 +65,7 @@ const maxPlain, maxKept = 100, 10_000
 func (x *execution) add(entry Entry) {
 	x.StepsRun++
 	x.tally(entry)
-	x.Current, x.StepStartedAt, x.Acting = nil, time.Time{}, false
+	x.Current, x.StepStartedAt, x.Acting, x.FoundIn = nil, time.Time{}, false, 0
 	if slices.ContainsFunc(entry.In, func(in Within) bool { return in.Item > 0 }) && x.Verdict == "" {
 		if x.InLoops++; x.InLoops > maxPlain {
 			plain := entry.OK && entry.Warning == "" && entry.Result == nil && entry.File == nil
@@ -202,7 +203,7 @@ func (x *execution) spill(ctx context.Context) {
 		return
 	}
 	// The step has happened, so its entry is worth keeping even if the run must stop.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpWithin)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.PlusOutage(ctx, cleanUpWithin))
 	defer cancel()
 	if err = x.putObject(ctx, x.chunkKey(x.Kept), encoded); err == nil {
 		x.Chunks, x.Tail = append(x.Chunks, x.Kept), nil

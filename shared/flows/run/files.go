@@ -67,14 +67,14 @@ func (x *execution) keepDownloads(ctx context.Context) {
 	}
 	omitted, lost := x.parts.Files.KeepDownloads(ctx, x.parts.Shield(x.call(deadline)), patience)
 	x.FilesOmitted, x.HasFiles, x.DownloadsKept = omitted, true, true
-	if lost && x.AwaitedDownload && x.Verdict == OK {
+	if (lost && x.AwaitedDownload || x.KeepsFiles && len(omitted) > 0) && x.Verdict == OK {
 		x.Verdict, x.Error = Failed, "Every step worked, but a download was not kept: files_omitted says why."
 	}
 }
 
 var evidenceName = regexp.MustCompile(`^step-\d+-failed(-\d+)?\.png$`)
 
-// keepFiles copies the run's files to Files, where they outlast it. That is safe to repeat, since the same bytes are kept once.
+// keepFiles copies the run's files to Files, where they outlast it. That is safe to repeat.
 // A run that fails keeps what it got too, as its resume will not get that again.
 func (x *execution) keepFiles(ctx context.Context) {
 	if !x.KeepsFiles || !x.HasFiles {
@@ -88,7 +88,7 @@ func (x *execution) keepFiles(ctx context.Context) {
 	ctx, cancel := context.WithDeadline(ctx, call.AnswerBy)
 	defer cancel()
 	var err error
-	_, _ = wait.Until(ctx, cleanUpWithin/2, func() (bool, error) {
+	_, _ = wait.Until(ctx, wait.OutageLimit, func() (bool, error) {
 		err = x.copyFiles(ctx, call)
 		return !fault.Is(err, fault.Unavailable), nil
 	})
@@ -106,7 +106,7 @@ func (x *execution) copyFiles(ctx context.Context, call registry.Call) error {
 		page, err := x.parts.Files.List(ctx, x.Caller, files.OfRun(x.Run), after)
 		for _, file := range page.Files {
 			if err == nil && !evidenceName.MatchString(file.Name) {
-				_, err = x.parts.Files.Keep(ctx, call, files.Ref{Folder: files.OfRun(x.Run), File: file.Name})
+				err = x.parts.Files.KeepRunFile(ctx, call.Caller, x.Run, file.Name)
 			}
 		}
 		if after = page.Next; after == "" || err != nil {

@@ -92,7 +92,7 @@ func (o *owner) endBrowser(ctx context.Context) {
 
 // retryWrite repeats the write of a run's end, and reports whether it worked.
 func (o *owner) retryWrite(ctx context.Context, write func(context.Context) error) bool {
-	ctx, cancel := context.WithTimeout(ctx, cleanUpWithin)
+	ctx, cancel := context.WithTimeout(ctx, wait.PlusOutage(ctx, cleanUpWithin))
 	defer cancel()
 	var err error
 	_, _ = wait.Until(ctx, cleanUpWithin/4, func() (bool, error) {

@@ -3,14 +3,17 @@ package run_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/wait"
 	"selenium-flow/tests/inprocess"
 )
 
@@ -58,5 +61,31 @@ func TestRowsAreKeptOnceOrTheRunFails(t *testing.T) {
 			equal(t, c.what, []any{ended.Status, ended.RowsKept, listed("crm")}, []any{c.status, c.status == run.OK, c.names})
 		}
 		equal(t, "what a key without the profile finds", listed("shop"), nil)
+	})
+}
+
+func TestOutputsAndRowsWaitOutAnOutageOfTheBucket(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, p := inprocess.New(t, 0)
+		time.AfterFunc(25*time.Second, w.RefuseBucket())
+		ctx := wait.RideOutages(t.Context(), time.Now().Add(time.Hour))
+		ended, err := p.Runs.KeepRows(ctx, w.Caller, "large", `{"rows":[{"a":"`+strings.Repeat("a", 4000)+`"}]}`)
+		equal(t, "error, status and rows kept", []any{err, ended.Status, ended.RowsKept}, []any{nil, run.OK, true})
+	})
+}
+
+func TestARunsFileWithAReservedNameIsKeptOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, p := inprocess.New(t, 0)
+		kept := p.Runs.Files()
+		kept.Retention = time.Hour
+		inprocess.Must(kept.Save(t.Context(), w.Caller, files.Ref{Folder: files.OfRun("first"), File: files.Downloads.Name}, []byte("a")))
+		for range 2 {
+			equal(t, "error", kept.KeepRunFile(t.Context(), w.Caller, "first", files.Downloads.Name), nil)
+		}
+		listed := inprocess.Must(kept.List(t.Context(), w.Caller, files.Kept, "")).Files
+		if len(listed) != 1 || listed[0].Name != "downloads (1)" {
+			t.Errorf("Files has %+v", listed)
+		}
 	})
 }

@@ -87,19 +87,22 @@ func (x *execution) atEnd(ctx context.Context) error {
 	return x.nextRound(ctx)
 }
 
-// end gives the verdict on a run whose last step is done.
-func (x *execution) end(ctx context.Context) {
+// end gives the verdict on a run whose last step is done. An error is for a run that must stop instead.
+func (x *execution) end(ctx context.Context) error {
 	outputs, err := x.levels[0].data.Outputs()
 	if outputs != nil && err == nil {
 		x.Outputs, err = x.keep(ctx, outputs)
 	}
 	if err != nil {
-		x.Outputs = kept{}
+		if x.Outputs = (kept{}); ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		x.conclude(Failed, "Every step is done, but the outputs could not be made. "+errorText(err))
-		return
+		return nil
 	}
 	x.Rows = countRows(outputs)
 	x.complete()
+	return nil
 }
 
 func (x *execution) endRound(ctx context.Context) error {
@@ -204,7 +207,8 @@ func (x *execution) failed(ctx context.Context, entry Entry, goesOn bool, steppe
 	}
 	defer x.spill(ctx)
 	if stepped.Gone || !goesOn && catcher == 0 {
-		x.Verdict, x.FailedStep, x.FailedFlow, x.MayHaveActed = Failed, entry.N, x.flowOf(entry), stepped.Trail.Acted
+		x.Verdict, x.FailedStep, x.FailedFlow = Failed, entry.N, x.flowOf(entry)
+		x.MayHaveActed = stepped.Trail.Acted || stepped.Outage && stepped.Sent
 		x.Error = fmt.Sprintf("Step %d failed%s: %s", entry.N, entry.Where(), entry.Error)
 		if !stepped.Gone {
 			x.gatherEvidence(ctx, &entry)

@@ -55,6 +55,10 @@ func (x *execution) stepsInTurn(ctx, held context.Context) (err error) {
 		if err = x.steps(held); !errors.Is(err, turn.ErrLost) || x.Acting {
 			return err
 		}
+		// A process that has taken the run over has the same ticket, so only the run's record tells whose turn it is.
+		if err = x.save(ctx); err != nil {
+			return err
+		}
 		if held, err = x.turn.Regain(ctx); err != nil {
 			return err
 		}

@@ -83,6 +83,8 @@ type record struct {
 	LoopsWorked  map[string]bool `json:"loops_worked,omitempty"`
 	EarlierItems kept            `json:"earlier_items,omitzero"`
 
+	// FoundIn is the current step's session.StepResult.FoundIn.
+	FoundIn float64 `json:"found_in,omitempty"`
 	// KeepsFiles is set if its files go to Files as it ends.
 	KeepsFiles bool `json:"keeps_files,omitempty"`
 	// HasFiles is set once its folder may hold a file.

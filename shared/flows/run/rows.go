@@ -77,10 +77,10 @@ func (x *execution) keepRows(ctx context.Context) {
 	if x.RowsFile == "" || x.Rows == nil || *x.Rows == 0 || x.RowsTried {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, cleanUpWithin)
+	ctx, cancel := context.WithTimeout(ctx, wait.PlusOutage(ctx, cleanUpWithin))
 	defer cancel()
 	var err error
-	_, _ = wait.Until(ctx, cleanUpWithin/2, func() (bool, error) {
+	_, _ = wait.Until(ctx, wait.OutageLimit, func() (bool, error) {
 		err = x.saveRows(ctx)
 		return !fault.Is(err, fault.Unavailable), nil
 	})

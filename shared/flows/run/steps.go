@@ -38,7 +38,7 @@ func (x *execution) steps(ctx context.Context) (err error) {
 	for first := true; x.Verdict == "" && err == nil; first = false {
 		switch f, l := x.top(); {
 		case len(x.levels) == 1 && f.Next == len(l.steps):
-			x.end(ctx)
+			err = x.end(ctx)
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case x.Current == nil && x.since(x.StartedAt) >= x.plan.Timeout:
@@ -120,8 +120,10 @@ func (x *execution) step(ctx context.Context, s step) error {
 	}
 
 	var result any
+	earlier := earlierTries{paused: before != nil, waited: x.since(x.StepStartedAt)}
 	stepped, err := x.throughOutage(ctx, func(arrived bool) (stepped stepResult, err error) {
-		result, stepped, err = x.perform(ctx, s, x.progressText(), before != nil || arrived)
+		earlier.arrived = earlier.paused || arrived
+		result, stepped, err = x.perform(ctx, s, x.progressText(), earlier)
 		return stepped, err
 	})
 	entry := Entry{Heading: heading, OK: err == nil, Skipped: stepped.Skipped, DurationMS: x.since(x.StepStartedAt).Milliseconds()}
@@ -183,8 +185,17 @@ func (r record) progressText() string {
 	return fmt.Sprintf("Step %d of %d%s: %s", r.StepsRun+1, r.StepsTotal, r.Current.Where(), r.Current.Summary)
 }
 
+// earlierTries is what a step has behind it. It is zero for the first try.
+type earlierTries struct {
+	// arrived is set if one has been to the step's page and met its condition.
+	arrived bool
+	// paused is set if another process began the step, waited ago. Only that comes off its wait, and an outage here does not.
+	paused bool
+	waited time.Duration
+}
+
 // perform sends the step down the road that every call takes.
-func (x *execution) perform(ctx context.Context, s step, doing string, resumed bool) (result any, stepped stepResult, err error) {
+func (x *execution) perform(ctx context.Context, s step, doing string, earlier earlierTries) (result any, stepped stepResult, err error) {
 	if err := x.parts.Keys.Check(ctx, x.Caller.Grant); err != nil {
 		// Nothing more may be done in the browser, be it a next step or a screenshot.
 		return nil, stepResult{StepResult: session.StepResult{Gone: true}}, err
@@ -195,7 +206,7 @@ func (x *execution) perform(ctx context.Context, s step, doing string, resumed b
 	}
 	var pauseAfter time.Time
 	arguments := s.Args
-	waited := x.since(x.StepStartedAt)
+	resumed, waited := earlier.paused, earlier.waited
 	if limit, waits := waitTimeout(row, s.Args); waits {
 		// An assertion's stable time starts anew after a pause, so the next must leave room for it.
 		stableFor := number(s.Args["stable_for"])
@@ -219,12 +230,14 @@ func (x *execution) perform(ctx context.Context, s step, doing string, resumed b
 	call.Progress = func(message string) { x.progress(doing + ". " + message) }
 	call.Driver = session.Driver(func(ctx context.Context, call registry.Call, step session.Step) (session.Outcome, error) {
 		step.If, step.PauseAfter, step.ActBy = condition, pauseAfter, x.pause
-		step.Recorded, step.Healed, step.ReadOnly = s.Was, x.healedSelectors(), row.Hints.ReadOnly
-		if resumed {
-			// It has been to its page and met its condition.
-			step.URL, step.If = "", nil
+		step.Recorded, step.Healed, step.ReadOnly = s.Was, x.healedSelectors(), row.Hints.ReadOnly && row.Hints.Idempotent
+		if earlier.arrived {
+			step.StayAt, step.URL, step.If = browser.Found{URL: step.URL, Document: x.FoundIn}, "", nil
 		}
 		done, err := x.turn.Do(ctx, call, step)
+		if !earlier.arrived {
+			x.FoundIn = done.FoundIn
+		}
 		if stepped = scrubbed(call, done, err); done.Skipped || done.Paused {
 			err = errNotActed
 		}

@@ -12,6 +12,7 @@ import (
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/flow"
+	"selenium-flow/shared/wait"
 	"selenium-flow/shared/wait/parallel"
 )
 
@@ -38,7 +39,7 @@ func (x *execution) keep(ctx context.Context, value json.RawMessage) (kept, erro
 		return kept{JSON: value}, nil
 	}
 	// The step has happened, so its result is worth keeping even if the run must stop.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpWithin)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.PlusOutage(ctx, cleanUpWithin))
 	defer cancel()
 	key := x.objectKey("value-" + rand.Text())
 	return kept{Object: key}, x.putObject(ctx, key, value)
