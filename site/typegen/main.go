@@ -46,7 +46,7 @@ var exported = map[string]any{
 	"Repairs":       admin.Repairs{},
 	"Task":          run.Task{},
 	"Transcript":    chat.Transcript{},
-	"Card":          run.Card{},
+	"Card":          admin.Card{},
 	"Chooser":       live.Chooser{},
 	"Needs":         admin.Needs{},
 	"PickedList":    live.PickedList{},

@@ -22,6 +22,7 @@ type Relay struct {
 	mu    sync.Mutex
 	seen  []string
 	holds []*Hold
+	down  bool
 	fails map[string]int
 }
 
@@ -71,6 +72,9 @@ func (r *Relay) note(request *http.Request) (refusal int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.seen = append(r.seen, lineOf(request))
+	if r.down {
+		panic(http.ErrAbortHandler)
+	}
 	return r.fails[lineOf(request)]
 }
 
@@ -108,6 +112,13 @@ func (r *Relay) Hold(request string, times int) *Hold {
 func (h *Hold) Await() {
 	h.t.Helper()
 	harness.Eventually(h.t, h.request, func() bool { return len(h.caught) > 0 })
+}
+
+// SetDown has every request cut off unanswered, or ends that.
+func (r *Relay) SetDown(down bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.down = down
 }
 
 // Fail answers a request with a status, until it is called again with 0.
