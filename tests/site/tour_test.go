@@ -115,6 +115,7 @@ func (s scene) furnish() []view {
 	return []view{
 		{name: "overview", route: "/", css: "#workspaces .card .pill.name", text: "support"},
 		{name: "session", route: at + "session", css: "#workspaceCard", text: "1000×640", press: "#capabilities .toggle", then: "#capabilities"},
+		{name: "no-model", route: at + "assistant", css: "#paneAssistant:not(:has(#composer)) #modelsExample", text: "provider: bedrock"},
 		{name: "files", route: at + "files", css: "#kept .file .name", text: "invoice-1042.pdf"},
 		{name: "lightbox", route: at + "files", css: "#screenshots .file .name", text: "totals.png", press: "#screenshots .file .open", then: ".lightbox img"},
 		{name: "text-preview", route: at + "files", css: "#downloads .file .name", text: "orders.csv", press: "#downloads .file .open", then: ".lightbox pre:not(:empty)"},
@@ -148,6 +149,7 @@ func (s scene) furnish() []view {
 		{name: "save-journal", route: at + "journal", css: "#entries", text: "Password", press: "#saveAsFlow", then: "#chosenSteps"},
 		{name: "profile", route: "/profiles/shop", css: "#profile tbody", text: "shop.localhost"},
 		{name: "profile-import", route: "/profiles", css: "#profiles", text: "shop", press: "#importProfile", then: "[name=file]"},
+		{name: "agents", route: "/agents", css: "#agents", text: "It only looks"},
 		{name: "keys", route: "/keys", css: "#keys", text: "billing*"},
 		{name: "key-form", route: "/keys", css: "#keys", text: "invoices", press: "#newKey", then: "[value=payroll]"},
 		{name: "audit", route: "/audit", css: "#audit", text: "shop/password"},

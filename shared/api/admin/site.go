@@ -31,6 +31,8 @@ type Site struct {
 	ConsoleURL string `json:"console_url"`
 	// Who is the operator's name, as the audit log has it.
 	Who string `json:"who"`
+	// HasModel is set if the assistant has one.
+	HasModel bool `json:"has_model"`
 }
 
 type ticket struct {
@@ -50,7 +52,7 @@ func (p Parts) siteRoutes() routes {
 	howToSignIn.Public = true
 	return routes{
 		reads: []registry.Resource{howToSignIn, read("/site", func(_ context.Context, call registry.Call, _ variables) (Site, error) {
-			return Site{p.Version, cmp.Or(values.PublicBaseURL, call.Caller.BaseURL) + values.RoutePrefix, values.Site.ConsoleURL, call.Caller.Principal.Name()}, nil
+			return Site{p.Version, cmp.Or(values.PublicBaseURL, call.Caller.BaseURL) + values.RoutePrefix, values.Site.ConsoleURL, call.Caller.Principal.Name(), len(values.Assistant.Models) > 0}, nil
 		})},
 		changes: []registry.Row{change(http.MethodPost, "/tickets", unaudited, func(ctx context.Context, _ registry.Call, _ struct{}) (ticket, error) {
 			issued, err := push.Socket{Store: p.Records}.Ticket(ctx)

@@ -23,6 +23,15 @@ export function took(run: Summary): string {
   return run.ended_at && run.started_at ? duration(Date.parse(run.ended_at) - Date.parse(run.created_at)) : "";
 }
 
+/** A run of the assistant's has no flow. */
+export const titleOf = (run: Summary): string => run.assistant?.title ?? run.flow;
+
+/** What a run is, if it is the assistant's doing. */
+export function kindOf({ assistant, draft, trigger }: Summary): string | undefined {
+  if (draft) return "trial of a draft";
+  return assistant && (trigger === "schedule" ? "scheduled task" : trigger);
+}
+
 /** Such as "2 steps failed". The one step that failed a run goes without saying. */
 export function failuresOf({ status, steps_failed, items_failed }: Pick<Summary, "status" | "steps_failed" | "items_failed">): string {
   if (items_failed) return `${count(items_failed, "item")} failed`;

@@ -3,7 +3,7 @@ import { call } from "./api.ts";
 
 /** A gap is the page's own: anything may have changed. */
 export interface Notice {
-  kind: "gap" | "session" | "files" | "flows" | "notes" | "skills" | "run" | "schedule" | "secrets" | "settings" | "keys" | "audit" | "grid" | "activity";
+  kind: "gap" | "session" | "files" | "flows" | "notes" | "skills" | "run" | "schedule" | "secrets" | "settings" | "keys" | "audit" | "grid" | "activity" | "chat" | "repairs";
   workspace?: string;
   name?: string;
 }

@@ -1108,6 +1108,7 @@ export interface Settings {
 export interface Site {
   api_url: string;
   console_url: string;
+  has_model: boolean;
   version: string;
   who: string;
 }

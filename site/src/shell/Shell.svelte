@@ -20,7 +20,7 @@
   const view = $derived(route.parts[0] ?? "workspaces");
   const workspace = $derived(view === "workspaces" ? route.parts[1] : undefined);
   const tabs = $derived(
-    ["Workspaces", "Runs", "Schedules", "Secrets", "Profiles", "Skills", "Keys", "Audit", "Grid", "Settings"].map((label, i) => ({
+    ["Workspaces", "Runs", "Schedules", "Secrets", "Profiles", "Agents", "Skills", "Keys", "Audit", "Grid", "Settings"].map((label, i) => ({
       id: "top" + label,
       label,
       href: i === 0 ? href() : href(label.toLowerCase()),
@@ -93,6 +93,8 @@
       <Lazy code={() => import("../views/secrets/Secrets.svelte")} props={{}} />
     {:else if view === "profiles"}
       <Lazy code={() => import("../views/profiles/Profiles.svelte")} props={{}} />
+    {:else if view === "agents"}
+      <Lazy code={() => import("../views/agents/Agents.svelte")} props={{}} />
     {:else if view === "skills"}
       <Lazy code={() => import("../views/skills/Skills.svelte")} props={{}} />
     {:else if view === "keys"}
@@ -125,7 +127,7 @@
   select { field-sizing: content; max-width: 11em; text-overflow: ellipsis; border-color: transparent; color: var(--quiet); }
   main { padding: 20px max(16px, 50% - 640px) 48px; }
   iframe { width: 100%; height: 70vh; border: 1px solid var(--line); border-radius: var(--radius); }
-  @media (max-width: 1160px) {
+  @media (max-width: 1240px) {
     header { flex-wrap: wrap; justify-content: space-between; gap: 0; }
     nav { flex-basis: 100%; order: 1; margin: 0 -12px; }
     .tools { gap: 0; }

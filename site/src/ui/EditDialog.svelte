@@ -9,6 +9,7 @@
 
   interface Props {
     title: string;
+    verb?: string;
     size?: "small" | "medium" | "large";
     height?: number;
     /** Saves the draft. Its argument is the operator's word that schedules may break. */
@@ -25,7 +26,7 @@
     children: Snippet;
   }
 
-  let { draft: given, noun, read, describe, merges = false, run, children, ...rest }: Props = $props();
+  let { draft: given, noun, read, describe, merges = false, verb = "Save", run, children, ...rest }: Props = $props();
 
   // A save may end after the dialog has gone.
   // svelte-ignore state_referenced_locally
@@ -60,7 +61,7 @@
   }
 </script>
 
-<Dialog {...rest} verb={{ changed: "Save mine", deleted: "Bring it back", none: "Save" }[draft.conflict ?? "none"]} dirty={draft.dirty} run={save} oncancel={() => { draft.end(); }}>
+<Dialog {...rest} verb={{ changed: "Save mine", deleted: "Bring it back", none: verb }[draft.conflict ?? "none"]} dirty={draft.dirty} run={save} oncancel={() => { draft.end(); }}>
   <Restored from={draft.restoredFrom} discard={startAgain} />
   {#key draft.replaced}{@render children()}{/key}
   {#if draft.conflict}

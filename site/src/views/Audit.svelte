@@ -15,6 +15,7 @@
   const kinds = {
     "": "Every action", "secret.use": "Secrets typed", "secret.refuse": "Secrets refused", secret: "Secrets", control: "Takeovers", flow: "Flows", schedule: "Schedules", key: "Keys",
     note: "Notes", skill: "Skills", profile: "Profiles", run: "Runs", file: "Files", browser: "Browsers", setting: "Settings",
+    chat: "Chats", task: "Tasks", repair: "Repairs", agents: "Agents",
   };
   const { action = "", workspace = "", q = "" } = $derived(route.query);
   let pages = 1;
@@ -56,8 +57,8 @@
       <ul id="audit" class="card flush lines">
         {#each rows as row (row.id)}
           <li class="row">
-            <span class="who wraps"><strong>{row.who}</strong> {#if row.kind !== row.who}<small>{row.kind}</small>{/if}</span>
-            <span class="action"><span class={["pill", { bad: /delete|revoke|refuse/.test(row.action) }]}>{row.action}</span></span>
+            <span class="who wraps"><strong>{row.who}</strong> {#if row.kind !== row.who}<small>{row.kind === "chat" ? "the assistant" : row.kind}</small>{/if}</span>
+            <span class="action"><span class={["pill", { bad: /delete|revoke|refuse|reject/.test(row.action) }]}>{row.action}</span></span>
             <span class="grow wraps what">{row.target} {#if row.origin}<span class="quiet">on {row.origin}</span>{/if}</span>
             {#if row.workspace}<a class="tap wraps" href={href("workspaces", row.workspace)}>{row.workspace}</a>{/if}
             <small class="when"><time class="figures" datetime={new Date(row.at).toISOString()}>{new Date(row.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })}</time></small>

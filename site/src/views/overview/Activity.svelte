@@ -1,6 +1,7 @@
 <script lang="ts">
   import { duration } from "../../lib/format.ts";
   import { Load } from "../../lib/load.svelte.ts";
+  import { session } from "../../lib/session.svelte.ts";
   import type { Hour } from "../../lib/types.ts";
   import Loaded from "../../ui/Loaded.svelte";
 
@@ -10,10 +11,13 @@
     const sum = (of: (hour: Hour) => number) => hours.reduce((total, hour) => total + of(hour), 0);
     const runs = sum((hour) => hour.runs);
     const plain = (n: number) => n.toLocaleString();
+    const tokens = sum((hour) => hour.tokens);
+    const spent = { title: "Tokens", tone: "warn", figure: tokens.toLocaleString("en", { notation: "compact" }), values: hours.map((hour) => hour.tokens), say: plain };
     return [
       { title: "Runs", tone: "accent", figure: plain(runs), values: hours.map((hour) => hour.runs), say: plain },
       { title: "Failures", tone: "bad", figure: plain(sum((hour) => hour.failed)), values: hours.map((hour) => hour.failed), say: plain },
       { title: "Mean time", tone: "info", figure: runs ? duration(sum((hour) => hour.total_ms) / runs) : "–", values: hours.map((hour) => hour.total_ms / (hour.runs || 1)), say: duration },
+      ...(tokens > 0 || session.site?.has_model ? [spent] : []),
     ];
   }
 </script>
@@ -40,7 +44,7 @@
 </Loaded>
 
 <style>
-  section { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 14px; margin-bottom: 8px; }
+  section { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: 14px; margin-bottom: 8px; }
   figure { display: flex; align-items: end; gap: 8px 20px; }
   figcaption { display: grid; flex: none; }
   strong { font-size: 1.6rem; font-weight: 650; line-height: 1.25; }
@@ -49,6 +53,7 @@
   .none { color: var(--line); }
   @media (max-width: 760px) {
     section { gap: 8px; }
+    section:has(> :nth-child(4)) { grid-template-rows: auto auto; }
     figure { flex-direction: column; align-items: stretch; padding: 10px; }
     strong { font-size: 1.15rem; }
     svg { height: 28px; }

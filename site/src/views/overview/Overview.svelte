@@ -10,6 +10,7 @@
   import Icon from "../../ui/Icon.svelte";
   import Loaded from "../../ui/Loaded.svelte";
   import Search from "../../ui/Search.svelte";
+  import Waiting from "../repairs/Waiting.svelte";
   import Activity from "./Activity.svelte";
   import NewWorkspace from "./NewWorkspace.svelte";
   import Welcome from "./Welcome.svelte";
@@ -29,6 +30,7 @@
     cursor: "after",
     routeOf: (row) => routeOf(row.key),
     named({ kind, workspace }, shown) {
+      if (kind === "chat") return [];
       if (workspace === "global") return "all";
       return workspace && matches(workspace) && (kind === "session" || shown.some((row) => row.key === workspace)) ? [routeOf(workspace)] : [];
     },
@@ -40,6 +42,7 @@
   let creating = $state(false);
 </script>
 
+<Waiting />
 {#if !empty}<Activity />{/if}
 <div class="row">
   <h1 class="grow">Workspaces</h1>

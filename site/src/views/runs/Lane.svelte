@@ -1,6 +1,7 @@
 <script lang="ts">
   import { path } from "../../lib/api.ts";
   import { Feed } from "../../lib/feed.svelte.ts";
+  import { titleOf } from "../../lib/format.ts";
   import { announce } from "../../lib/messages.svelte.ts";
   import type { Card } from "../../lib/types.ts";
   import Action from "../../ui/Action.svelte";
@@ -38,7 +39,7 @@
   let known: string[] | undefined;
   $effect(() => {
     const arrived = feed.items.find((card) => known && !known.includes(card.run));
-    if (arrived && !feed.load.loading) announce(`${arrived.flow} in ${arrived.key}: ${arrived.status}`);
+    if (arrived && !feed.load.loading) announce(`${titleOf(arrived)} in ${arrived.key}: ${arrived.status}`);
     known = feed.load.value && feed.items.map((card) => card.run);
   });
 </script>

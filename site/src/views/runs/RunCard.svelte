@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { count, failuresOf, isFinal, took, toneOf } from "../../lib/format.ts";
+  import { count, failuresOf, isFinal, kindOf, titleOf, took, toneOf } from "../../lib/format.ts";
   import { href, withQuery } from "../../lib/route.svelte.ts";
   import type { Card } from "../../lib/types.ts";
   import { forPeople } from "../../lib/words.ts";
@@ -11,21 +11,27 @@
   import StepWords from "./StepWords.svelte";
 
   let { card }: { card: Card } = $props();
-  const progress = $derived(card.rows === undefined ? card.steps_total > 0 && `${card.steps_run} of ${count(card.steps_total, "step")}` : count(card.rows, "row"));
+  const turn = $derived(card.assistant);
+  const progress = $derived.by(() => {
+    if (turn) return false;
+    return card.rows === undefined ? card.steps_total > 0 && `${card.steps_run} of ${count(card.steps_total, "step")}` : count(card.rows, "row");
+  });
 </script>
 
 <article class="card run stack tight">
   <div class="row single">
-    <h3 class="grow"><a class="cover clip ink" href={withQuery(href("runs", card.key, card.run))}>{card.flow}</a></h3>
+    <h3 class="grow"><a class="cover clip ink" href={withQuery(href("runs", card.key, card.run))}>{titleOf(card)}</a></h3>
     {#if card.dismissed}<span class="pill quiet">dismissed</span>{/if}
     {#if isFinal(card.status)}<State word={card.status} />{/if}
   </div>
   <small class="row single">
-    <Icon name={card.schedule ? "clock" : "play"} size={12} />
-    <span class="clip">{card.key} · {card.schedule ?? "on request"}</span>
+    <Icon name={card.schedule ? "clock" : kindOf(card) ? "chat" : "play"} size={12} />
+    <span class="clip">{[card.key, kindOf(card) ?? (card.schedule ? "" : "on request"), card.schedule].filter(Boolean).join(" · ")}</span>
   </small>
   <Params values={card.params} />
-  {#if card.steps_total > 0}
+  {#if turn}
+    <small class="spent">{count(card.steps_run, "step")} · {count(turn.tokens, "token")} · {count(turn.attempts, "attempt")}</small>
+  {:else if card.steps_total > 0}
     <div class="track {toneOf(card.status)}"><i style:width="{(100 * card.steps_run) / card.steps_total}%"></i></div>
   {/if}
   {#if failuresOf(card) || card.warnings}<p class="row"><RunFlags run={card} /></p>{/if}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { call, newKey, path, Refusal } from "../../lib/api.ts";
   import { download } from "../../lib/download.ts";
-  import { asText, isFinal, localTime, took } from "../../lib/format.ts";
+  import { asText, isFinal, kindOf, localTime, titleOf, took } from "../../lib/format.ts";
   import { Load } from "../../lib/load.svelte.ts";
   import { go, href, withQuery } from "../../lib/route.svelte.ts";
   import type { Flow, Report, RunDetail, Summary } from "../../lib/types.ts";
@@ -32,6 +32,9 @@
   /** A value in which a secret is hidden is no longer the value. */
   const reusable = $derived(Object.fromEntries(Object.entries(params).filter(([, value]) => !asText(value).includes("[secret:"))));
   const profile = $derived(load.value?.profile ?? "");
+  /** Whether it ran a saved flow, and not the assistant or one of its drafts. */
+  const ofFlow = $derived(!load.value?.assistant && !load.value?.draft);
+  const ofTask = $derived(Boolean(load.value?.assistant) && ["task", "schedule"].includes(load.value?.trigger ?? ""));
   let here = true;
 
   $effect(() => () => {
@@ -48,7 +51,7 @@
     try {
       show((await call<Summary>("POST", route + "/again", { key })).run);
     } catch (error) {
-      const flow = error instanceof Refusal && error.status === 400 && /param/i.test(error.message) && (await findFlow(workspace, load.value?.flow ?? ""));
+      const flow = ofFlow && error instanceof Refusal && error.status === 400 && /param/i.test(error.message) && (await findFlow(workspace, load.value?.flow ?? ""));
       if (!flow) throw error;
       asking = { flow, why: load.value?.params ? "The flow's parameters have changed since that run." : "That run's parameters were too large to keep." };
     }
@@ -76,9 +79,11 @@
   }
 </script>
 
-<Sheet title={load.value?.flow ?? "Run"} {onclose}>
+<Sheet title={load.value ? titleOf(load.value) : "Run"} {onclose}>
   {#snippet actions()}
-    {#if load.value && isFinal(load.value.status)}
+    {#if load.value && isFinal(load.value.status) && !ofFlow}
+      {#if ofTask}<Action id="runAgain" title="Once, with the same prompt, model, secrets and profiles" run={again}>Run again</Action>{/if}
+    {:else if load.value && isFinal(load.value.status)}
       {#if load.value.resume && !load.value.resume.resumed_as}<button id="resumeRun" type="button" class="primary" onclick={() => (resuming = load.value)}>Resume</button>{/if}
       <Action id="runAgain" title={load.value.schedule ? "Fires its schedule now, if that still runs this flow" : "With the same parameters, in a browser of its own"} run={again}>Run again</Action>
     {:else if load.value}
@@ -89,9 +94,14 @@
     {#snippet children(report: RunDetail)}
       <div id="run" class="row">
         <span class="row" role="status"><RunState run={report} /></span>
-        <a class="tap" href={href("workspaces", workspace, "flows", report.flow)}>{workspace} / {report.flow}</a>
+        {#if ofFlow}
+          <a class="tap" href={href("workspaces", workspace, "flows", report.flow)}>{workspace} / {report.flow}</a>
+        {:else}
+          <span id="runKind" class="pill accent">{kindOf(report)}</span>
+          <a class="tap" href={href("workspaces", workspace, "assistant")}>{workspace}</a>
+        {/if}
         <span class="quiet">
-          {[report.schedule ? `by the schedule ${report.schedule}` : "on request", report.own_browser && "own browser", report.revision && `revision ${report.revision.slice(0, 8)}`, localTime(report.created_at), took(report)].filter(Boolean).join(" · ")}
+          {[report.schedule ? `by the schedule ${report.schedule}` : ofFlow && "on request", report.own_browser && "own browser", report.revision && `revision ${report.revision.slice(0, 8)}`, localTime(report.created_at), took(report)].filter(Boolean).join(" · ")}
         </span>
         {#if report.resumed_from}<a class="tap" href={addressOf(report.resumed_from)}>Resumes an earlier run</a>{/if}
         {#if report.resume?.resumed_as}<a id="resumedAs" class="tap" href={addressOf(report.resume.resumed_as)}>It was resumed</a>{/if}
@@ -100,11 +110,11 @@
           <span class="pill quiet">dismissed</span>
         {:else if report.status === "failed" || report.status === "interrupted"}
           <Action id="dismissRun" title="Move it out of Needs attention" run={dismiss}>Dismiss</Action>
-        {:else if report.status === "ok" && !report.schedule}
+        {:else if report.status === "ok" && !report.schedule && ofFlow}
           <button id="scheduleRun" type="button" onclick={() => (scheduling = true)}><Icon name="clock" />Schedule</button>
         {/if}
       </div>
-      {#if !report.params}
+      {#if !report.params && !report.assistant}
         <small>Its parameters were too large to keep.</small>
       {:else if Object.keys(params).length > 0}
         <section id="runParams" class="stack tight">
@@ -112,13 +122,17 @@
           <dl class="facts">{#each Object.entries(params) as [name, value] (name)}<dt>{name}</dt><dd><code class="value">{asText(value)}</code></dd>{/each}</dl>
         </section>
       {/if}
-      <Outcome {report}>
-        {#snippet rowActions(name: string, rows: unknown[])}
-          <Action class="csv" run={() => downloadCSV(name)}><Icon name="down" />CSV</Action>
-          <Action run={() => { download(fileNameOf(name) + ".json", asText(rows, 2), "application/json"); }}><Icon name="down" />JSON</Action>
-        {/snippet}
-        {#snippet healActions(healing: NonNullable<Report["healed"]>[number])}<AcceptHealing {workspace} {healing} />{/snippet}
-      </Outcome>
+      {#if report.assistant}
+        <Lazy code={() => import("../assistant/TurnRecord.svelte")} props={{ report, turn: report.assistant }} />
+      {:else}
+        <Outcome {report}>
+          {#snippet rowActions(name: string, rows: unknown[])}
+            <Action class="csv" run={() => downloadCSV(name)}><Icon name="down" />CSV</Action>
+            <Action run={() => { download(fileNameOf(name) + ".json", asText(rows, 2), "application/json"); }}><Icon name="down" />JSON</Action>
+          {/snippet}
+          {#snippet healActions(healing: NonNullable<Report["healed"]>[number])}{#if ofFlow}<AcceptHealing {workspace} {healing} />{/if}{/snippet}
+        </Outcome>
+      {/if}
     {/snippet}
   </Loaded>
 </Sheet>

@@ -2,9 +2,9 @@
   import { call, find, path } from "../../lib/api.ts";
   import { Draft } from "../../lib/draft.svelte.ts";
   import { Load } from "../../lib/load.svelte.ts";
-  import { showOnce } from "../../lib/once.ts";
   import { fieldsOf, valuesOf } from "../../lib/params.ts";
   import { toWhen } from "../../lib/recurrence.ts";
+  import { session } from "../../lib/session.svelte.ts";
   import type { FlowEntry, Schedule } from "../../lib/types.ts";
   import BrowserField from "../../ui/BrowserField.svelte";
   import DeviceField from "../../ui/DeviceField.svelte";
@@ -12,7 +12,8 @@
   import ParamFields from "../../ui/ParamFields.svelte";
   import ProfileField from "../../ui/ProfileField.svelte";
   import WorkspaceNames from "../../ui/WorkspaceNames.svelte";
-  import { abridge, describe, ellipsis, formOf, merge } from "./form.ts";
+  import { describe, formOf, merge } from "./form.ts";
+  import { abridge, showNewKey, wholeWebhook } from "./webhook.ts";
   import When from "./When.svelte";
 
   interface Props {
@@ -42,14 +43,6 @@
   const fields = $derived(fieldsOf(chosen?.parameters ?? {}));
   const route = () => path`workspaces/${draft.form.workspace.trim()}/schedules/${draft.form.name.trim()}`;
 
-  /** A restored draft has only the start of the saved address. If the schedule has changed or gone since, the save is a conflict. */
-  async function wholeWebhook(): Promise<string> {
-    const { webhook } = draft.form;
-    if (!webhook.includes(ellipsis)) return webhook;
-    if (webhook !== draft.expected?.webhook) throw new Error("Nothing was saved: the draft has only the start of the webhook's address. Type all of it.");
-    return (await find<Schedule>(route()))?.webhook ?? "";
-  }
-
   async function run() {
     const { base, expected } = draft;
     // The parameters are not shown without their flow, and a draft's changes to them would be dropped.
@@ -67,20 +60,16 @@
       browser: form.browser || null,
       device: form.device || null,
       profile: form.profile || null,
+      repair: form.repair,
       keep_rows: form.keepRows,
       site_data: form.siteData && !form.profile,
-      webhook: await wholeWebhook(),
+      webhook: await wholeWebhook(form.webhook, expected, route()),
     };
-    const answer = await showOnce(call<Schedule & { webhook_secret?: string }>("PUT", route(), { body }), ({ name, webhook_secret }) =>
-      webhook_secret && !expected?.webhook
-        ? { id: "webhookSecret", title: `Saved ${name}. This is its webhook's key`, value: webhook_secret, advice: "The receiver checks each delivery's signature with it, as Standard Webhooks describes." }
-        : undefined,
-    );
-    await saved(answer);
+    await saved(await showNewKey(call("PUT", route(), { body }), expected));
   }
 </script>
 
-<EditDialog title={thing ? `Edit ${thing.name}` : "New schedule"} noun="schedule" size="medium" height={thing ? 650 : 720} merges {draft} read={() => find<Schedule>(route())} {describe} {run} {onclose}>
+<EditDialog title={thing ? `Edit ${thing.name}` : "New schedule"} noun="schedule" size="medium" height={thing ? 690 : 760} merges {draft} read={() => find<Schedule>(route())} {describe} {run} {onclose}>
   {#if !thing}
     <div class="columns">
       <label><span>Workspace</span><input name="workspace" data-focus required list="owners" autocapitalize="off" bind:value={draft.form.workspace} /></label>
@@ -112,6 +101,10 @@
     <label><input name="siteData" type="checkbox" bind:checked={draft.form.siteData} />Start with a copy of the workspace's saved sign-ins</label>
   {/if}
   <label><input name="keepRows" type="checkbox" bind:checked={draft.form.keepRows} />Keep each run's rows in the workspace's Files, as a dated CSV</label>
+  <label>
+    <input name="repair" type="checkbox" disabled={!session.site?.has_model && !draft.base?.repair} bind:checked={draft.form.repair} />
+    <span>When a run fails, have the assistant propose a repair {#if !session.site?.has_model}<small>needs a model</small>{/if}</span>
+  </label>
   {#if draft.expected?.site_data && (!form.siteData || form.profile)}<p class="notice warn">Saving deletes the schedule's own copy of the sign-ins.</p>{/if}
   {#if draft.expected?.webhook && !form.webhook}<p class="notice warn">Saving deletes the webhook's key. A later webhook gets another.</p>{/if}
 </EditDialog>

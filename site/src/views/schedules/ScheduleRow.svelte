@@ -36,7 +36,7 @@
   async function runNow() {
     const changed = onchange;
     const { flow, error } = await call<Summary>("POST", route + "/runs", { key: newKey() });
-    toast(error ? forPeople(error) : `Started ${flow}.`, Boolean(error));
+    toast(error ? forPeople(error) : `Started ${flow || "the task"}.`, Boolean(error));
     await changed();
   }
 </script>
@@ -44,14 +44,20 @@
 <li class="schedule">
   <div>
     <h2 class="wraps">{name}</h2>
-    <a class="tap" href={href("workspaces", workspace, "flows", schedule.flow)}><span class="clip">{workspace} / {schedule.flow}</span></a>
-    <Params values={schedule.params} />
+    {#if schedule.task}
+      <p class="row single"><a class="tap" href={href("workspaces", workspace, "assistant")}><span class="clip">{workspace}</span></a><span class="pill quiet">task</span></p>
+      <small class="clip prompt" title={schedule.task.prompt}>{schedule.task.prompt}</small>
+    {:else}
+      <a class="tap" href={href("workspaces", workspace, "flows", schedule.flow)}><span class="clip">{workspace} / {schedule.flow}</span></a>
+      <Params values={schedule.params} />
+    {/if}
   </div>
   <div>
     <p class="words">{inWords(schedule.when)} <small>{schedule.timezone}</small></p>
     <p class="next quiet">
       {#if !enabled}<span class="pill warn">paused</span>{:else if next}Next: {localTime(next)}, your time{:else}It has no time left.{/if}
     </p>
+    {#if schedule.repair}<small class="repairs">Repairs are on</small>{/if}
   </div>
   <div>
     {#if last}
@@ -71,7 +77,7 @@
   {#if deleting}
     {const shown = $derived(deleting)}
     <Dialog title="Delete the schedule {name}?" verb="Delete" danger run={() => remove(shown)} onclose={() => (deleting = undefined)}>
-      <p>Its times and parameters are deleted for good. Its flow and its runs stay.</p>
+      <p>{shown.task ? "Its times and its prompt are deleted for good. Its runs stay." : "Its times and parameters are deleted for good. Its flow and its runs stay."}</p>
       {#if shown.site_data}<p>Its own copy of the sign-ins goes too. The workspace's site data stays.</p>{/if}
       {#if shown.webhook}<p>Its webhook's key goes too, so the receiver will need another for a new schedule.</p>{/if}
     </Dialog>

@@ -9,7 +9,9 @@
   import Icon from "../../ui/Icon.svelte";
   import Loaded from "../../ui/Loaded.svelte";
   import Search from "../../ui/Search.svelte";
+  import Waiting from "../repairs/Waiting.svelte";
   import EditSchedule from "./EditSchedule.svelte";
+  import EditTask from "./EditTask.svelte";
   import ScheduleRow from "./ScheduleRow.svelte";
 
   const routeOf = ({ workspace, name }: { workspace: string; name: string }) => path`workspaces/${workspace}/schedules/${name}`;
@@ -28,6 +30,7 @@
   });
   /** Null for a new one. */
   let editing = $state.raw<Schedule | null>();
+  const dialog = { onsave: (saved: Schedule) => feed.update(routeOf(saved)), onclose: () => (editing = undefined) };
 </script>
 
 <div class="row">
@@ -35,6 +38,7 @@
   <Search name="q" label="Find a schedule" />
   <button id="newSchedule" type="button" class="primary" onclick={() => (editing = null)}><Icon name="plus" />New schedule</button>
 </div>
+<Waiting />
 <Drafts of="schedules/" onopen={(schedule: Schedule | undefined) => (editing = schedule ?? null)} />
 <Loaded load={feed.load}>
   {#if feed.items.length === 0}
@@ -50,6 +54,8 @@
   {#if feed.hasMore}<Action class="more" run={() => feed.more()}>Show more</Action>{/if}
 </Loaded>
 
-{#if editing !== undefined}
-  <EditSchedule schedule={editing} onsave={(saved: Schedule) => feed.update(routeOf(saved))} onclose={() => (editing = undefined)} />
+{#if editing?.task}
+  <EditTask workspace={editing.workspace} schedule={editing} {...dialog} />
+{:else if editing !== undefined}
+  <EditSchedule schedule={editing} {...dialog} />
 {/if}

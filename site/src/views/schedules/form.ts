@@ -18,26 +18,27 @@ export function formOf(schedule: Partial<Schedule> | undefined) {
     webhook: schedule?.webhook ?? "",
     siteData: schedule?.site_data ?? false,
     keepRows: schedule?.keep_rows ?? !schedule?.revision,
+    repair: schedule?.repair ?? false,
   };
 }
 
-type ScheduleForm = ReturnType<typeof formOf>;
-
-/** Stands for the rest of a webhook's address, which many receivers take as their password. */
-export const ellipsis = "…";
-
-/** Keeps all but the host of the saved webhook's address out of the browser's storage. */
-export function abridge(form: ScheduleForm, base: Schedule): { form: ScheduleForm; base: Schedule } {
-  if (!base.webhook) return { form, base };
-  const webhook = base.webhook.replace(/^(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*).*/, "$1$2/" + ellipsis);
-  return { form: form.webhook === base.webhook ? { ...form, webhook } : form, base: { ...base, webhook } };
+export function taskFormOf(schedule: Schedule | undefined) {
+  const { name, recurrence, timezone, webhook } = formOf(schedule);
+  const { prompt = "", model = "", secrets = [], profiles = [] } = schedule?.task ?? {};
+  return { prompt, model, secrets, profiles, scheduled: Boolean(schedule), name, recurrence, timezone, webhook };
 }
+
+type ScheduleForm = ReturnType<typeof formOf>;
 
 export function merge(mine: ScheduleForm, was: ScheduleForm, theirs: ScheduleForm): ScheduleForm {
   return { ...mergeFields(mine, was, theirs), texts: mergeFields(mine.texts, was.texts, theirs.texts) };
 }
 
-export function describe({ flow, params = {}, when, timezone, browser, webhook, site_data, profile, keep_rows }: Schedule): string {
+export function describe({ flow, params = {}, when, timezone, browser, webhook, site_data, profile, keep_rows, repair, task }: Schedule): string {
+  if (task) {
+    const rights = [...(task.secrets ?? []), ...(task.profiles ?? [])].join(", ") || "nothing";
+    return `${task.prompt}\n\nModel: ${task.model ?? "the default"}\nIt may use: ${rights}\nWhen: ${inWords(when)}, ${timezone}\nWebhook: ${webhook ?? "none"}`;
+  }
   return [
     `Flow: ${flow}`,
     ...Object.entries(params).map(([name, value]) => `  ${name}: ${asText(value)}`),
@@ -45,6 +46,7 @@ export function describe({ flow, params = {}, when, timezone, browser, webhook, 
     `Browser: ${browser ?? "the server's default"}`,
     `Webhook: ${webhook ?? "none"}`,
     `Rows: ${keep_rows ? "kept in Files" : "only with the run"}`,
+    `Repairs: ${repair ? "on" : "off"}`,
     `Starts signed ${profile ? `in, with the profile ${profile}` : site_data ? "in" : "out"}`,
   ].join("\n");
 }

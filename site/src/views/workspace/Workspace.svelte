@@ -22,11 +22,11 @@
   const global = name === "global";
 
   const load = new Load<Row>(() => (global ? "" : path`workspaces/${name}/session`), {
-    on: ({ kind, workspace }) => (workspace === name && kind !== "run") || workspace === "global",
+    on: ({ kind, workspace }) => (workspace === name && kind !== "run" && kind !== "chat") || workspace === "global",
   });
   const row = $derived(load.value);
 
-  const labels = ["Session", "Live", "Journal", "Files", "Flows", "Notes", "Site data", "History", "Console", "Network", "Config"];
+  const labels = ["Session", "Assistant", "Live", "Journal", "Files", "Flows", "Notes", "Site data", "History", "Console", "Network", "Config"];
   const slug = (label: string) => label.toLowerCase().replace(" ", "-");
   const id = (label: string) => label.replace(" data", "Data");
   const tab = $derived(labels.find((label) => slug(label) === route.parts[2]) ?? "Session");
@@ -49,7 +49,7 @@
   {@render flows()}
 {:else}
   <Summary {name} {load} />
-  {#if row && (row.sessions_count > 1 || route.query.session)}<Sessions workspace={name} chosen={row.session} tab={slug(tab)} />{/if}
+  {#if row && tab !== "Assistant" && (row.sessions_count > 1 || route.query.session)}<Sessions workspace={name} chosen={row.session} tab={slug(tab)} />{/if}
   {#if row?.bad_config}
     <p class="notice bad" role="alert">This workspace's config is not valid, so its agents cannot read flows. <a href={href("workspaces", name, "config")}>Mend it</a>.</p>
   {/if}
@@ -57,6 +57,8 @@
   <div id="pane{id(tab)}" class="stack" role="tabpanel" aria-labelledby="tab{id(tab)}">
     {#if tab === "Session"}
       <Loaded {load}>{#snippet children(row: Row)}<Session {row} />{/snippet}</Loaded>
+    {:else if tab === "Assistant"}
+      <Lazy code={() => import("../assistant/Assistant.svelte")} props={{ workspace: name }} />
     {:else if tab === "Live"}
       <Loaded {load}>{#snippet children(row: Row)}<Lazy code={() => import("./live/Live.svelte")} props={{ row }} />{/snippet}</Loaded>
     {:else if tab === "Journal"}
