@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	shopRoutes = "/admin/workspaces/shop"
-	shopPage   = `<title>Northwind</title><body style="font: 28px sans-serif; padding: 30px"><h1>Invoices</h1>
+	shopRoutes   = "/admin/workspaces/shop"
+	invoicesPage = `<title>Northwind</title><body style="font: 28px sans-serif; padding: 30px"><h1>Invoices</h1>
 		<p><label>Password <input type=password></label><p><button onclick="report('exported')">Export</button>`
 )
 
@@ -44,7 +44,7 @@ func TestTheAssistant(t *testing.T) {
 	})
 	s.SetSecret(t, "shop", map[string]string{"password": "Tr0ub4dor-and-3"}, s.web.URL(""))
 	s.SetSecret(t, "model-key", map[string]string{"key": "key-of-the-model"}, server.URL)
-	a := assisted{s, operator.Open(t, driver, s.Stack, object{"width": 1280, "height": 900}).SignIn(), server, s.web.Page(shopPage)}
+	a := assisted{s, operator.Open(t, driver, s.Stack, object{"width": 1280, "height": 900}).SignIn(), server, s.web.Page(invoicesPage)}
 	a.editAgents()
 	a.chat()
 	a.runTasks()
@@ -61,6 +61,7 @@ func (a assisted) look(name string) {
 	p.Photograph(name)
 	a.narrow(func() {
 		p.Until("document.documentElement.scrollWidth <= innerWidth")
+		p.Run(`one("#assistant")?.scrollIntoView({block: "end"})`)
 		p.Photograph("phone-" + name)
 	})
 }
@@ -96,7 +97,7 @@ func (a assisted) editAgents() {
 
 func (a assisted) chat() {
 	t, p, say, use := a.t, a.p, models.Say, models.Use
-	script := a.models.On("Export the invoices", models.Reply{Text: "I will **open** the shop.", Hold: make(chan struct{})})
+	script := a.models.On("the invoices", models.Reply{Text: "I will **open** the shop.", Hold: make(chan struct{})})
 	p.Go("/workspaces/shop/assistant")
 	p.Click("#suggestions button")
 	p.Until("one('#message').value.includes('invoices')")

@@ -65,4 +65,9 @@
   dl { flex: 2 1 240px; }
   dl > div { flex: 1; min-width: min-content; }
   dl > div:first-child { min-width: 0; }
+  @media (max-width: 760px) {
+    .about { flex-basis: 60%; }
+    dl { flex-basis: 100%; order: 1; }
+    button { align-self: start; }
+  }
 </style>

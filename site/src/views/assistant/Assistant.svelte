@@ -18,14 +18,15 @@
   let listing = $state(false);
   let tasking = $state(false);
 
-  /** The tab takes the rest of the window, however much is above it. */
+  /** The tab takes the rest of the window, however much is above it. A phone has too little left, so it scrolls there. */
   function fill(element: HTMLElement) {
     const observer = new ResizeObserver(() => {
       requestAnimationFrame(() => {
-        element.style.setProperty("--above", `${element.getBoundingClientRect().top + scrollY}px`);
+        element.style.setProperty("--above", `${Math.ceil(element.getBoundingClientRect().top + scrollY) + 1}px`);
       });
     });
     observer.observe(document.body);
+    if (matchMedia("(max-width: 760px)").matches) element.scrollIntoView({ block: "end" });
     return () => {
       observer.disconnect();
     };
@@ -51,7 +52,7 @@
 <style>
   #assistant { display: grid; grid-template: minmax(0, 1fr) / 210px minmax(0, 1fr); gap: 14px; height: max(420px, 100dvh - var(--above, 200px) - 16px); margin-bottom: -32px; }
   @media (max-width: 760px) {
-    #assistant { grid-template-columns: minmax(0, 1fr); height: calc(100dvh - 76px); margin-bottom: -40px; }
+    #assistant { grid-template-columns: minmax(0, 1fr); height: calc(100dvh - 76px); margin-bottom: -40px; scroll-margin-bottom: 8px; }
     #assistant.listing > :global(.desk), #assistant:not(.listing) > :global(nav) { display: none; }
   }
 </style>

@@ -34,6 +34,7 @@
   let switched = $state(false);
   const watching = $derived(switched && !wide.current);
   let composer = $state<{ suggest: (text: string) => void }>();
+  let width = $state(0);
   let log = $state<HTMLElement>();
   /** Whether the end stays in view, which it does until the operator scrolls up. */
   let following = true;
@@ -64,7 +65,7 @@
 
   /** It follows what the assistant adds, and not what the operator unfolds. */
   $effect(() => {
-    if (thread?.entries.length && following && !watching && (row ?? true)) log?.scrollTo(0, log.scrollHeight);
+    if (thread?.entries.length && !watching && width > 0 && following) log?.scrollTo(0, log.scrollHeight);
   });
 </script>
 
@@ -80,7 +81,7 @@
       </div>
       {#if thread}
         <div class="row single tools">
-          {#if row && !wide.current}<button id="showBrowser" type="button" aria-pressed={watching} onclick={() => (switched = !switched)}><Icon name="window" />Browser</button>{/if}
+          {#if row && !wide.current}<button id="showBrowser" type="button" aria-pressed={watching} onclick={() => (switched = !switched)}>Browser</button>{/if}
           <span class="grow"></span>
           <CardView />
           {#if thread.kind === "chat"}<ChatActions {workspace} chat={thread} {onchange} />{/if}
@@ -89,7 +90,7 @@
     </header>
     {#if row && watching}<div class="instead">{@render live(row)}</div>{/if}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (so that the keyboard can scroll it) -->
-    <div bind:this={log} class="log" role="group" aria-label="Messages" tabindex="0" hidden={Boolean(row) && watching} {onscroll}>
+    <div bind:this={log} bind:offsetWidth={width} class="log" role="group" aria-label="Messages" tabindex="0" hidden={Boolean(row) && watching} {onscroll}>
       {#if !id || thread?.entries.length === 0}
         <Suggestions onpick={(text: string) => composer?.suggest(text)} />
       {:else}
@@ -117,6 +118,6 @@
   @media (max-width: 760px) {
     header { padding: 2px 6px 4px; }
     .name { flex-basis: 100%; gap: 2px; }
-    .tools { flex: 1; }
+    .tools { flex-basis: 100%; }
   }
 </style>

@@ -4,7 +4,7 @@
   import type { Assistant, ChatEntry } from "../../lib/types.ts";
   import Icon from "../../ui/Icon.svelte";
   import { callInWords } from "./calls.ts";
-  import { cards } from "./CardView.svelte";
+  import { cards } from "./cards.svelte.ts";
   import { isOver } from "./transcript.svelte.ts";
 
   /** longest is the time of the slowest call around it, in milliseconds. */
