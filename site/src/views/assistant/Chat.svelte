@@ -39,6 +39,7 @@
   /** Whether the end stays in view, which it does until the operator scrolls up. */
   let following = true;
   let scrolledTo = 0;
+  let asked: HTMLElement | null = null;
   let here = true;
 
   $effect(() => () => {
@@ -63,9 +64,13 @@
     scrolledTo = scrollTop;
   }
 
-  /** It follows what the assistant adds, and not what the operator unfolds. */
+  // It follows what the assistant adds, and not what the operator unfolds. A question is shown from its start, once.
   $effect(() => {
-    if (thread?.entries.length && !watching && width > 0 && following) log?.scrollTo(0, log.scrollHeight);
+    if (!log || !thread?.entries.length || watching || width === 0 || !following) return;
+    const question = log.querySelector<HTMLElement>(".question");
+    if (question && question === asked) return;
+    asked = question;
+    log.scrollTo(0, question ? question.offsetTop - 8 : log.scrollHeight);
   });
 </script>
 
@@ -111,13 +116,15 @@
   .both:has(:global(.held)) { grid-template-columns: minmax(340px, 1fr) minmax(0, 2fr); }
   section { display: flex; flex-direction: column; }
   header { gap: 0; min-height: 43px; padding: 6px 6px 6px 14px; border-bottom: 1px solid var(--line); }
-  .tools { gap: 0; }
+  .tools { gap: 0; margin-left: 4px; }
   .tools > :global(button.plain) { padding: 0; }
   .log, .instead { position: relative; flex: 1; min-height: 0; padding: 12px max(10px, 50% - 380px); overflow-y: auto; outline-offset: -2px; }
+  .instead { padding: 6px; }
   .lost { padding: 4px 14px; }
   @media (max-width: 760px) {
     header { padding: 2px 6px 4px; }
     .name { flex-basis: 100%; gap: 2px; }
     .tools { flex-basis: 100%; }
+    #showBrowser:not([aria-pressed="true"]) { border-color: transparent; color: var(--accent); }
   }
 </style>

@@ -113,7 +113,7 @@
         {const share = $derived(Math.min(100, Math.ceil((100 * thread.context_used) / thread.context)))}
         {const said = $derived(`${thread.context_used.toLocaleString()} of ${thread.context.toLocaleString()} tokens`)}
         <span id="context" class="row single" role="meter" aria-label="Context" aria-valuenow={share} aria-valuetext={said} title="Context: {said}. Earlier messages are summarised when it fills.">
-          <span class="track wide-only"><i class={share > 80 ? "warn" : "accent"} style:width="{share}%"></i></span><small class="figures">{share}%</small>
+          <span class="track"><i class={share > 80 ? "warn" : "accent"} style:width="{share}%"></i></span><small class="figures">{share}%</small>
         </span>
       {/if}
       {#if working}
@@ -128,7 +128,7 @@
 {#if ticking}<Access rights={chosen} keySecrets={assistant.key_secrets} save={choose} onclose={() => (ticking = false)} />{/if}
 
 <style>
-  #composer { width: 100%; max-width: 780px; margin-inline: auto; padding: 0 10px 10px; }
+  #composer { width: 100%; max-width: 780px; margin-inline: auto; padding: 2px 10px 10px; container-type: inline-size; }
   .box { border: 1px solid var(--line); border-radius: 10px; }
   .box:has(textarea:focus-visible) { border-color: var(--accent); box-shadow: 0 0 0 1px var(--accent); }
   textarea { display: block; width: 100%; min-height: 52px; max-height: 30dvh; padding: 9px 12px 2px; border: 0; background: none; outline: none; resize: none; field-sizing: content; }
@@ -138,4 +138,7 @@
   #context { flex: none; margin-right: 8px; }
   .track { width: 44px; height: 4px; overflow: hidden; border-radius: 2px; background: var(--line); }
   i { display: block; height: 100%; background: currentColor; }
+  @container (max-width: 380px) {
+    .track { display: none; }
+  }
 </style>

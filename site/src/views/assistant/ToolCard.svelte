@@ -1,6 +1,7 @@
 <!-- One call: in words, and when it is open, with its arguments and its result as they were. -->
 <script lang="ts">
   import { asText, clock, duration } from "../../lib/format.ts";
+  import { parseExactly } from "../../lib/json.ts";
   import type { Assistant, ChatEntry } from "../../lib/types.ts";
   import Icon from "../../ui/Icon.svelte";
   import { callInWords } from "./calls.ts";
@@ -15,6 +16,14 @@
   const failed = $derived(entry.state === "failed");
   const timeline = $derived(cards.view === "timeline");
   let open = $derived(cards.view === "expanded");
+
+  function indented(text: string): string {
+    try {
+      return asText(parseExactly(text), 2);
+    } catch {
+      return text;
+    }
+  }
 </script>
 
 <div class={["call", cards.view, { open }]} data-state={entry.state}>
@@ -32,7 +41,7 @@
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (so that the keyboard can scroll it) -->
     <div class="raw stack tight" role="group" aria-label="The call and its result" tabindex="0">
       <pre>{entry.tool} {asText(entry.arguments, 2)}</pre>
-      {#if entry.text}<pre class="result">{entry.text}</pre>{/if}
+      {#if entry.text}<pre class="result">{indented(entry.text)}</pre>{/if}
     </div>
   {/if}
 </div>

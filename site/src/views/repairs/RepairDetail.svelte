@@ -32,8 +32,8 @@
     <div class="detail">
       <div class="stack">
         <div class="stack tight">
-          <h3 class="caption">What failed, in the schedule {repair.schedule}</h3>
-          <p class="wraps">{forPeople(repair.error)}</p>
+          <h3 class="caption">What failed</h3>
+          <p class="wraps"><span class="quiet">In the schedule {repair.schedule}:</span> {forPeople(repair.error)}</p>
         </div>
         {#if repair.reason && status !== "studying"}
           <div class="stack tight reason">

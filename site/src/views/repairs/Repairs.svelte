@@ -34,5 +34,8 @@
 {/if}
 
 <style>
-  ul { position: relative; max-height: 80dvh; overflow-y: auto; border-top: 1px solid var(--line); }
+  ul { border-top: 1px solid var(--line); }
+  @media (min-width: 761px) {
+    ul { position: relative; max-height: 80dvh; overflow-y: auto; }
+  }
 </style>

@@ -56,7 +56,7 @@
   const read = () => (draft.form.scheduled ? find<Schedule>(route()) : Promise.resolve(undefined));
 </script>
 
-<EditDialog title={thing ? `Edit ${thing.name}` : "Run in the background"} verb={form.scheduled ? "Save" : "Run"} noun="schedule" size="medium" height={660} merges {draft} {read} {describe} {run} {onclose}>
+<EditDialog title={thing ? `Edit ${thing.name}` : "Run in the background"} verb={form.scheduled ? "Save" : "Run"} noun="schedule" size="medium" height={thing ? 560 : 620} merges {draft} {read} {describe} {run} {onclose}>
   <label>
     <span>What the assistant should do</span>
     <textarea name="prompt" data-focus required rows="4" bind:value={draft.form.prompt}></textarea>

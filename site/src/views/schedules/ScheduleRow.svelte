@@ -45,7 +45,7 @@
   <div>
     <h2 class="wraps">{name}</h2>
     {#if schedule.task}
-      <p class="row single"><a class="tap" href={href("workspaces", workspace, "assistant")}><span class="clip">{workspace}</span></a><span class="pill quiet">task</span></p>
+      <span class="row single"><a class="tap" href={href("workspaces", workspace, "assistant")}><span class="clip">{workspace}</span></a><span class="pill quiet">task</span></span>
       <small class="clip prompt" title={schedule.task.prompt}>{schedule.task.prompt}</small>
     {:else}
       <a class="tap" href={href("workspaces", workspace, "flows", schedule.flow)}><span class="clip">{workspace} / {schedule.flow}</span></a>
