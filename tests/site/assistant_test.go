@@ -61,6 +61,8 @@ func (a assisted) look(name string) {
 	p.Photograph(name)
 	a.narrow(func() {
 		p.Until("document.documentElement.scrollWidth <= innerWidth")
+		// A link in a model's text is as large as its words.
+		want(a.t, name+": small targets", p.Run(strings.Replace(tooSmall, `"[inert]"`, `"[inert], .markdown"`, 1)), "")
 		p.Run(`one("#assistant")?.scrollIntoView({block: "end"})`)
 		p.Photograph("phone-" + name)
 	})
@@ -140,6 +142,7 @@ func (a assisted) chat() {
 	p.Sees(".question h3", "Save the schedule monthly?")
 	p.Sees(".question dd", "export|At 08:00, on day 1 of the month Europe/Berlin|none|none|none|on:")
 	p.Sees(".question ins", "name: Export")
+	p.Until(`one(".question").offsetTop >= one(".log").scrollTop`)
 	p.Reads(".handed .caption, .handed .words, .handed .message", "Bea|Draft the flow export|It is drafted.")
 	p.Sees(".call .words", "Fill in “Password” with the secret shop|Click the button “Export”|Hand over to Bea")
 	p.Stays(`!/\w_\w/.test(text("#transcript .call"))`)
@@ -187,12 +190,16 @@ func (a assisted) chat() {
 	p.Sees("#chosenSteps", "Clicked the button “Export”")
 	p.Click("dialog .cancel")
 
-	t.Log("a deletion is declined, and a draft approved")
-	script.Then(use("delete_schedule", object{"name": "monthly"}), use("save_flow", object{"name": "export", "yaml": exportFlow(a.shop, "Download")}), say("I changed the flow."))
+	t.Log("a deletion is declined, and a note and a draft are approved")
+	note := a.admin.OK(http.MethodPut, shopRoutes+"/note", object{"name": "rules", "revision": "none", "text": "Mine."})
+	script.Then(use("delete_schedule", object{"name": "monthly"}), use("save_note", object{"name": "rules", "text": "<b>Theirs.</b>", "revision": note.Text("revision")}),
+		use("save_flow", object{"name": "export", "yaml": exportFlow(a.shop, "Download")}), say("I changed the flow."))
 	p.Write("#message", "Tidy up")
 	p.Press("Enter")
 	p.Sees(".question h3", "Delete the schedule monthly?")
 	p.Click(".question .decline")
+	p.Reads(".question :is(h3, pre)", "Replace the note rules?|<b>Theirs.</b>")
+	p.Click(".question .allow")
 	p.Sees(".flowDraft del", "name: Export")
 	p.Click("#takeControl")
 	p.Sees("#liveStatus", "You have control")

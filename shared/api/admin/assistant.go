@@ -50,7 +50,6 @@ type scheduledTaskArgs struct {
 	When     string `json:"when" required:"true"`
 	Timezone string `json:"timezone" default:"UTC"`
 	Webhook  string `json:"webhook"`
-	Enabled  bool   `json:"enabled" default:"true"`
 	// Create refuses to replace a schedule.
 	Create bool `json:"create"`
 }
@@ -126,6 +125,6 @@ func (p Parts) scheduleTask(ctx context.Context, call registry.Call, in schedule
 	if in.Create {
 		in.Revision = library.NoRevision
 	}
-	d := schedule.Definition{Task: &task, When: in.When, Timezone: in.Timezone, Webhook: in.Webhook, Enabled: in.Enabled}
+	d := schedule.Definition{Task: &task, When: in.When, Timezone: in.Timezone, Webhook: in.Webhook, Enabled: true}
 	return p.Schedules.Save(ctx, p.callIn(call, in.Key).Caller, in.Name, d, in.Revision)
 }

@@ -19,7 +19,7 @@
 
 <div>
   <h1>Agents</h1>
-  <p class="quiet">The assistant's team, in every workspace. To teach them a kind of task, write a <a href={href("skills")}>skill</a>.</p>
+  <p class="quiet">The assistant's team, in every workspace. To teach them a kind of task, write a <a class="tap" href={href("skills")}>skill</a>.</p>
 </div>
 <Drafts of="agents/" onopen={(_: unknown, what: string) => (editing = what)} />
 <Loaded {load}>

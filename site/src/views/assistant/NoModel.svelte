@@ -6,13 +6,13 @@
     # Ollama, or any server with OpenAI's API
     - name: local
       provider: openai
-      model: qwen3:32b
+      model: qwen3:8b
       url: http://localhost:11434/v1
-      context: 32000
+      context: 32768
     # The secret named here holds the key
     - name: claude
       provider: anthropic
-      model: claude-sonnet-4-5
+      model: MODEL-ID
       key_secret: anthropic
     # On AWS, the function's role is enough
     - name: bedrock

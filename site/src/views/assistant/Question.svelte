@@ -71,9 +71,9 @@
     <ScheduleFacts schedule={replaces} />
     <small>Its times and parameters are deleted for good. Its flow and its runs stay.</small>
   {:else if kind === "delete_flow"}
-    <p class="wraps"><a href={href("workspaces", workspace, "flows", name)}>{name}</a> is deleted from this workspace. Its runs stay.</p>
+    <p class="wraps"><a class="tap" href={href("workspaces", workspace, "flows", name)}>{name}</a> is deleted from this workspace. Its runs stay.</p>
   {:else}
-    <p class="wraps">This chat did not write <a href={href("workspaces", workspace, "notes", ...name.split("/"))}>{name}</a>. Its text would become:</p>
+    <p class="wraps">This chat did not write <a class="tap" href={href("workspaces", workspace, "notes", ...name.split("/"))}>{name}</a>. Its text would become:</p>
     <pre>{asText(args.text)}</pre>
     {#if args.sites}<small class="wraps">For the sites: {Array.isArray(args.sites) ? args.sites.map((site) => asText(site)).join(", ") || "none" : asText(args.sites)}</small>{/if}
   {/if}

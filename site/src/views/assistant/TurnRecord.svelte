@@ -39,7 +39,7 @@
         {#if thread}
           <div class="row"><h3 class="caption grow">Transcript</h3><CardView /></div>
           <Transcript {workspace} {thread} {assistant} onchange={() => void load.refresh()} />
-          {#if turn.repair && thread.drafts.length > 0}<p class="quiet">Its proposal is approved or rejected <a href={href("runs")}>under Repairs</a>.</p>{/if}
+          {#if turn.repair && thread.drafts.length > 0}<p class="quiet">Its proposal is approved or rejected <a class="tap" href={href("runs")}>under Repairs</a>.</p>{/if}
         {:else}
           <p class="quiet">{report.ended_at ? "It has no transcript." : "It has not begun yet."}</p>
         {/if}

@@ -40,7 +40,7 @@
   const route = () => path`workspaces/${workspace}/schedules/${draft.form.name.trim()}`;
 
   async function run() {
-    const { expected, base, form: { prompt, model, secrets, profiles, scheduled, name, recurrence, timezone, webhook } } = draft;
+    const { expected, form: { prompt, model, secrets, profiles, scheduled, name, recurrence, timezone, webhook } } = draft;
     const task = { prompt, model, secrets, profiles };
     if (!scheduled) {
       const summary = await call<Summary>("POST", path`workspaces/${workspace}/tasks`, { body: task, key });
@@ -48,7 +48,7 @@
       return;
     }
     const address = path`workspaces/${workspace}/tasks/${checkedName(name)}`;
-    const timing = { when: toWhen(recurrence), timezone: timezone.trim(), enabled: base?.enabled ?? true };
+    const timing = { when: toWhen(recurrence), timezone: timezone.trim() };
     const body = { ...task, ...timing, webhook: await wholeWebhook(webhook, expected, route()), create: !expected, revision: expected?.revision };
     await saved(await showNewKey(call("PUT", address, { body }), expected));
   }
