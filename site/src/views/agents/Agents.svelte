@@ -17,15 +17,17 @@
   const dialog = { onsave: () => load.refresh(), onclose: () => (editing = undefined) };
 </script>
 
-<div>
-  <h1>Agents</h1>
-  <p class="quiet">The assistant's team, in every workspace. To teach them a kind of task, write a <a class="tap" href={href("skills")}>skill</a>.</p>
+<div class="row single">
+  <div class="grow">
+    <h1>Agents</h1>
+    <p class="quiet">The assistant's team, in every workspace. To teach them a kind of task, write a skill.</p>
+  </div>
+  <a class="button" href={href("skills")}>Skills</a>
 </div>
 <Drafts of="agents/" onopen={(_: unknown, what: string) => (editing = what)} />
 <Loaded {load}>
   {#snippet children(assistant: Assistant)}
     {const edited = $derived(assistant.default.agents.find(({ role }) => role === editing))}
-    {#if assistant.models.length === 0}<NoModel />{/if}
     <ul id="agents" class="card flush lines">
       {#each assistant.agents as { role, name, model, tools, instructions } (role)}
         {const usual = $derived(assistant.default.agents.find((agent) => agent.role === role))}
@@ -55,6 +57,7 @@
       </dl>
       <button type="button" class="edit" aria-label="Edit the budgets" onclick={() => (editing = "budgets")}>Edit</button>
     </section>
+    {#if assistant.models.length === 0}<NoModel />{/if}
     {#if edited}<EditAgent {assistant} usual={edited} {...dialog} />{:else if editing}<EditBudgets {assistant} {...dialog} />{/if}
   {/snippet}
 </Loaded>

@@ -45,6 +45,6 @@
   aside :global(.desk.withSteps) { grid-template-columns: minmax(0, 1fr); }
   .row { column-gap: 14px; padding: 0 3px 3px; }
   @media (min-width: 1100px) {
-    aside :global(.stage:not(.zoomed) img) { max-height: max(240px, 100dvh - 430px); }
+    aside :global(.stage:not(.zoomed) img) { max-height: max(240px, 100dvh - 445px); }
   }
 </style>
