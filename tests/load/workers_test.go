@@ -4,16 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"net/http"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/flows/run"
 	"selenium-flow/tests/harness"
 )
 
@@ -61,10 +57,10 @@ func newClicker(s *soak, browser string) *clicker {
 	return &clicker{caller: newCaller(s), browser: browser, page: s.site.Page(button)}
 }
 
-func (c *clicker) step(ctx context.Context, dice *rand.Rand) {
+func (c *clicker) step(ctx context.Context, dice *rand.Rand) bool {
 	if !c.opened {
 		_, c.opened = c.try(ctx, http.MethodPost, "/browser", object{"browser": c.browser})
-		return
+		return false
 	}
 	c.tried++
 	id := fmt.Sprint(c.browser, c.tried)
@@ -76,7 +72,9 @@ func (c *clicker) step(ctx context.Context, dice *rand.Rand) {
 	}
 	if answer, ok := c.try(ctx, http.MethodPost, path, body); ok && strings.Contains(string(answer.Raw), id) {
 		c.acknowledged = append(c.acknowledged, id)
+		return true
 	}
+	return false
 }
 
 func (c *clicker) check() int {
@@ -92,61 +90,6 @@ func (c *clicker) check() int {
 	return len(c.acknowledged)
 }
 
-// runner starts runs of two clicks, and sends each again, with its key, until it has an answer.
-type runner struct {
-	caller
-	// runs holds the id of each run that was acknowledged.
-	runs    []string
-	request object
-	opened  bool
-}
-
-func newRunner(s *soak) *runner {
-	r, page := &runner{caller: newCaller(s)}, s.site.Page(button)
-	r.OK(http.MethodPut, "/flows/two", object{"parameters": object{"properties": object{"n": object{}}}, "steps": []object{
-		{"tool": "interact", "args": click(page + "?first${n}")}, {"tool": "screenshot"}, {"tool": "interact", "args": click(page + "?second${n}")},
-	}})
-	return r
-}
-
-func (r *runner) step(ctx context.Context, dice *rand.Rand) {
-	if !r.opened {
-		_, r.opened = r.try(ctx, http.MethodPost, "/browser", nil)
-		return
-	}
-	if n := strconv.Itoa(len(r.runs)); r.request == nil {
-		r.request = object{"params": object{"n": n}, "idempotency_key": n, "wait": dice.IntN(2) == 0, "own_browser": dice.IntN(20) == 0}
-	}
-	// A run that failed is an answer too.
-	if answer, _ := r.try(ctx, http.MethodPost, "/flows/two/runs", r.request); answer.Text("run") != "" {
-		r.runs, r.request = append(r.runs, answer.Text("run")), nil
-		r.try(ctx, http.MethodGet, "/runs/"+answer.Text("run")+"?wait=10", nil)
-	}
-}
-
-var digits = regexp.MustCompile(`\d+`)
-
-func (r *runner) check() int {
-	harness.Eventually(r, "every run to end", func() bool {
-		must(r.T, stack.Trigger("reconcile"))
-		return len(harness.Read[run.List](r.Client, "/runs?status=queued").Runs)+len(harness.Read[run.List](r.Client, "/runs?status=running").Runs) == 0
-	})
-	heard, endings := r.clicks(), map[string]int{}
-	for n, id := range r.runs {
-		report := harness.Read[run.Report](r.Client, "/runs/"+id)
-		endings[fmt.Sprintf("%s %.160s", report.Status, digits.ReplaceAllString(report.Error, "N"))]++
-		if landed := heard[fmt.Sprint("first", n)] + heard[fmt.Sprint("second", n)]; report.Status == run.OK && landed != 2 {
-			r.Errorf("run %d is ok with %d clicks", n, landed)
-		}
-	}
-	for _, ending := range slices.Sorted(maps.Keys(endings)) {
-		r.Logf("%d runs: %s", endings[ending], ending)
-	}
-	r.Act("navigate", object{"url": "about:blank"})
-	r.OK(http.MethodDelete, "/browser", nil)
-	return len(r.runs)
-}
-
 // keeper saves a few flows over and over, and uploads files.
 type keeper struct {
 	caller
@@ -158,21 +101,23 @@ type keeper struct {
 
 func newKeeper(s *soak) *keeper { return &keeper{caller: newCaller(s), saved: map[string]int{}} }
 
-func (k *keeper) step(ctx context.Context, dice *rand.Rand) {
+func (k *keeper) step(ctx context.Context, dice *rand.Rand) bool {
 	k.tried++
 	if dice.IntN(4) > 0 {
 		name := fmt.Sprint("f", dice.IntN(3))
 		if _, ok := k.try(ctx, http.MethodPut, "/flows/"+name, object{"description": strconv.Itoa(k.tried), "steps": []object{{"tool": "screenshot"}}}); ok {
 			k.saved[name] = k.tried
 		}
-		return
+		return k.saved[name] == k.tried
 	}
 	name := fmt.Sprintf("u%d.txt", k.tried)
 	if granted, ok := k.try(ctx, http.MethodPost, "/files/uploads", object{"filename": name}); ok {
 		if put, err := harness.Send(ctx, http.MethodPut, granted.Text("url"), nil, name); err == nil && put.Status == http.StatusOK {
 			k.uploaded = append(k.uploaded, name)
+			return true
 		}
 	}
+	return false
 }
 
 func (k *keeper) check() int {

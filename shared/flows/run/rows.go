@@ -14,7 +14,10 @@ import (
 	"selenium-flow/shared/wait"
 )
 
-const maxColumns = 1000
+// maxCells counts the empty ones too. Rows that all have the same columns never reach it.
+const maxColumns, maxCells = 1000, 2_000_000
+
+var errTooWide = fault.New(fault.TooLarge, "Those rows have over %d columns, or %d cells with the empty ones. Download them as JSON.", maxColumns, maxCells)
 
 // Rows are an output that is a list of objects.
 type Rows []json.RawMessage
@@ -50,6 +53,9 @@ func (rows Rows) CSV() ([]byte, error) {
 	var table sheet.Sheet
 	for _, row := range rows {
 		members, _ := registry.MembersOf(row)
+		if len(members) > maxColumns {
+			return nil, errTooWide
+		}
 		var columns []string
 		var cells sheet.Row
 		for _, member := range members {
@@ -59,8 +65,8 @@ func (rows Rows) CSV() ([]byte, error) {
 			}
 			columns, cells = append(columns, member.Name), append(cells, cell)
 		}
-		if table.Rows = append(table.Rows, table.Align(columns, []sheet.Row{cells})...); len(table.Columns) > maxColumns {
-			return nil, fault.New(fault.TooLarge, "Those rows have over %d columns. Download them as JSON.", maxColumns)
+		if table.Rows = append(table.Rows, table.Align(columns, []sheet.Row{cells})...); len(table.Columns) > maxColumns || len(table.Columns)*len(rows) > maxCells {
+			return nil, errTooWide
 		}
 	}
 	return table.CSV(), nil
