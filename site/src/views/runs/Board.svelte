@@ -5,8 +5,8 @@
   import { searched } from "../../lib/search.ts";
   import { isName } from "../../lib/words.ts";
   import Empty from "../../ui/Empty.svelte";
-  import Lazy from "../../ui/Lazy.svelte";
   import Search from "../../ui/Search.svelte";
+  import Repairs from "../repairs/Repairs.svelte";
   import Lane from "./Lane.svelte";
   import RunDetail from "./RunDetail.svelte";
 
@@ -49,7 +49,7 @@
 {#if found.value?.names.length === 0 && !(searchable && Object.values(counts).some((count) => parseInt(count) > 0))}
   <Empty icon="window" title="No workspace matches" />
 {/if}
-<Lazy code={() => import("../repairs/Repairs.svelte")} props={{ workspace }} />
+<Repairs {workspace} />
 <div id="laneCounts" class="row narrow-only">
   {#each lanes as { id, title } (id)}
     <button type="button" onclick={() => show(id)}>{title}<span class="quiet figures">{counts[id]}</span></button>

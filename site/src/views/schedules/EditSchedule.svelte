@@ -47,7 +47,7 @@
     const { base, expected } = draft;
     // The parameters are not shown without their flow, and a draft's changes to them would be dropped.
     if (!chosen && (library.loading || library.error)) throw new Error("Nothing was saved: the workspace's flows have not been read yet. Try again.");
-    const kept = Object.entries(base ?? {}).filter(([field]) => !["workspace", "saved_at", "next", "last_run"].includes(field));
+    const kept = Object.entries(base ?? {}).filter(([field]) => !["workspace", "saved_at", "next", "last_run", "shown_params"].includes(field));
     const body = {
       ...Object.fromEntries(kept),
       name: null,
