@@ -7,10 +7,10 @@
   /** secrets are those that its runs would use, if that is known. */
   let { schedule, secrets }: { schedule: NonNullable<Question["schedule"]>; secrets?: string[] } = $props();
 
-  const { flow, task, when, timezone, params = {}, profile, site_data, webhook, repair, keep_rows, record, enabled, browser, ...settings } = $derived(schedule);
+  const { flow, task, when, timezone, params = {}, profile, site_data, webhook, repair, keep_files, keep_rows, record, enabled, browser, ...settings } = $derived(schedule);
   const labels: Partial<Record<string, string>> = { browser_timezone: "time zone", color_scheme: "colours", page_load_timeout: "seconds for a page", script_timeout: "seconds for a script" };
   const opened = $derived([browser && browserName(browser), ...Object.entries(settings).map(([name, value]) => `${labels[name] ?? name} ${asText(value)}`)].filter(Boolean).join(", "));
-  const keeps = $derived([keep_rows && "its rows, in Files", record && "a video"].filter(Boolean).join(", and "));
+  const keeps = $derived([keep_files && "its downloads", keep_rows && "its rows", record && "a video"].filter(Boolean).join(" and "));
 </script>
 
 <dl class="facts">
@@ -27,7 +27,7 @@
   <dt>Webhook</dt>
   <dd>{#if webhook}<span class="warn">each run's report goes to</span> {webhook}{:else}none{/if}</dd>
   {#if opened}<dt>Browser</dt><dd>{opened}</dd>{/if}
-  {#if keeps}<dt>Keeps</dt><dd>{keeps}</dd>{/if}
+  {#if keeps}<dt>Keeps</dt><dd>{keeps}, in Files</dd>{/if}
   {#if !task}<dt>Repairs</dt><dd>{repair ? "on: a failure brings a proposal for you to approve" : "off"}</dd>{/if}
 </dl>
 

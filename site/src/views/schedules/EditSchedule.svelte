@@ -61,6 +61,7 @@
       device: form.device || null,
       profile: form.profile || null,
       repair: form.repair,
+      keep_files: form.keepFiles,
       keep_rows: form.keepRows,
       site_data: form.siteData && !form.profile,
       webhook: await wholeWebhook(form.webhook, expected, route()),
@@ -69,7 +70,7 @@
   }
 </script>
 
-<EditDialog title={thing ? `Edit ${thing.name}` : "New schedule"} noun="schedule" size="medium" height={thing ? 690 : 760} merges {draft} read={() => find<Schedule>(route())} {describe} {run} {onclose}>
+<EditDialog title={thing ? `Edit ${thing.name}` : "New schedule"} noun="schedule" size="medium" height={thing ? 720 : 790} merges {draft} read={() => find<Schedule>(route())} {describe} {run} {onclose}>
   {#if !thing}
     <div class="columns">
       <label><span>Workspace</span><input name="workspace" data-focus required list="owners" autocapitalize="off" bind:value={draft.form.workspace} /></label>
@@ -101,6 +102,7 @@
     <label><input name="siteData" type="checkbox" bind:checked={draft.form.siteData} />Start with a copy of the workspace's saved sign-ins</label>
   {/if}
   <label><input name="keepRows" type="checkbox" bind:checked={draft.form.keepRows} />Keep each run's rows in the workspace's Files, as a dated CSV</label>
+  <label><input name="keepFiles" type="checkbox" bind:checked={draft.form.keepFiles} />Keep each run's downloads in the workspace's Files</label>
   <label>
     <input name="repair" type="checkbox" disabled={!session.site?.has_model && !draft.base?.repair} bind:checked={draft.form.repair} />
     <span>When a run fails, have the assistant propose a repair {#if !session.site?.has_model}<small>needs a model</small>{/if}</span>

@@ -18,6 +18,7 @@ export function formOf(schedule: Partial<Schedule> | undefined) {
     webhook: schedule?.webhook ?? "",
     siteData: schedule?.site_data ?? false,
     keepRows: schedule?.keep_rows ?? !schedule?.revision,
+    keepFiles: schedule?.keep_files ?? false,
     repair: schedule?.repair ?? false,
   };
 }
@@ -34,7 +35,7 @@ export function merge(mine: ScheduleForm, was: ScheduleForm, theirs: ScheduleFor
   return { ...mergeFields(mine, was, theirs), texts: mergeFields(mine.texts, was.texts, theirs.texts) };
 }
 
-export function describe({ flow, params = {}, when, timezone, browser, webhook, site_data, profile, keep_rows, repair, task }: Schedule): string {
+export function describe({ flow, params = {}, when, timezone, browser, webhook, site_data, profile, keep_rows, keep_files, repair, task }: Schedule): string {
   if (task) {
     const rights = [...(task.secrets ?? []), ...(task.profiles ?? [])].join(", ") || "nothing";
     return `${task.prompt}\n\nModel: ${task.model ?? "the default"}\nIt may use: ${rights}\nWhen: ${inWords(when)}, ${timezone}\nWebhook: ${webhook ?? "none"}`;
@@ -46,6 +47,7 @@ export function describe({ flow, params = {}, when, timezone, browser, webhook, 
     `Browser: ${browser ?? "the server's default"}`,
     `Webhook: ${webhook ?? "none"}`,
     `Rows: ${keep_rows ? "kept in Files" : "only with the run"}`,
+    `Downloads: ${keep_files ? "kept in Files" : "only with the run"}`,
     `Repairs: ${repair ? "on" : "off"}`,
     `Starts signed ${profile ? `in, with the profile ${profile}` : site_data ? "in" : "out"}`,
   ].join("\n");
