@@ -27,17 +27,17 @@ func delegate(agent string) models.Reply {
 	return use("delegate", object{"agent": agent, "task": "Your part."})
 }
 
-func (o operator) repair() (found chat.Repair) {
+// repair waits for the end of the attempt for a failed run.
+func (o operator) repair(failed string) chat.Repair {
 	o.t.Helper()
+	var id string
 	harness.Eventually(o.t, "an attempt at a repair to end", func() bool {
-		for _, r := range harness.Read[admin.Repairs](o.Client, "/admin/repairs").Repairs {
-			if strings.HasSuffix(o.path, "/"+r.Workspace) {
-				found = r
-			}
-		}
-		return found.Status != "" && found.Status != chat.Studying
+		return slices.ContainsFunc(harness.Read[admin.Repairs](o.Client, "/admin/repairs").Repairs, func(r chat.Repair) bool {
+			id = r.ID
+			return r.Failed == failed && r.Status != chat.Studying
+		})
 	})
-	return harness.Read[chat.Repair](o.Client, "/admin/repairs/"+found.ID)
+	return harness.Read[chat.Repair](o.Client, "/admin/repairs/"+id)
 }
 
 func TestAChoreBecomesAScheduleThatIsRepaired(t *testing.T) {
@@ -89,12 +89,10 @@ func TestAChoreBecomesAScheduleThatIsRepaired(t *testing.T) {
 	lastStep, newStep := broken[strings.LastIndex(broken, "  - tool: interact"):], "  - tool: interact\n    args: {action: click, selector: {role: button, name: Send it}}\n"
 	script := server.On("The flow file-issue failed", click("Send it"), use("open_session", object{"url": server.URL}),
 		use("save_flow", object{"name": "file-issue", "edits": []object{{"old": lastStep, "new": newStep}}}), say("Create is now called Send it."))
-	fire := func() run.Status {
-		return o.ended(o.agent.OK(http.MethodPost, "/schedules/monthly/runs", nil).Text("run")).Status
+	fire := func() run.Report {
+		return o.ended(o.agent.OK(http.MethodPost, "/schedules/monthly/runs", nil).Text("run"))
 	}
-	want(t, "the run on the changed site", fire(), run.Failed)
-
-	repair := o.repair()
+	repair := o.repair(fire().Run)
 	want(t, "the proposal", []string{repair.Status, repair.Reason, repair.Before, repair.YAML}, []string{chat.Proposed, "Create is now called Send it.", broken, strings.Replace(broken, lastStep, newStep, 1)})
 	if evidence := script.Requests()[0].Messages[0].Text; !strings.Contains(evidence, `"name":"Send it"`) {
 		t.Errorf("the evidence lacks the page behind the sign-in: %s", evidence)
@@ -105,7 +103,7 @@ func TestAChoreBecomesAScheduleThatIsRepaired(t *testing.T) {
 	at := "/admin/repairs/" + repair.ID
 	o.Post(at+"/approve", object{"revision": "another"}).Want(t, http.StatusConflict)
 	o.OK(http.MethodPost, at+"/approve", object{"revision": repair.Revision})
-	want(t, "the repaired run", fire(), run.OK)
+	want(t, "the repaired run", fire().Status, run.OK)
 	want(t, "the issues", tracker.Made(), []string{"First", "Second", "Monthly"})
 	o.OK(http.MethodPost, at+"/revert", object{"revision": repair.Revision})
 	want(t, "the reverted flow", harness.Read[admin.Flow](o.Client, o.path+"/flows/file-issue").YAML, broken)
@@ -199,8 +197,7 @@ func TestAttemptsAtARepairAreBounded(t *testing.T) {
 	}
 	var repair chat.Repair
 	for _, status := range []string{chat.Unsolved, chat.Proposed, chat.GivenUp} {
-		failed := fail()
-		harness.Eventually(t, "the attempt", func() bool { repair = o.repair(); return repair.Failed == failed })
+		repair = o.repair(fail())
 		if want(t, "the attempt's outcome", repair.Status, status); status == chat.Proposed {
 			o.OK(http.MethodPost, "/admin/repairs/"+repair.ID+"/reject", object{"revision": repair.Revision})
 		}
@@ -213,6 +210,6 @@ func TestAttemptsAtARepairAreBounded(t *testing.T) {
 		})
 	})
 	o.chat(nil, say("Hello.")).send("Are you there?")
-	want(t, "attempts and requests", []int{o.repair().Attempts, len(script.Requests())}, []int{3, 4})
+	want(t, "attempts and requests", []int{o.repair(repair.Failed).Attempts, len(script.Requests())}, []int{3, 4})
 	want(t, "the flow's revision", o.agent.Get("/flows/hopeless").Text("revision"), repair.Base)
 }
