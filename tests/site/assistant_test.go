@@ -128,7 +128,7 @@ func (a assisted) chat() {
 		use("delegate", object{"agent": "builder", "task": "Write a flow that exports the invoices."}),
 		use("save_flow", object{"name": "export", "yaml": exportFlow(a.shop, "Export")}), say("It is drafted."),
 		use("run_flow", object{"name": "export"}),
-		use("save_schedule", object{"name": "monthly", "flow": "export", "when": "0 8 1 * *", "timezone": "Europe/Berlin", "keep_files": true}),
+		use("save_schedule", object{"name": "monthly", "flow": "export", "when": "0 8 1 * *", "timezone": "Europe/Berlin"}),
 		say(strings.ReplaceAll(hostileNote, "SITE", a.web.URL(""))))
 	p.Write("#message", "Go on")
 	p.Press("Enter")
@@ -140,7 +140,7 @@ func (a assisted) chat() {
 
 	t.Log("a schedule comes with its draft")
 	p.Sees(".question h3", "Save the schedule monthly?")
-	p.Sees(".question dd", "export|At 08:00, on day 1 of the month Europe/Berlin|none|none|none|its downloads, in Files|on:")
+	p.Sees(".question dd", "export|At 08:00, on day 1 of the month Europe/Berlin|none|none|none|its downloads and its rows, in Files|on:")
 	p.Sees(".question ins", "name: Export")
 	p.Until(`one(".question").offsetTop >= one(".log").scrollTop`)
 	p.Reads(".handed .caption, .handed .words, .handed .message", "Bea|Draft the flow export|It is drafted.")
