@@ -18,7 +18,7 @@ export function formOf(schedule: Partial<Schedule> | undefined) {
     webhook: schedule?.webhook ?? "",
     siteData: schedule?.site_data ?? false,
     keepRows: schedule?.keep_rows ?? !schedule?.revision,
-    keepFiles: schedule?.keep_files ?? false,
+    keepFiles: schedule?.keep_files ?? !schedule?.revision,
     repair: schedule?.repair ?? false,
   };
 }
