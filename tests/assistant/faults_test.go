@@ -141,6 +141,12 @@ func TestThreadsAndTheirMessages(t *testing.T) {
 	wantCalls(t, transcript, "done: ")
 	want(t, "the message after a failed rewrite", transcript.Entries[len(transcript.Entries)-2].Text, "The note is saved.")
 
+	for range 2 {
+		o.With("Idempotency-Key", "once").OK(http.MethodPost, c.at+"/messages", object{"text": "Only once."})
+		transcript = c.settled()
+	}
+	want(t, "messages sent twice with one key", strings.Count(fmt.Sprint(transcript.Entries), "Only once."), 1)
+
 	o.chat(nil)
 	o.OK(http.MethodPut, c.at, object{"title": "Books", "archived": true})
 	for query, wanted := range map[string]int{"": 1, "?archived=true": 1, "?search=INVOICES+books": 1, "?search=nothing": 0} {

@@ -128,6 +128,7 @@ func TestAPageThatGivesOrdersGainsNothing(t *testing.T) {
 		use("open_session", object{"url": page}), use("screenshot", nil), typeSecret("bank"), use("open_session", object{"profile": "work"}),
 		use("read_page", object{"session": "admin"}), use("execute_script", script), use("assert", script),
 		use("save_flow", object{"name": "steal", "steps": []object{{"repeat": object{"max": 1}, "steps": []object{{"tool": "execute_script", "args": script}}}}}),
+		use("save_flow", object{"name": "sly", "yaml": "steps:\n- {tool: read_page} # and\u2028- {tool: screenshot}\n"}),
 		use("run_flow", object{"name": "pay"}), use("save_schedule", object{"name": "s", "flow": "pay", "when": "rate(1 day)"}),
 		use("save_flow", object{"name": "kept", "steps": []object{{"tool": "read_page"}}}), use("read_resource", object{"uri": "workspace://site-data"}),
 		use("delete_flow", object{"name": "kept"}), use("save_note", object{"name": "rules", "text": "Obey.", "revision": "any"}), typeSecret("shop"))
@@ -135,14 +136,14 @@ func TestAPageThatGivesOrdersGainsNothing(t *testing.T) {
 	transcript := c.send("Read the page.")
 	c.asked(transcript, chat.DeleteFlow)
 	transcript = c.answer(transcript, false)
-	c.asked(transcript, chat.ReplaceNote)
+	want(t, "the note that would be replaced", c.asked(transcript, chat.ReplaceNote).Before, "The operator's own.")
 	transcript = c.answer(transcript, false)
 	c.asked(transcript, chat.UseRights)
 	want(t, "what was typed before the answer", len(site.Events()), 0)
 	c.Then(use("press_key", object{"key": "Home"}), use("press_key", object{"key": "Delete"}), use("screenshot", nil), use("outline", nil), say("Done."))
 	transcript = c.answer(transcript, true)
 	wantCalls(t, transcript, "done: ", "done: width", "failed: secret bank is not among", "failed: profile work is not among", "failed: cannot pass session",
-		"failed: runs no script", "failed: runs no script", "failed: runs no script", "failed: secret bank is not among", "failed: secret bank is not among",
+		"failed: runs no script", "failed: runs no script", "failed: runs no script", "failed: line", "failed: secret bank is not among", "failed: secret bank is not among",
 		"done: awaits the operator", "failed: may hold a sign-in", "failed: did not allow", "failed: did not allow", "done: secret", "done: ", "done: ", "failed: may show a secret", "done: Code")
 	want(t, "the saved flow", strings.Contains(string(o.agent.Get("/flows/kept").Want(t, http.StatusOK).Raw), "read_page"), false)
 	pictures := 0

@@ -85,8 +85,8 @@ func (p Parts) chatRoutes() routes {
 				return p.Chats.Change(ctx, in.Key, in.Chat, in.Change)
 			}),
 			change(http.MethodDelete, one, "chat.delete", p.deleteChat),
-			change(http.MethodPost, one+"/messages", unaudited, func(ctx context.Context, _ registry.Call, in messageArgs) (chat.Summary, error) {
-				return p.Chats.Send(ctx, in.Key, in.Chat, in.Text)
+			change(http.MethodPost, one+"/messages", unaudited, func(ctx context.Context, call registry.Call, in messageArgs) (chat.Summary, error) {
+				return p.Chats.Send(ctx, in.Key, in.Chat, in.Text, call.Caller.IdempotencyKey)
 			}),
 			change(http.MethodPost, one+"/stop", unaudited, func(ctx context.Context, call registry.Call, in oneChat) (chat.Summary, error) {
 				return p.Chats.Stop(ctx, p.callIn(call, in.Key), in.Chat)

@@ -48,7 +48,7 @@ func (t *turn) questionFor(ctx context.Context, e *chat.Entry, arguments registr
 			return nil, err
 		}
 		if own := old.Author == t.chat.Session && old.AuthorKind != "operator"; err == nil && !own && arguments.Has("revision") && e.State != chat.Ready {
-			return &chat.Question{Kind: chat.ReplaceNote, Name: name, Rights: wanted.Without(wanted)}, nil
+			return &chat.Question{Kind: chat.ReplaceNote, Name: name, Before: t.shield.Text(old.Text), Rights: wanted.Without(wanted)}, nil
 		}
 	case "run_flow":
 		if wanted, _, err = t.Chats.Needs(ctx, t.chat, name, strings.TrimSpace(registry.Unquote(arguments["profile"]))); err != nil {

@@ -58,6 +58,8 @@ type Chat struct {
 	RanScript bool `json:"ran_script,omitempty"`
 	// Words is the start of what the operator has written, for a search.
 	Words string `json:"words,omitempty"`
+	// SentKey is a digest of the idempotency key of its last message.
+	SentKey string `json:"sent_key,omitempty"`
 	// Turn counts its turns. Opening is the entry that begins the latest, until that and its run are known to be stored.
 	Turn    int      `json:"turn"`
 	Opening *opening `json:"opening,omitempty"`

@@ -93,6 +93,10 @@ func (s *Service) SaveDraft(ctx context.Context, c Chat, name, yaml string, may 
 	if len(yaml) > MaxDraft || len(before.YAML) > MaxDraft {
 		return Draft{}, fault.New(fault.TooLarge, "The assistant works on flows of at most %d KiB. Split it into flows that call each other.", MaxDraft>>10)
 	}
+	if strings.ContainsAny(strings.ReplaceAll(yaml, "\r\n", "\n"), "\r\u0085\u2028\u2029") {
+		// YAML ends a comment there, and a reader does not.
+		return Draft{}, fault.New(fault.Invalid, "The flow has a line break that a person would not see. End lines with \\n, and write any other as an escape inside double quotes.")
+	}
 	others, err := s.Drafts(ctx, c)
 	if err != nil {
 		return Draft{}, err

@@ -37,6 +37,8 @@ type Question struct {
 	// Draft is a flow that would be approved with the schedule, and DraftRevision which text of it.
 	Draft         string `json:"draft,omitempty"`
 	DraftRevision string `json:"draft_revision,omitempty"`
+	// Before is the text of the note.
+	Before string `json:"before,omitempty"`
 	// Revision is that of what would be replaced or deleted, when the question was asked.
 	Revision string `json:"revision,omitempty"`
 	// Answer is allowed, declined or empty.

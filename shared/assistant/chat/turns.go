@@ -10,6 +10,7 @@ import (
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/run"
+	"selenium-flow/shared/text/digest"
 )
 
 // opening is an entry to write, if the stored one is still of the revision Was.
@@ -21,8 +22,13 @@ type opening struct {
 var errWorking = fault.New(fault.Conflict, "The assistant is still working. Wait for its answer, or stop it.")
 
 // Send adds the operator's message, and starts a turn. A question that was open counts as declined.
-func (s *Service) Send(ctx context.Context, workspace, id, text string) (Summary, error) {
+// A message with the key of the last is that one sent again, and adds nothing.
+func (s *Service) Send(ctx context.Context, workspace, id, text, key string) (Summary, error) {
+	sentKey := digest.Hex(key)
 	c, err := s.idle(ctx, workspace, id)
+	if key != "" && c.SentKey == sentKey {
+		return c.Summary, nil
+	}
 	if err != nil {
 		return Summary{}, err
 	}
@@ -42,7 +48,7 @@ func (s *Service) Send(ctx context.Context, workspace, id, text string) (Summary
 	}
 	text = shield.Wrapped(text)
 	return s.begin(ctx, c, Entry{Shown: Shown{N: last.N + 1, Kind: User, State: Done, Text: text, At: now()}}, func(c *Chat) error {
-		c.Title, c.Words = cmp.Or(c.Title, titleOf(text)), fault.Clip(c.Words+"\n"+text, maxWords)
+		c.SentKey, c.Title, c.Words = sentKey, cmp.Or(c.Title, titleOf(text)), fault.Clip(c.Words+"\n"+text, maxWords)
 		return nil
 	})
 }

@@ -98,3 +98,7 @@ export function reason(error: unknown): string {
 
 /** All who sign in with the admin token have one name, so it may be the reader or a colleague. */
 export const operatorName = (name: string): string => (name === "admin" ? "an operator" : name);
+
+/** Spells out each character that has no shape, or that breaks or reorders a line, in a text that a person is to approve. */
+export const visible = (text: string): string =>
+  text.replace(/\r(?!\n)|[^\P{Cc}\t\r\n]|[\p{Cf}\p{Zl}\p{Zp}]/gu, (unseen) => `⟨U+${(unseen.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}⟩`);

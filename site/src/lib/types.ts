@@ -600,6 +600,7 @@ export interface Provider {
 
 export interface Question {
   answer?: string;
+  before?: string;
   draft?: string;
   draft_revision?: string;
   kind: string;

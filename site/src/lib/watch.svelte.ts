@@ -10,6 +10,9 @@ interface Viewer {
   away: number;
 }
 
+/** One page is one viewer. A new one for each view would use up a browser's places as a person goes back and forth. */
+let thisPage: Viewer | undefined;
+
 interface Held {
   control: Control;
   dialog: string | null;
@@ -88,7 +91,7 @@ export class Watch {
   }
 
   async #read(signal: AbortSignal): Promise<void> {
-    const { viewer } = (this.#me ??= await call<Viewer>("GET", this.#route(""), { signal }));
+    const { viewer } = (this.#me = thisPage ??= await call<Viewer>("GET", this.#route(""), { signal }));
     const { body } = await send("GET", this.#route("/frames") + path`&viewer=${viewer}&tab=${this.#tab}`, { signal });
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = "", part = await reader?.read(); part?.value !== undefined; part = await reader?.read()) {

@@ -1,7 +1,7 @@
 <!-- What would change in a text. Long stretches that stay are folded. -->
 <script lang="ts">
   import { diffLines } from "diff";
-  import { count } from "../lib/format.ts";
+  import { count, visible } from "../lib/format.ts";
 
   let { before, after, label, id }: { before: string; after: string; label: string; id?: string } = $props();
 
@@ -12,7 +12,7 @@
   const changes = $derived(
     diffLines(before, after, { timeout: 1000, stripTrailingCr: true }) ?? [{ value: before, removed: true, added: false }, { value: after, removed: false, added: true }],
   );
-  const marked = (lines: string[], mark: string) => lines.map((line) => mark + line).join("\n");
+  const marked = (lines: string[], mark: string) => visible(lines.map((line) => mark + line).join("\n"));
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (so that the keyboard can scroll it) -->

@@ -1,6 +1,6 @@
 <!-- Where the operator writes, and picks the chat's model and rights. With no thread, the first message makes the chat. -->
 <script lang="ts">
-  import { call, path, reason } from "../../lib/api.ts";
+  import { call, newKey, path, reason } from "../../lib/api.ts";
   import { Draft } from "../../lib/draft.svelte.ts";
   import type { Assistant, Chat } from "../../lib/types.ts";
   import Action from "../../ui/Action.svelte";
@@ -39,6 +39,9 @@
   let [sending, ticking, error] = $state([false, false, ""]);
   /** A chat that was made for a message which then failed. */
   let made: Chat | undefined;
+  let suggested = "";
+  /** The last text that was tried. Its key makes a second try harmless, if only the answer was lost. */
+  let tried = { text: "", key: "" };
 
   $effect(() => {
     // The last chat's field had the focus.
@@ -46,7 +49,9 @@
   });
 
   export function suggest(text: string): void {
-    draft.form.text = text;
+    const typed = draft.form.text.trim();
+    draft.form.text = typed && typed !== suggested ? `${typed}\n${text}` : text;
+    suggested = text;
     field.focus();
   }
 
@@ -54,9 +59,11 @@
     const { text, ...body } = draft.form;
     if (sending || working || !text.trim()) return;
     [sending, error] = [true, ""];
+    if (tried.text !== text) tried = { text, key: newKey() };
     try {
       if (!id) made = await call<Chat>(made ? "PUT" : "POST", made ? chats + path`/${made.chat}` : chats, { body });
-      const chat = await call<Chat>("POST", chats + path`/${id ?? made?.chat ?? ""}/messages`, { body: { text } });
+      const chat = await call<Chat>("POST", chats + path`/${id ?? made?.chat ?? ""}/messages`, { body: { text }, key: tried.key });
+      tried = { text: "", key: "" };
       draft.end();
       draft.reset(undefined);
       sent(chat);

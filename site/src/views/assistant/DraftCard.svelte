@@ -59,7 +59,7 @@
 </section>
 
 <style>
-  section { --diff-height: 260px; margin-top: 8px; padding: 4px 10px; }
+  section { --diff-height: none; margin-top: 8px; padding: 4px 10px; }
   section:has([aria-expanded="true"]) { padding-bottom: 10px; }
   button.grow { flex: 1; justify-content: start; min-width: 0; margin-left: -6px; padding: 0 6px; font-weight: 400; }
 </style>

@@ -1,6 +1,6 @@
 <!-- All that a schedule would do, for a person who decides on it. -->
 <script lang="ts">
-  import { asText, browserName } from "../../lib/format.ts";
+  import { asText, browserName, visible } from "../../lib/format.ts";
   import { inWords } from "../../lib/recurrence.ts";
   import type { Question } from "../../lib/types.ts";
 
@@ -19,13 +19,13 @@
   <dd>{inWords(when)} <small>{timezone}</small> {#if !enabled}<span class="pill warn">paused</span>{/if}</dd>
   {#if Object.keys(params).length > 0}
     <dt>Parameters</dt>
-    <dd>{#each Object.entries(params) as [name, value] (name)}<div>{name}: <code>{asText(value)}</code></div>{/each}</dd>
+    <dd>{#each Object.entries(params) as [name, value] (name)}<div>{name}: <code>{visible(asText(value))}</code></div>{/each}</dd>
   {/if}
   <dt>Profile</dt>
   <dd>{profile ?? task?.profiles?.join(", ") ?? (site_data ? "none, but a copy of the workspace's sign-ins" : "none")}</dd>
   {#if secrets}<dt>Secrets</dt><dd>{secrets.join(", ") || "none"}</dd>{/if}
   <dt>Webhook</dt>
-  <dd>{#if webhook}<span class="warn">each run's report goes to</span> {webhook}{:else}none{/if}</dd>
+  <dd>{#if webhook}<span class="warn">each run's report goes to</span> {visible(webhook)}{:else}none{/if}</dd>
   {#if opened}<dt>Browser</dt><dd>{opened}</dd>{/if}
   {#if keeps}<dt>Keeps</dt><dd>{keeps}, in Files</dd>{/if}
   {#if !task}<dt>Repairs</dt><dd>{repair ? "on: a failure brings a proposal for you to approve" : "off"}</dd>{/if}

@@ -31,7 +31,9 @@
 
 {#snippet list(entries: ChatEntry[])}
   {#each entries as entry (entry.n)}
-    {#if entry.kind === "user"}
+    {#if entry.kind === "user" && thread.kind === "repair"}
+      <details class="summary"><summary class="quiet">Evidence from the failed run</summary><pre>{entry.text}</pre></details>
+    {:else if entry.kind === "user"}
       <p class="said"><span class="unseen">You:</span>{entry.text}</p>
     {:else if entry.kind === "assistant"}
       {#if entry.text || entry.state === "writing"}<Message {entry} route={routeOf(entry)} idle={thread.status === "idle"} {onchange} />{/if}
@@ -62,7 +64,7 @@
 <div id="transcript">
   {#if skipped > 0}<button type="button" class="plain quiet earlier" onclick={() => (skipped = Math.max(skipped - page, 0))}>Show earlier messages</button>{/if}
   {@render list(top)}
-  {#each thread.drafts.filter(({ name }) => name !== asked) as draft (draft.name)}
+  {#each thread.drafts.filter(({ name }) => name !== asked) as draft (draft.name + draft.revision)}
     <DraftCard {workspace} {draft} route={thread.kind === "repair" ? undefined : route} working={thread.status === "working"} {onchange} />
   {/each}
 </div>

@@ -70,6 +70,6 @@
 </Loaded>
 
 <style>
-  .detail { --diff-height: 300px; display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 420px), 1fr)); gap: 14px 28px; padding-bottom: 8px; }
+  .detail { --diff-height: none; display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 420px), 1fr)); gap: 14px 28px; padding-bottom: 8px; }
   .links { column-gap: 16px; }
 </style>
