@@ -198,7 +198,7 @@ func (a assisted) chat() {
 	p.Press("Enter")
 	p.Sees(".question h3", "Delete the schedule monthly?")
 	p.Click(".question .decline")
-	p.Reads(".question :is(h3, pre)", "Replace the note rules?|<b>Theirs.</b>")
+	p.Reads(".question :is(h3, del, ins)", "Replace the note rules?|− Mine.|+ <b>Theirs.</b>")
 	p.Click(".question .allow")
 	p.Sees(".flowDraft del", "name: Export")
 	p.Click("#takeControl")
