@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"selenium-flow/local/emulator/loopback"
 	"selenium-flow/tests/harness"
 )
 
@@ -43,7 +44,7 @@ func startRelay(t testing.TB, server *harness.Stack) *Relay {
 	forward := &httputil.ReverseProxy{
 		Rewrite: func(p *httputil.ProxyRequest) {
 			target, _ := url.Parse(server.URL())
-			p.SetURL(target)
+			loopback.Forward(p, target)
 			p.Out.Host = p.In.Host
 		},
 		ModifyResponse: r.keepBack,

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"selenium-flow/local/emulator"
+	"selenium-flow/local/emulator/loopback"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
 )
@@ -57,7 +58,7 @@ func (s scene) chat(workspace string) *operator.Page {
 		fmt.Fprint(w, `<!doctype html><link rel="icon" href="data:,"><body><script type="module" src="/host.js"></script>`)
 	})
 	s.web.Handle("/mcp", (&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(server)
+		loopback.Forward(r, server)
 		r.Out.Header.Del("Origin")
 		r.Out.Header.Set("Authorization", "Bearer "+s.Token())
 		r.Out.Header.Set("Sf-Workspace", workspace)

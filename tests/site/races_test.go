@@ -210,7 +210,7 @@ func TestRacesAmongFiles(t *testing.T) {
 	p.Sees("#downloads", "No browser is open")
 	p.Until("one('#downloads .clear').disabled && text('#summary .state') === 'idle'")
 	p.Click("#tabSession")
-	p.Sees("#gridCard", "reaped")
+	p.Sees("#gridCard", "after lying idle")
 }
 
 func TestWithTheGridDownEverythingSaysUnknown(t *testing.T) {

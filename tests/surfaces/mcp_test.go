@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"selenium-flow/local/emulator"
+	"selenium-flow/local/emulator/loopback"
 	"selenium-flow/local/setup"
 	"selenium-flow/shared/api/mcpserver"
 )
@@ -159,7 +160,7 @@ func withSessionID(t *testing.T, server string) string {
 		t.Fatal(err)
 	}
 	proxy := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) },
+		Rewrite: func(r *httputil.ProxyRequest) { loopback.Forward(r, target) },
 		ModifyResponse: func(r *http.Response) error {
 			r.Header.Set("Mcp-Session-Id", "any")
 			return nil

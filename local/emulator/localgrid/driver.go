@@ -128,7 +128,7 @@ func (f *driverProxy) start(ctx context.Context, args []string, at int, temp str
 func (d *driver) proxy(port string, transport http.RoundTripper) http.Handler {
 	forward := &httputil.ReverseProxy{
 		Transport:      transport,
-		Rewrite:        func(r *httputil.ProxyRequest) { r.SetURL(d.url) },
+		Rewrite:        func(r *httputil.ProxyRequest) { loopback.Forward(r, d.url) },
 		ModifyResponse: d.noteSession,
 		ErrorHandler:   d.answerIfDead,
 	}
