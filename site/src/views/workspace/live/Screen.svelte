@@ -127,7 +127,8 @@
   const spareKeys = { Tab: "Tab", ArrowLeft: "←", ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", Backspace: "⌫", Enter: "↵" };
 </script>
 
-<div class={["stage", { zoomed: zoom > 1 }]} style:--zoom={zoom} bind:this={stage}>
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (so that the keyboard can scroll it) -->
+<div class={["stage", { zoomed: zoom > 1 }]} role="group" aria-label="The page" tabindex={zoom > 1 ? 0 : undefined} style:--zoom={zoom} bind:this={stage}>
   {#if watch.picture}
     <img
       id="screen"
