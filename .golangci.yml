@@ -31,7 +31,7 @@ linters:
             - "**/shared/flows/flow/**"
             - "**/shared/flows/migrate/**"
             - "**/shared/flows/when/**"
-            - "**/shared/logs/metrics/**"
+            - "**/shared/aws/logs/metrics/**"
             - "**/shared/secrets/scrub/**"
             - "**/shared/secrets/secret/**"
             - "**/shared/text/**"
@@ -58,7 +58,7 @@ linters:
             - selenium-flow/shared/flows/flow
             - selenium-flow/shared/flows/migrate
             - selenium-flow/shared/flows/when
-            - selenium-flow/shared/logs/metrics
+            - selenium-flow/shared/aws/logs/metrics
             - selenium-flow/shared/secrets/scrub
             - selenium-flow/shared/secrets/secret
             - selenium-flow/shared/text
@@ -70,7 +70,7 @@ linters:
             - { pkg: github.com/mark3labs/mcp-go, desc: rule packages know nothing of MCP }
             - { pkg: github.com/modelcontextprotocol/, desc: rule packages know nothing of MCP }
             - { pkg: github.com/tebeka/selenium, desc: rule packages know nothing of WebDriver }
-        # Otherwise a folder imports only those after it: app, api, flows, browsing, files, secrets, access, aws, logs.
+        # Otherwise a folder imports only those after it: app, api, assistant, flows, browsing, files, secrets, access, aws.
         api:
           files: ["**/shared/api/**", "!$test"]
           list-mode: lax
@@ -103,15 +103,6 @@ linters:
             - { pkg: selenium-flow/shared/api, desc: imports go inward }
             - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
             - { pkg: selenium-flow/shared/flows, desc: imports go inward }
-        notes-and-skills:
-          files: ["**/shared/notes/**", "**/shared/skills/**", "!$test"]
-          list-mode: lax
-          deny:
-            - { pkg: selenium-flow/shared/app, desc: imports go inward }
-            - { pkg: selenium-flow/shared/api, desc: imports go inward }
-            - { pkg: selenium-flow/shared/assistant, desc: imports go inward }
-            - { pkg: selenium-flow/shared/flows, desc: imports go inward }
-            - { pkg: selenium-flow/shared/browsing, desc: imports go inward }
         files:
           files: ["**/shared/files/**", "!$test"]
           list-mode: lax
@@ -205,7 +196,7 @@ linters:
             - { pkg: selenium-flow/shared/secrets, desc: imports go inward }
             - { pkg: selenium-flow/shared/access, desc: imports go inward }
         logs:
-          files: ["**/shared/logs/**", "!$test"]
+          files: ["**/shared/aws/logs/**", "!$test"]
           list-mode: lax
           allow:
             - selenium-flow/shared/access/caller

@@ -3,7 +3,7 @@ package infra
 import (
 	cw "github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 
-	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/shared/aws/logs/metrics"
 )
 
 func (m *monitoring) addDashboard() string {

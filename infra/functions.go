@@ -12,8 +12,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/config/topology"
-	"selenium-flow/shared/logs/metrics"
 )
 
 type function struct {

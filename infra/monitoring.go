@@ -12,7 +12,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/shared/aws/logs/metrics"
 )
 
 const period = 5 * time.Minute

@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/config/topology"
-	"selenium-flow/shared/logs/metrics"
 )
 
 //go:embed challenge.js

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/config/topology"
-	"selenium-flow/shared/logs/metrics"
 )
 
 func TestTheDefaultStackHasNothingThatIsBilledByTheHour(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/api/tools"
 	"selenium-flow/shared/aws/awsenv"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/relay"
 	"selenium-flow/shared/aws/store"
@@ -24,7 +25,6 @@ import (
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/calllog"
 )
 
 // Version is the product's version.

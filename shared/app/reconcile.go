@@ -12,13 +12,13 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 
+	"selenium-flow/shared/aws/logs/calllog"
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/aws/objects"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/fleet"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/calllog"
-	"selenium-flow/shared/logs/metrics"
 )
 
 const (

@@ -12,6 +12,7 @@ import (
 	"selenium-flow/shared/access/audit"
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/api/skills"
 	"selenium-flow/shared/api/tools"
 	"selenium-flow/shared/aws/awsenv"
 	"selenium-flow/shared/aws/store"
@@ -20,12 +21,11 @@ import (
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/files/document"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
-	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
-	"selenium-flow/shared/skills"
 )
 
 // usualMaxDelay allows for Scheduler's own retries.

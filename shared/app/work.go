@@ -8,10 +8,10 @@ import (
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/api/tools"
 	"selenium-flow/shared/assistant/toolcall"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
-	"selenium-flow/shared/logs/calllog"
 )
 
 // WorkerEvent is a run to go on with, a schedule's firing, or a call of the assistant's.

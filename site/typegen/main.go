@@ -26,11 +26,11 @@ import (
 	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/browsing/sitedata"
 	"selenium-flow/shared/files"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/flows/flow"
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
-	"selenium-flow/shared/notes"
 )
 
 // exported are the types that the site imports. Any other struct is written where it is used.

@@ -33,10 +33,10 @@ import (
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
-	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
 	"selenium-flow/tests/harness"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"selenium-flow/shared/notes"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/tests/harness"
 	"selenium-flow/tests/operator"
 )

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"selenium-flow/local/emulator"
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/config/topology"
-	"selenium-flow/shared/logs/metrics"
 	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"selenium-flow/shared/notes"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/fixture"
 	"selenium-flow/tests/harness"

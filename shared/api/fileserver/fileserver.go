@@ -17,9 +17,9 @@ import (
 
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/api/httpjson"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
-	"selenium-flow/shared/logs/calllog"
 	"selenium-flow/shared/text/names"
 )
 

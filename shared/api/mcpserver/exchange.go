@@ -12,7 +12,7 @@ import (
 
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
-	"selenium-flow/shared/logs/calllog"
+	"selenium-flow/shared/aws/logs/calllog"
 )
 
 // exchange is one HTTP request and its response. It crosses mcp-go twice: as

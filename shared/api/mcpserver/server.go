@@ -18,8 +18,8 @@ import (
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/httpjson"
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/calllog"
 	"selenium-flow/shared/text/charset"
 )
 

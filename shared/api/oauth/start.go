@@ -12,10 +12,10 @@ import (
 
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/aws/awsenv"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/config/topology"
-	"selenium-flow/shared/logs/calllog"
 )
 
 // startWithin leaves time to say why, inside Lambda's ten seconds for a start.

@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"selenium-flow/shared/aws/awsenv"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/config/topology"
-	"selenium-flow/shared/logs/calllog"
 )
 
 // MustStart wires the two functions of the push, which need the table and nothing

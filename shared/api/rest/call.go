@@ -11,7 +11,7 @@ import (
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/httpjson"
 	"selenium-flow/shared/api/registry"
-	"selenium-flow/shared/logs/calllog"
+	"selenium-flow/shared/aws/logs/calllog"
 )
 
 const (

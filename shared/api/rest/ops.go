@@ -9,9 +9,9 @@ import (
 
 	"selenium-flow/shared/api/httpjson"
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/calllog"
 )
 
 // Grid is what the ops routes ask of the Selenium Grid.

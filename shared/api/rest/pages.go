@@ -8,7 +8,7 @@ import (
 
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/httpjson"
-	"selenium-flow/shared/logs/calllog"
+	"selenium-flow/shared/aws/logs/calllog"
 )
 
 const titlePage = `<!doctype html>

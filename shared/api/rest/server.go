@@ -15,8 +15,8 @@ import (
 	"selenium-flow/shared/access/auth"
 	"selenium-flow/shared/api/httpjson"
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/calllog"
 )
 
 // Options are the parts of a Server.

@@ -3,16 +3,16 @@ package tools
 import (
 	"selenium-flow/shared/access/audit"
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/api/skills"
 	"selenium-flow/shared/browsing/profiles"
 	"selenium-flow/shared/browsing/session"
 	"selenium-flow/shared/files"
 	"selenium-flow/shared/files/document"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/flows/library"
 	"selenium-flow/shared/flows/run"
 	"selenium-flow/shared/flows/schedule"
-	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
-	"selenium-flow/shared/skills"
 )
 
 // Services are what the rows call. The zero value serves for reading the schemas.

@@ -10,10 +10,10 @@ import (
 
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/assistant/chat"
+	"selenium-flow/shared/aws/logs/calllog"
 	"selenium-flow/shared/fault"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/flows/run"
-	"selenium-flow/shared/logs/calllog"
-	"selenium-flow/shared/notes"
 )
 
 // Function is the assistant's Lambda.

@@ -17,9 +17,9 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"selenium-flow/shared/api/httpjson"
+	"selenium-flow/shared/aws/logs/calllog"
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/calllog"
-	"selenium-flow/shared/logs/metrics"
 )
 
 // Handler is what lambda.Start takes.

@@ -15,7 +15,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"selenium-flow/shared/aws/lambdahttp"
-	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/shared/aws/logs/metrics"
 )
 
 const delimiter = "\x00\x00\x00\x00\x00\x00\x00\x00"

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/metrics"
 	"selenium-flow/shared/wait"
 )
 

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/fleet"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/metrics"
 	"selenium-flow/tests/awsfault"
 	"selenium-flow/tests/harness"
 )

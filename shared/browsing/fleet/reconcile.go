@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/grid"
-	"selenium-flow/shared/logs/metrics"
 	"selenium-flow/shared/wait/parallel"
 )
 

@@ -11,8 +11,8 @@ import (
 	"selenium-flow/shared/api/registry"
 	"selenium-flow/shared/browsing/browser"
 	"selenium-flow/shared/browsing/options"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/flows/library"
-	"selenium-flow/shared/notes"
 )
 
 // Context is a workspace as its caller finds it. One that was never used is

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/browsing/browser"
 	"selenium-flow/shared/browsing/grid"
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/config/topology"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/metrics"
 	"selenium-flow/shared/web/pageurl"
 )
 

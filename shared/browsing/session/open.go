@@ -14,7 +14,7 @@ import (
 	"selenium-flow/shared/browsing/options"
 	"selenium-flow/shared/browsing/turn"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/notes"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/web/pageurl"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"selenium-flow/shared/access/caller"
 	"selenium-flow/shared/api/registry"
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/aws/store"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/metrics"
 	"selenium-flow/shared/wait/parallel"
 )
 

@@ -26,8 +26,8 @@ import (
 	"selenium-flow/shared/config/settings"
 	"selenium-flow/shared/fault"
 	"selenium-flow/shared/files"
+	"selenium-flow/shared/files/notes"
 	"selenium-flow/shared/flows/library"
-	"selenium-flow/shared/notes"
 	"selenium-flow/shared/secrets/vault"
 )
 

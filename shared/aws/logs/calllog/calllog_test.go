@@ -11,9 +11,9 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
+	"selenium-flow/shared/aws/logs/calllog"
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/calllog"
-	"selenium-flow/shared/logs/metrics"
 )
 
 func invocation(id string) context.Context {

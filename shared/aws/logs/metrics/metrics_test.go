@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"selenium-flow/shared/logs/metrics"
+	"selenium-flow/shared/aws/logs/metrics"
 )
 
 func TestNodesAreReportedAboveTheLogLevel(t *testing.T) {

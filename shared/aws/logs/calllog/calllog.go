@@ -12,8 +12,8 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
+	"selenium-flow/shared/aws/logs/metrics"
 	"selenium-flow/shared/fault"
-	"selenium-flow/shared/logs/metrics"
 )
 
 // Line is filled in as a call goes on.
