@@ -199,6 +199,7 @@ linters:
           files: ["**/shared/aws/logs/**", "!$test"]
           list-mode: lax
           allow:
+            - selenium-flow/shared/aws/logs
             - selenium-flow/shared/access/caller
             - selenium-flow/shared/api/guide
             - selenium-flow/shared/api/httpjson
