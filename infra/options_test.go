@@ -24,7 +24,7 @@ func TestABadOptionIsNamedWithWhatItAccepts(t *testing.T) {
 		"stack.domain: flow.example.com":                  "stack.domain: it needs stack.hosted_zone_id",
 		"stack.hosted_zone_id: Z01":                       "stack.hosted_zone_id: it needs stack.domain",
 		"stack.certificate_arn: " + certificateARN:        "stack.certificate_arn: it needs stack.domain",
-		"assistant.models: [{provider: openai, model: m, url: 'http://localhost:11434/v1'}]": "assistant.models: it accepts a url that AWS can reach",
+		"assistant.models: [{provider: openai, model: m, url: 'http://localhost:8080/v1'}]": "assistant.models: it accepts a url that AWS can reach",
 		"grid.url: http://localhost:4444":                    "grid.url: it accepts an address that AWS can reach",
 		"public_base_url: http://[::1]:8000":                 "public_base_url: it accepts the address that callers use",
 		"{grid.url: 'http://grid', stack.grid_secret: url}":  "stack.grid_secret: it takes the place of grid.url",

@@ -63,6 +63,7 @@ const (
 	modelsKey   = "assistant.models"
 	modelFields = "name, provider, model, url, key_secret and context"
 	maxModels   = 20
+	ollamaPort  = ":11434"
 
 	leastContext, usualContext, mostContext = 1000, 128_000, 10_000_000
 )
@@ -118,6 +119,9 @@ func readModels(node *yamltree.Node) ([]Model, error) {
 		}
 		if m.Provider == "" || m.Model == "" {
 			return nil, at(item.Line, "in %s, a model needs provider (bedrock, anthropic or openai) and model (the provider's id for it)", modelsKey)
+		}
+		if m.Context == 0 && strings.Contains(m.URL, ollamaPort) {
+			return nil, at(item.Line, "in %s, a model on Ollama needs context, the length that it is served with (ollama ps shows it), since Ollama silently drops the rest", modelsKey)
 		}
 		m.Name, m.URL, m.Context = cmp.Or(m.Name, m.Model), cmp.Or(m.URL, usualURLs[m.Provider]), cmp.Or(m.Context, usualContext)
 		if _, taken := all.Model(m.Name); taken {

@@ -41,7 +41,8 @@ func TestABadModelIsRefusedAndNeverQuoted(t *testing.T) {
 		"[{provider: openai, api_key: hunter2}]": "a key goes in a secret",
 		"[{key_secret: sk-hunter2}]":             "not the key itself",
 		"[{url: 'https://me:hunter2@a.test'}]":   "no credentials",
-		"[{context: 12}]":                        "from 1000",
+		"[{provider: openai, model: m, url: 'http://localhost:11434/v1'}]": "needs context",
+		"[{context: 12}]": "from 1000",
 		"[{provider: openai, model: m}, {provider: bedrock, model: M}]":  "one name",
 		"[" + strings.Repeat("{provider: openai, model: m}, ", 21) + "]": "at most 20",
 	} {
